@@ -1,0 +1,11 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars]
+  settings:
+    staticcheck:
+      dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,89 @@
+// Package clusters defines where a tool is tested: one interface, which the
+// back ends in the folders below implement.
+package clusters
+
+import (
+	"context"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// A Backend provides clusters. Its methods are safe for concurrent use.
+type Backend interface {
+	// Prepare does the slow work for a version, such as a download or a
+	// compile, and returns at once when there is none left.
+	Prepare(ctx context.Context, version Version, progress Progress) error
+	// Start returns a ready cluster, or undoes what it began.
+	Start(ctx context.Context, spec Spec, progress Progress) (Cluster, error)
+}
+
+// Progress receives one line for each long step.
+type Progress func(message string)
+
+// Spec asks for one cluster.
+type Spec struct {
+	Version Version
+	// Gates are the feature gates to turn on, by name.
+	Gates []string
+	// Audit asks for an audit log with the bodies of writes.
+	Audit bool
+	// Images are local images that the nodes must have.
+	Images []string
+	// CallsBack asks that the API server can reach loopback ports of this machine.
+	CallsBack bool
+	// LogDir receives the cluster's logs. It exists.
+	LogDir string
+}
+
+// A Cluster is running until Stop.
+type Cluster interface {
+	Info() Info
+	// Lost yields the cause if the cluster dies before Stop.
+	Lost() <-chan error
+	// CollectLogs saves to Spec.LogDir what is not there already.
+	CollectLogs(ctx context.Context) error
+	Stop(ctx context.Context) error
+}
+
+// Info is all that a worker process needs to know of a cluster.
+type Info struct {
+	// Kubeconfig is a private file whose current context is the cluster.
+	Kubeconfig string
+	// ServerVersion is the server's own word, such as v1.30.3.
+	ServerVersion string
+	// Source and Digest identify the binary or node image.
+	Source, Digest string
+	// Gates are the feature gates that were turned on.
+	Gates []string
+	// AuditLog is the path of the audit log, if there is one.
+	AuditLog string
+	// CallbackHost is the name by which the API server reaches a loopback
+	// port of this machine. It is empty if it cannot.
+	CallbackHost string
+	// RunsPods says that the cluster has controllers and nodes.
+	RunsPods bool
+	// Shared says that the cluster is someone else's: it outlives the run,
+	// its gates are unknown, and only what the run made may be touched.
+	Shared bool
+}
+
+// RESTConfig reads the cluster's kubeconfig, and no other.
+func (i Info) RESTConfig() (*rest.Config, error) {
+	file, err := clientcmd.LoadFromFile(i.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1
+	config.UserAgent = "kubeskew"
+	config.WarningHandler = rest.NoWarnings{}
+	return config, nil
+}
+
+// RunLabel marks every object that a run makes outside its namespaces, and
+// the namespaces themselves. Its value is the run's ID.
+const RunLabel = "kubeskew.io/run"

@@ -1,0 +1,22 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// commands lists the subcommands.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// Testing a tool.
+
+		// Writing a profile.
+
+		// The catalogue.
+
+		// Reports.
+
+		// Before an upgrade.
+
+		// API servers.
+
+		// Leftovers.
+	}
+}

@@ -1,0 +1,64 @@
+// Command kubeskew tests whether a Kubernetes tool damages objects that are newer than it is.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes of every command.
+const (
+	exitPass         = 0
+	exitFail         = 1
+	exitUsage        = 2
+	exitInconclusive = 3
+)
+
+// exitError ends the program with a code. Any other error is bad usage.
+type exitError struct {
+	code int
+	// cause is nil when the command has already said all.
+	cause error
+}
+
+func (e exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit %d", e.code)
+	}
+	return e.cause.Error()
+}
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return exitPass
+	}
+	exit := exitError{code: exitUsage, cause: err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "kubeskew:", exit.cause)
+	}
+	return exit.code
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "kubeskew",
+		Short:         "Find out whether a Kubernetes tool damages objects that are newer than it is",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(commands()...)
+	return root
+}

@@ -1,0 +1,121 @@
+package result
+
+import "time"
+
+// SchemaVersion is the version of the format that this build writes.
+const SchemaVersion = 1
+
+// Report is report.json.
+type Report struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// Verdict is pass, fail or inconclusive.
+	Verdict  Outcome   `json:"verdict"`
+	Started  time.Time `json:"started"`
+	Seconds  float64   `json:"seconds"`
+	Suite    Suite     `json:"suite"`
+	Tool     Tool      `json:"tool"`
+	Profile  Profile   `json:"profile"`
+	Options  Options   `json:"options"`
+	Checks   []Check   `json:"checks"`
+	Clusters []Cluster `json:"clusters"`
+	Results  []Result  `json:"results"`
+}
+
+// Suite identifies the kubeskew that ran. Digests are "sha256:" and hex.
+type Suite struct {
+	Version          string `json:"version"`
+	Digest           string `json:"digest"`
+	CatalogueVersion string `json:"catalogueVersion"`
+	CatalogueDigest  string `json:"catalogueDigest"`
+}
+
+// Tool identifies what was tested.
+type Tool struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Version is the main module's version, where the binary tells it.
+	Version string `json:"version,omitempty"`
+	// Library is the k8s.io/api that the tool was built with, where the binary tells it.
+	Library           string     `json:"library,omitempty"`
+	ControllerRuntime string     `json:"controllerRuntime,omitempty"`
+	Artifacts         []Artifact `json:"artifacts,omitempty"`
+}
+
+// Artifact is one thing that makes up the tool.
+type Artifact struct {
+	// Kind is binary, wrapper, file, image, manifests or values.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Digest is empty for an image that is not pinned.
+	Digest string `json:"digest,omitempty"`
+	// Covers says what the digest does and does not vouch for, where that is not plain.
+	Covers string `json:"covers,omitempty"`
+}
+
+// Profile identifies the profile, and lists what it left out.
+type Profile struct {
+	// Source is the file or built-in name, as given.
+	Source string `json:"source"`
+	// File is its copy in the report's folder, and Digest that of the copy.
+	File   string `json:"file"`
+	Digest string `json:"digest"`
+	// Kinds were tested, and KindsLeftOut not.
+	Kinds        []string      `json:"kinds"`
+	KindsLeftOut []string      `json:"kindsLeftOut,omitempty"`
+	Owns         []string      `json:"owns,omitempty"`
+	Unsupported  []Unsupported `json:"unsupported,omitempty"`
+}
+
+// Unsupported is a field or check that the tool declines on purpose.
+type Unsupported struct {
+	What   string `json:"what"`
+	Reason string `json:"reason"`
+}
+
+// Options are the flags that bear on the results.
+type Options struct {
+	Strict bool `json:"strict,omitempty"`
+	// Checks is the filter, if there was one.
+	Checks  string `json:"checks,omitempty"`
+	Timeout string `json:"timeout"`
+	Settle  string `json:"settle"`
+	// Command reruns the run once --k8s, --checks, --backend and --gates are added.
+	Command []string `json:"command"`
+}
+
+// Check describes one check. A report lists all that the profile calls for,
+// those that a filter left out too.
+type Check struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Headline checks always have a row in the matrix.
+	Headline bool `json:"headline,omitempty"`
+	// RequiredFrom is the first minor, such as 1.30, on which conformance needs
+	// a pass: the first that has the field by default. Empty means never.
+	RequiredFrom string `json:"requiredFrom,omitempty"`
+	// RequiredUntil is the last such minor, for a field that servers dropped.
+	RequiredUntil string `json:"requiredUntil,omitempty"`
+	// Instances is the number of results that an unfiltered run gives on each cluster.
+	Instances int `json:"instances"`
+}
+
+// Cluster describes one cluster that was asked for, even if it never started.
+type Cluster struct {
+	K8s           string   `json:"k8s"`
+	Backend       string   `json:"backend"`
+	Gates         string   `json:"gates"`
+	ServerVersion string   `json:"serverVersion,omitempty"`
+	Source        string   `json:"source,omitempty"`
+	Digest        string   `json:"digest,omitempty"`
+	FeatureGates  []string `json:"featureGates,omitempty"`
+	Seconds       float64  `json:"seconds"`
+	// Error says why the cluster's run did not finish. It makes the verdict inconclusive at best.
+	Error string `json:"error,omitempty"`
+	// Dir holds its logs and evidence, relative to the report's folder.
+	Dir string `json:"dir,omitempty"`
+	// Notes tell of what the tool added outside owns, and the like.
+	Notes []string `json:"notes,omitempty"`
+	// ToolLog and LastRequests show what a tool did when it did not do its job.
+	ToolLog      string   `json:"toolLog,omitempty"`
+	LastRequests []string `json:"lastRequests,omitempty"`
+}
