@@ -12,6 +12,21 @@ const (
 	Operator   Type = "operator"
 )
 
+// Types lists the types of tool.
+func Types() []string {
+	return []string{string(Controller), string(Webhook), string(Filter), string(Operator)}
+}
+
+// APIVersion is the version of the profile format.
+const APIVersion = "kubeskew/v1"
+
+// The values of Expectation.For.
+const (
+	ForOptedIn  = "opted-in"
+	ForOptedOut = "opted-out"
+	ForAll      = "all"
+)
+
 // Object is an untyped manifest, or a part of one, with the value types of
 // unstructured.Unstructured.
 type Object = map[string]any
@@ -111,6 +126,8 @@ type Target struct {
 	APIVersion string `yaml:"apiVersion"`
 	Kind       string `yaml:"kind"`
 	Name       string `yaml:"name"`
+	// Namespace defaults to that of the fixtures.
+	Namespace string `yaml:"namespace"`
 }
 
 // Patch changes an object, or its status.
@@ -157,6 +174,9 @@ type Source struct {
 	Values Object `yaml:"values"`
 	Object Object `yaml:"object"`
 }
+
+// SetShorthand reads a Source that is written as a bare string.
+func (s *Source) SetShorthand(path string) { s.Path = path }
 
 // Install runs the tool inside the cluster.
 type Install struct {

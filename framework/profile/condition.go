@@ -1,0 +1,29 @@
+package profile
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+)
+
+// Holds says whether one value that was found at the path passes the tests.
+// Scalars compare as text, so `equals: true` accepts an annotation's "true".
+func (c Condition) Holds(value any) bool {
+	if c.Absent || c.Equals != nil && text(c.Equals) != text(value) {
+		return false
+	}
+	matches, err := regexp.MatchString(c.Matches, text(value))
+	return err == nil && matches
+}
+
+// text gives a string as it is, and any other value as JSON.
+func text(value any) string {
+	if s, isString := value.(string); isString {
+		return s
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Sprint(value)
+	}
+	return string(encoded)
+}
