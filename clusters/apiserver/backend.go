@@ -1,0 +1,174 @@
+// Package apiserver is the back end that needs no containers: a real
+// kube-apiserver on loopback, with etcd inside our own process.
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+const (
+	// startLimit is for a starved machine; an idle one takes a few seconds.
+	startLimit   = 5 * time.Minute
+	portAttempts = 5
+)
+
+type backend struct {
+	store    *binaries.Store
+	freePort func() (int, error)
+}
+
+// New returns the back end, which takes its binaries from store.
+func New(store *binaries.Store) clusters.Backend {
+	return &backend{store: store, freePort: process.FreePort}
+}
+
+func (b *backend) Prepare(ctx context.Context, version clusters.Version, progress clusters.Progress) error {
+	_, err := b.store.Get(ctx, version, progress)
+	return err
+}
+
+func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress clusters.Progress) (clusters.Cluster, error) {
+	if len(spec.Images) > 0 {
+		return nil, errors.New("the apiserver back end has no nodes to run images on; use --backend kind")
+	}
+	binary, err := b.store.Get(ctx, spec.Version, progress)
+	if err != nil {
+		return nil, err
+	}
+	if progress != nil {
+		progress("starting kube-apiserver " + binary.Release.String())
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("not ready after %s", startLimit))
+	defer cancel()
+
+	c := &cluster{lost: make(chan error, 1), stopping: make(chan struct{})}
+	if err := b.boot(ctx, c, binary, spec); err != nil {
+		c.stop()
+		return nil, fmt.Errorf("kube-apiserver %s: %w", binary.Release, err)
+	}
+	go c.watch()
+	return c, nil
+}
+
+// boot fills in c as it goes, so that c.stop can undo a partial start.
+func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, spec clusters.Spec) (err error) {
+	dir, remove, err := process.TempDirIn(socketParent(), "kubeskew-")
+	if err != nil {
+		return err
+	}
+	c.removeDir = remove
+	files, err := writeFiles(dir)
+	if err != nil {
+		return err
+	}
+	if c.etcd, err = startEtcd(ctx, dir, filepath.Join(spec.LogDir, "etcd.log")); err != nil {
+		return err
+	}
+	c.info = clusters.Info{
+		Kubeconfig:   filepath.Join(dir, kubeconfigFile),
+		Source:       binary.Source,
+		Digest:       binary.Digest,
+		Gates:        slices.Clone(spec.Gates),
+		CallbackHost: loopback,
+	}
+	if spec.Audit {
+		c.info.AuditLog = filepath.Join(dir, auditLogFile)
+	}
+	for range portAttempts {
+		if err = b.serve(ctx, c, binary, spec, files); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	return err
+}
+
+func (b *backend) serve(ctx context.Context, c *cluster, binary binaries.Binary, spec clusters.Spec, files files) error {
+	port, err := b.freePort()
+	if err != nil {
+		return err
+	}
+	if err := files.writeKubeconfig(port); err != nil {
+		return err
+	}
+	if c.server, err = startServer(binary.Path, files.dir, port, spec); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	server := c.server
+	go func() { cancel(c.failure(server, ctx.Done())) }()
+	if c.info.ServerVersion, err = awaitReady(ctx, c.info); err != nil {
+		return err
+	}
+	return checkVersion(c.info.ServerVersion, binary)
+}
+
+type cluster struct {
+	info      clusters.Info
+	removeDir func()
+	etcd      *etcd
+	server    *server
+
+	lost     chan error
+	stopping chan struct{}
+	stopOnce sync.Once
+}
+
+func (c *cluster) Info() clusters.Info { return c.info }
+
+func (c *cluster) Lost() <-chan error { return c.lost }
+
+// CollectLogs has nothing to do: both logs are written to Spec.LogDir as they come.
+func (c *cluster) CollectLogs(context.Context) error { return nil }
+
+func (c *cluster) Stop(context.Context) error {
+	c.stop()
+	return nil
+}
+
+// stop kills the server: its graceful stop takes seconds, to save what we throw away.
+func (c *cluster) stop() {
+	c.stopOnce.Do(func() {
+		close(c.stopping)
+		if c.server != nil {
+			c.server.Stop(0)
+		}
+		if c.etcd != nil {
+			c.etcd.stop()
+		}
+		if c.removeDir != nil {
+			c.removeDir()
+		}
+	})
+}
+
+// failure waits for the server or etcd to die, or else for until.
+func (c *cluster) failure(server *server, until <-chan struct{}) error {
+	select {
+	case <-server.Done():
+		return server.exitError()
+	case <-c.etcd.failed.Done():
+		return context.Cause(c.etcd.failed)
+	case <-until:
+		return nil
+	}
+}
+
+func (c *cluster) watch() {
+	err := c.failure(c.server, c.stopping)
+	select {
+	case <-c.stopping:
+	default:
+		c.lost <- fmt.Errorf("kube-apiserver %s: %w", c.info.ServerVersion, err)
+	}
+}

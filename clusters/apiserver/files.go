@@ -1,0 +1,74 @@
+package apiserver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/pki"
+)
+
+const loopback = "127.0.0.1"
+
+// The files in a cluster's private folder, where the server runs.
+const (
+	authorityFile   = "ca.crt"
+	servingCertFile = "server.crt"
+	servingKeyFile  = "server.key"
+	tokenKeyFile    = "service-account.key"
+	auditPolicyFile = "audit-policy.yaml"
+	auditLogFile    = "audit.log"
+	kubeconfigFile  = "kubeconfig"
+	etcdSocket      = "etcd.sock"
+)
+
+// files is a cluster's private folder, with what a kubeconfig needs.
+type files struct {
+	dir          string
+	authorityPEM []byte
+	admin        pki.Pair
+}
+
+func writeFiles(dir string) (files, error) {
+	authority, err := pki.NewAuthority()
+	if err != nil {
+		return files{}, err
+	}
+	serving, servingErr := authority.Server(loopback, "localhost")
+	admin, adminErr := authority.Client("kubeskew-admin", "system:masters")
+	tokenKey, tokenErr := pki.NewKeyPEM()
+	if err := errors.Join(servingErr, adminErr, tokenErr); err != nil {
+		return files{}, err
+	}
+	for name, content := range map[string][]byte{
+		authorityFile:   authority.CertPEM,
+		servingCertFile: serving.CertPEM,
+		servingKeyFile:  serving.KeyPEM,
+		tokenKeyFile:    tokenKey,
+		auditPolicyFile: []byte(clusters.AuditPolicy),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return files{}, err
+		}
+	}
+	return files{dir: dir, authorityPEM: authority.CertPEM, admin: admin}, nil
+}
+
+func (f files) writeKubeconfig(port int) error {
+	const name = "kubeskew"
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{
+			name: {Server: fmt.Sprintf("https://%s:%d", loopback, port), CertificateAuthorityData: f.authorityPEM},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{
+			name: {ClientCertificateData: f.admin.CertPEM, ClientKeyData: f.admin.KeyPEM},
+		},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	}, filepath.Join(f.dir, kubeconfigFile))
+}

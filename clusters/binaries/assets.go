@@ -1,0 +1,86 @@
+package binaries
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/clusters"
+)
+
+const sourceAssets = "assets"
+
+// assets is a folder of the user's own binaries. We never write to it.
+type assets struct {
+	dir string
+	// digests is a folder in the cache that remembers their hashes.
+	digests string
+}
+
+// find returns the newest release that fits, without its digest.
+func (a assets) find(want request) (Binary, bool) {
+	if a.dir == "" {
+		return Binary{}, false
+	}
+	for _, folder := range releaseFolders(a.dir) {
+		// A folder named for a minor may hold the very patch, but nothing says so.
+		if !want.version.Admits(folder.release) {
+			continue
+		}
+		for _, place := range []string{"", "bin"} {
+			path, err := filepath.Abs(filepath.Join(a.dir, folder.name, place, want.program))
+			if err == nil && isFile(path) {
+				return Binary{Path: path, Release: folder.release, Source: sourceAssets}, true
+			}
+		}
+	}
+	return Binary{}, false
+}
+
+var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+
+// digest hashes a file once, and again whenever it has changed.
+func (a assets) digest(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	check, err := checkFile(path)
+	if err != nil {
+		return "", err
+	}
+	key := sha256.Sum256(fmt.Append(nil, path, info.ModTime().UnixNano(), check))
+	memo := filepath.Join(a.digests, fmt.Sprintf("%x", key[:16]))
+	if known, err := os.ReadFile(memo); err == nil && digestPattern.Match(known) {
+		return string(known), nil
+	}
+	digest, err := digestFile(path)
+	// With no cache to write to, each run hashes anew.
+	if err == nil && os.MkdirAll(a.digests, 0o755) == nil {
+		_ = os.WriteFile(memo, []byte(digest), 0o644)
+	}
+	return digest, err
+}
+
+type releaseFolder struct {
+	name    string
+	release clusters.Version
+}
+
+// releaseFolders lists, newest first, what in dir is named like 1.30, v1.30.3
+// or 1.30.3-linux-amd64.
+func releaseFolders(dir string) []releaseFolder {
+	entries, _ := os.ReadDir(dir)
+	var folders []releaseFolder
+	for _, entry := range entries {
+		if release, err := clusters.ParseVersion(strings.TrimSuffix(entry.Name(), "-"+platform)); err == nil {
+			folders = append(folders, releaseFolder{entry.Name(), release})
+		}
+	}
+	slices.SortStableFunc(folders, func(a, b releaseFolder) int { return b.release.Compare(a.release) })
+	return folders
+}

@@ -1,0 +1,162 @@
+package binaries
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	goversion "go/version"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+// compiledPatches is the patch release that is compiled for each minor.
+var compiledPatches = map[int]int{
+	23: 17, 24: 17, 25: 16, 26: 15, 27: 16, 28: 15, 29: 14, 30: 13, 31: 14, 32: 11, 33: 12, 34: 11,
+}
+
+const (
+	kubernetesModule = "k8s.io/kubernetes"
+	// oldestGoLine is shared by the older minors, so that they share compiled packages.
+	oldestGoLine   = "1.21"
+	proxyLimit     = 20 * time.Second
+	compileReports = 30 * time.Second
+)
+
+const serverMain = `package main
+
+import (
+	"os"
+
+	"k8s.io/component-base/cli"
+	"k8s.io/kubernetes/cmd/kube-apiserver/app"
+)
+
+func main() { os.Exit(cli.Run(app.NewAPIServerCommand())) }
+`
+
+// compiler builds the server from the Go module of Kubernetes.
+type compiler struct{}
+
+func (compiler) name() string { return "compiled" }
+
+func (compiler) remedy() string {
+	return "put Go on PATH (https://go.dev/dl), with access to a module proxy (GOPROXY)"
+}
+
+func (compiler) offer(want request) (clusters.Version, error) {
+	release := pin(want.version, compiledPatches)
+	if want.program != apiServer || !release.Exact {
+		return clusters.Version{}, errNotOffered
+	}
+	if _, err := exec.LookPath("go"); err != nil {
+		return clusters.Version{}, errors.New("no go on PATH")
+	}
+	return release, nil
+}
+
+func (compiler) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, proxyLimit, fmt.Errorf("no answer from the module proxy in %s", proxyLimit))
+	defer cancel()
+	scratch, remove, err := process.TempDir("kubeskew-go-")
+	if err != nil {
+		return err
+	}
+	defer remove()
+	_, err = upstreamGoMod(ctx, scratch, pin(clusters.Version{Minor: clusters.OldestMinor}, compiledPatches))
+	return err
+}
+
+func (compiler) fetch(ctx context.Context, want request, scratch string, progress clusters.Progress) (fetched, error) {
+	release := want.version
+	upstream, err := upstreamGoMod(ctx, scratch, release)
+	if err != nil {
+		return fetched{}, err
+	}
+	goMod, err := serverGoMod(upstream, release)
+	if err != nil {
+		return fetched{}, err
+	}
+	module := filepath.Join(scratch, "module")
+	if err := errors.Join(
+		os.Mkdir(module, 0o755),
+		os.WriteFile(filepath.Join(module, "go.mod"), goMod, 0o644),
+		os.WriteFile(filepath.Join(module, "main.go"), []byte(serverMain), 0o644),
+	); err != nil {
+		return fetched{}, err
+	}
+
+	got := fetched{filepath.Join(scratch, apiServer), release}
+	stamp := fmt.Sprintf("-s -w -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d",
+		"k8s.io/component-base/version", release, release.Minor)
+	// At low priority, so that the versions that are ready can run meanwhile.
+	cmd := exec.Command("nice", "-n", "10", "go", "build", "-mod=mod", "-trimpath", "-buildvcs=false",
+		"-tags", "providerless", "-gcflags=all=-dwarf=false", "-ldflags", stamp, "-o", got.path, ".")
+	cmd.Dir, cmd.Env = module, goEnvironment(scratch)
+	built := make(chan error)
+	go func() { built <- runQuietly(ctx, cmd) }()
+
+	step := fmt.Sprintf("compiling %s %s, once; it takes about 6 CPU minutes", apiServer, release)
+	progress(step)
+	for start := time.Now(); ; {
+		select {
+		case err := <-built:
+			return got, err
+		case <-time.After(compileReports):
+			progress(fmt.Sprintf("%s (%s so far)", step, time.Since(start).Round(time.Second)))
+		}
+	}
+}
+
+// goEnvironment keeps the user's proxy and caches, but nothing that changes what is built.
+func goEnvironment(scratch string) []string {
+	return append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=mod",
+		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "GOTMPDIR="+scratch)
+}
+
+// upstreamGoMod fetches the go.mod of a Kubernetes release.
+func upstreamGoMod(ctx context.Context, scratch string, release clusters.Version) ([]byte, error) {
+	// A module of our own hides any that lies above the folder.
+	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module lookup\n"), 0o644); err != nil {
+		return nil, err
+	}
+	var path bytes.Buffer
+	cmd := exec.Command("go", "list", "-m", "-f", "{{.GoMod}}", fmt.Sprintf("%s@v%s", kubernetesModule, release))
+	cmd.Dir, cmd.Env, cmd.Stdout = scratch, goEnvironment(scratch), &path
+	if err := runQuietly(ctx, cmd); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(strings.TrimSpace(path.String()))
+}
+
+// serverGoMod writes a module that depends on Kubernetes. That names its
+// staging modules by folders, which a dependency cannot do: we name their releases.
+func serverGoMod(upstream []byte, release clusters.Version) ([]byte, error) {
+	theirs, err := modfile.Parse(kubernetesModule+"/go.mod", upstream, nil)
+	if err != nil {
+		return nil, err
+	}
+	goLine := oldestGoLine
+	if theirs.Go != nil && goversion.Compare("go"+theirs.Go.Version, "go"+goLine) > 0 {
+		goLine = theirs.Go.Version
+	}
+	ours := fmt.Appendf(nil, "module apiserver\ngo %s\nrequire %s v%s\n", goLine, kubernetesModule, release)
+	for _, setting := range theirs.Godebug {
+		ours = fmt.Appendf(ours, "godebug %s=%s\n", setting.Key, setting.Value)
+	}
+	for _, replacement := range theirs.Replace {
+		if strings.HasPrefix(replacement.New.Path, "./staging/") {
+			ours = fmt.Appendf(ours, "replace %[1]s => %[1]s v0.%[2]d.%[3]d\n", replacement.Old.Path, release.Minor, release.Patch)
+		}
+	}
+	return ours, nil
+}

@@ -1,0 +1,95 @@
+package binaries
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/kubeskew/kubeskew/clusters"
+)
+
+// Locate says what Get would return for a version, and fetches nothing. If
+// Path is empty, Source and Release are those that Get would try first.
+func (s *Store) Locate(version clusters.Version) Binary {
+	want := request{apiServer, version}
+	if binary, ok := s.assets.find(want); ok {
+		return binary
+	}
+	if binary, ok := s.cache(apiServer).find(version); ok {
+		return binary
+	}
+	for _, source := range s.sources {
+		if release, err := source.offer(want); err == nil {
+			return Binary{Release: release, Source: source.name()}
+		}
+	}
+	return Binary{Release: version}
+}
+
+// SourceStatus says whether a source can be used from this machine.
+type SourceStatus struct {
+	Name string
+	// Problem is nil if it can.
+	Problem error
+	Remedy  string
+	// Offers are the minors that it would be asked for.
+	Offers []clusters.Version
+}
+
+// CheckSources probes all sources at once, and lists them in the order of use.
+func (s *Store) CheckSources(ctx context.Context) []SourceStatus {
+	statuses := make([]SourceStatus, len(s.sources))
+	var probes sync.WaitGroup
+	for i, source := range s.sources {
+		probes.Go(func() {
+			status := SourceStatus{Name: source.name(), Remedy: source.remedy()}
+			for _, version := range clusters.AllVersions() {
+				if _, status.Problem = source.offer(request{apiServer, version}); status.Problem == nil {
+					status.Offers = append(status.Offers, version)
+				}
+			}
+			if len(status.Offers) > 0 {
+				status.Problem = source.reach(ctx)
+			}
+			statuses[i] = status
+		})
+	}
+	probes.Wait()
+	return statuses
+}
+
+// Removed is a release that was taken out of the cache.
+type Removed struct {
+	Release clusters.Version
+	Bytes   int64
+}
+
+// Prune removes from the cache the API servers of a version: all of them, or
+// all but the one that a run would use.
+func (s *Store) Prune(ctx context.Context, version clusters.Version, all bool, progress clusters.Progress) ([]Removed, error) {
+	cache := s.cache(apiServer)
+	if _, err := os.Stat(cache.dir); os.IsNotExist(err) {
+		return nil, nil
+	}
+	unlock, err := cache.lock(ctx, version.Minor, progress)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	var keep Binary
+	if !all {
+		keep, _ = cache.find(version)
+	}
+	var removed []Removed
+	for _, release := range cache.releases(version) {
+		if release == keep.Release {
+			continue
+		}
+		bytes := cache.size(release)
+		if err := cache.remove(release); err != nil {
+			return removed, err
+		}
+		removed = append(removed, Removed{release, bytes})
+	}
+	return removed, nil
+}

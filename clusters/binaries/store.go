@@ -1,0 +1,173 @@
+// Package binaries finds, fetches and caches the kube-apiserver of each version.
+package binaries
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/kubeskew/kubeskew/clusters"
+)
+
+const (
+	apiServer = "kube-apiserver"
+	platform  = runtime.GOOS + "-" + runtime.GOARCH
+)
+
+// A Binary is a program on this machine, ready to run.
+type Binary struct {
+	Path string `json:"-"`
+	// Release is exact, unless an assets folder is named for a minor alone.
+	Release clusters.Version `json:"-"`
+	// Source is where it first came from: assets, envtest, conda or compiled.
+	Source string `json:"source"`
+	// Digest is sha256: and the file's hash.
+	Digest string `json:"digest"`
+}
+
+// A Store hands out binaries. It is safe for concurrent use, and several
+// processes may share its cache.
+type Store struct {
+	assets  assets
+	root    string
+	envtest *envtest
+	sources []*sharedSource
+
+	// found holds the Binary of each request, so that a run reads a file once.
+	found sync.Map
+}
+
+type request struct {
+	program string
+	version clusters.Version
+}
+
+// CacheDir is KUBESKEW_CACHE, or else kubeskew in the user's cache folder.
+func CacheDir() (string, error) {
+	if dir := os.Getenv("KUBESKEW_CACHE"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("no cache folder; set KUBESKEW_CACHE: %w", err)
+	}
+	return filepath.Join(dir, "kubeskew"), nil
+}
+
+// NewStore looks in assetsDir, which may be empty, then in cacheDir, and then
+// asks each source in turn.
+func NewStore(assetsDir, cacheDir string) *Store {
+	root := filepath.Join(cacheDir, "binaries")
+	archives := newEnvtest()
+	return &Store{
+		assets:  assets{dir: assetsDir, digests: filepath.Join(root, "digests")},
+		root:    root,
+		envtest: archives,
+		// Conda locks its own cache, and one compile takes every core.
+		sources: []*sharedSource{share(archives, 4), share(conda{}, 1), share(compiler{}, 1)},
+	}
+}
+
+// UseMirror replaces the address of the envtest archives, unless it is empty.
+// The embedded hashes still apply. Call it before any other method.
+func (s *Store) UseMirror(address string) {
+	if address != "" {
+		s.envtest.address = address
+	}
+}
+
+// AssetsDir is the folder that is searched first, or empty.
+func (s *Store) AssetsDir() string { return s.assets.dir }
+
+// Dir holds the cached API servers, laid out as an assets folder.
+func (s *Store) Dir() string { return s.cache(apiServer).dir }
+
+func (s *Store) cache(program string) cache {
+	return cache{dir: filepath.Join(s.root, program+"-"+platform), program: program}
+}
+
+// Get returns the kube-apiserver of a version, fetching it if need be.
+func (s *Store) Get(ctx context.Context, version clusters.Version, progress clusters.Progress) (Binary, error) {
+	return s.Program(ctx, apiServer, version, progress)
+}
+
+// Program is Get for any program of a Kubernetes release that a source has.
+func (s *Store) Program(ctx context.Context, name string, version clusters.Version, progress clusters.Progress) (Binary, error) {
+	if progress == nil {
+		progress = func(string) {}
+	}
+	want := request{name, version}
+	if known, ok := s.found.Load(want); ok {
+		// Another process may have pruned it since.
+		if binary := known.(Binary); isFile(binary.Path) {
+			return binary, nil
+		}
+	}
+	binary, err := s.obtain(ctx, want, progress)
+	if err != nil {
+		return Binary{}, err
+	}
+	s.found.Store(want, binary)
+	return binary, nil
+}
+
+func (s *Store) obtain(ctx context.Context, want request, progress clusters.Progress) (Binary, error) {
+	if binary, ok := s.assets.find(want); ok {
+		var err error
+		binary.Digest, err = s.assets.digest(binary.Path)
+		return binary, err
+	}
+	cache := s.cache(want.program)
+	// Reading takes no lock, so that a read-only cache works.
+	if binary, ok := cache.find(want.version); ok {
+		return binary, nil
+	}
+	unlock, err := cache.lock(ctx, want.version.Minor, progress)
+	if err != nil {
+		return Binary{}, err
+	}
+	defer unlock()
+	if binary, ok := cache.find(want.version); ok {
+		return binary, nil
+	}
+	// All that the version admits is damaged, or find would have returned it.
+	for _, release := range cache.releases(want.version) {
+		progress(fmt.Sprintf("the cached %s %s is damaged; fetching it again", want.program, release))
+		if err := cache.remove(release); err != nil {
+			return Binary{}, err
+		}
+	}
+	return s.fetch(ctx, cache, want, progress)
+}
+
+func (s *Store) fetch(ctx context.Context, cache cache, want request, progress clusters.Progress) (Binary, error) {
+	var reasons strings.Builder
+	if s.assets.dir != "" {
+		fmt.Fprintf(&reasons, "\n  %s: no %s/%s in %s", sourceAssets, want.version, want.program, s.assets.dir)
+	}
+	for _, source := range s.sources {
+		binary, err := source.fetchInto(ctx, cache, want, progress)
+		switch {
+		case err == nil:
+			return binary, nil
+		case ctx.Err() != nil:
+			return Binary{}, context.Cause(ctx)
+		case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+			return Binary{}, fmt.Errorf("no room for %s %s; free some, or set KUBESKEW_CACHE: %w", want.program, want.version, err)
+		}
+		fmt.Fprintf(&reasons, "\n  %s: %v", source.name(), err)
+	}
+	return Binary{}, fmt.Errorf("found no %s %s for %s; `kubeskew doctor` says how to get one%s",
+		want.program, want.version, platform, reasons.String())
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
