@@ -86,6 +86,8 @@ func (e *etcd) config(dir string) *embed.Config {
 	// The raft log is for peers and restarts, and there are none.
 	config.SnapshotCount, config.SnapshotCatchUpEntries = 500, 10
 	config.MaxSnapFiles, config.MaxWalFiles = 1, 1
+	// Left at zero, it logs every request as slow.
+	config.WarningUnaryRequestDuration = embed.DefaultWarningUnaryRequestDuration
 
 	output := zapcore.Lock(e.log)
 	core := zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), output, zap.InfoLevel)
