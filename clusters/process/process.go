@@ -42,14 +42,18 @@ type Process struct {
 }
 
 // Start starts cmd in a process group of its own. The caller must not call cmd.Wait.
-func Start(cmd *exec.Cmd) (*Process, error) {
+func Start(cmd *exec.Cmd) (*Process, error) { return start(cmd, false) }
+
+func start(cmd *exec.Cmd, spareDaemons bool) (*Process, error) {
 	// The name is unique, so that a descendant bears the marks of all its ancestors.
 	mark := "KUBESKEW_OWNER_" + rand.Text() + "=1"
 	killer, err := startGuard(killScript, mark)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = append(cmd.Environ(), mark)
+	if !spareDaemons {
+		cmd.Env = append(cmd.Environ(), mark)
+	}
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -116,11 +120,17 @@ func (p *Process) Stop(grace time.Duration) {
 }
 
 // Run starts cmd and waits for it. If ctx ends first, Run stops it and returns the cause.
-func Run(ctx context.Context, cmd *exec.Cmd) error {
+func Run(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, false) }
+
+// RunSparingDaemons is Run, but descendants that leave the process group live
+// on. A container engine without a daemon starts its containers that way.
+func RunSparingDaemons(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, true) }
+
+func run(ctx context.Context, cmd *exec.Cmd, spareDaemons bool) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	p, err := Start(cmd)
+	p, err := start(cmd, spareDaemons)
 	if err != nil {
 		return err
 	}

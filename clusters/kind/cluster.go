@@ -1,0 +1,202 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/health"
+	"github.com/kubeskew/kubeskew/clusters/owner"
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+const (
+	createTimeout = 10 * time.Minute
+	abortTimeout  = 30 * time.Second
+	logsTimeout   = 2 * time.Minute
+	deleteTimeout = 2 * time.Minute
+)
+
+// nodeCluster is one kind cluster, from before its creation until its deletion.
+type nodeCluster struct {
+	engine engine
+	name   string
+	spec   clusters.Spec
+	info   clusters.Info
+	// dir is private. Its subfolder sharedDir is mounted in the node.
+	dir, sharedDir string
+	log            io.Writer
+	lost           <-chan error
+
+	// release undoes, in reverse order, all but the node.
+	release  []func()
+	stopOnce sync.Once
+	stopErr  error
+}
+
+func newCluster(e engine, spec clusters.Spec) (*nodeCluster, error) {
+	log, err := os.Create(filepath.Join(spec.LogDir, "kind.log"))
+	if err != nil {
+		return nil, err
+	}
+	dir, removeDir, err := process.TempDir("kubeskew-kind-")
+	if err != nil {
+		log.Close()
+		return nil, err
+	}
+	return &nodeCluster{
+		engine:    e,
+		name:      clusterName(spec.Version, owner.NewID()),
+		spec:      spec,
+		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), Gates: spec.Gates, RunsPods: true},
+		dir:       dir,
+		sharedDir: filepath.Join(dir, "node"),
+		log:       log,
+		release:   []func(){func() { log.Close() }, removeDir},
+	}, nil
+}
+
+func (c *nodeCluster) boot(ctx context.Context, image string, progress clusters.Progress) error {
+	tunnel := c.spec.CallsBack && !c.engine.inVM
+	if err := c.share(tunnel); err != nil {
+		return err
+	}
+	config, err := clusterConfig(c.spec, image, c.sharedDir, tunnel)
+	if err != nil {
+		return err
+	}
+	progress("creating the kind cluster " + c.name)
+	if err := c.create(ctx, config); err != nil {
+		return err
+	}
+
+	restConfig, err := c.info.RESTConfig()
+	if err != nil {
+		return err
+	}
+	client, err := kubernetes.NewForConfig(restConfig)
+	if err != nil {
+		return err
+	}
+	progress("waiting for the node")
+	if err := waitUntilReady(ctx, client); err != nil {
+		return err
+	}
+	if c.info.ServerVersion, err = serverVersion(ctx, client, c.spec.Version); err != nil {
+		return fmt.Errorf("node image %s: %w", image, err)
+	}
+	for _, image := range c.spec.Images {
+		if err := c.provide(ctx, image, progress); err != nil {
+			return err
+		}
+	}
+	lost, stopWatching := health.Watch(client.Discovery().RESTClient())
+	c.lost, c.release = lost, append(c.release, stopWatching)
+	return nil
+}
+
+// create lets a cancellation through only once the engine lists the node: an
+// engine goes on making a container after its client is killed, and that
+// container would appear after its deletion.
+func (c *nodeCluster) create(ctx context.Context, config *v1alpha4.Cluster) error {
+	creating, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	defer context.AfterFunc(ctx, func() {
+		defer abort()
+		_ = wait.PollUntilContextTimeout(creating, 250*time.Millisecond, abortTimeout, true, func(ctx context.Context) (bool, error) {
+			listed, err := c.engine.ask(ctx, call{Operation: listClusters}, io.Discard)
+			return slices.Contains(listed.Clusters, c.name), err
+		})
+	})()
+	return c.ask(creating, createTimeout, call{Operation: createCluster, Target: c.info.Kubeconfig, Config: config})
+}
+
+// share fills the folder that the node mounts.
+func (c *nodeCluster) share(tunnel bool) error {
+	if err := os.Mkdir(c.sharedDir, 0o700); err != nil {
+		return err
+	}
+	files := map[string]string{}
+	if c.spec.Audit {
+		// The server runs as root, and would create a log that only root can read. It appends to ours.
+		files[policyFile], files[auditFile] = clusters.AuditPolicy, ""
+		c.info.AuditLog = filepath.Join(c.sharedDir, auditFile)
+	}
+	if tunnel {
+		listener, err := openTunnel(filepath.Join(c.sharedDir, socketFile))
+		if err != nil {
+			return err
+		}
+		c.release = append(c.release, func() { listener.Close() })
+		files[egressFile] = egressConfiguration
+		c.info.CallbackHost = "127.0.0.1"
+	} else if c.spec.CallsBack {
+		c.info.CallbackHost = machineNames[c.engine.name]
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(c.sharedDir, name), []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// provide copies an image into the node if the engine has it, and has the node pull it otherwise.
+func (c *nodeCluster) provide(ctx context.Context, image string, progress clusters.Progress) error {
+	if err := CheckImageName(image); err != nil {
+		return err
+	}
+	if _, err := c.engine.imageID(ctx, image); err != nil {
+		progress("pulling " + image)
+		if err := c.ask(ctx, createTimeout, call{Operation: pullImage, Target: image}); err != nil {
+			return fmt.Errorf("%s does not have the image %s, and the node cannot pull it: %w", c.engine.name, image, err)
+		}
+		return nil
+	}
+	progress("loading " + image)
+	archive := filepath.Join(c.dir, "image.tar")
+	defer os.Remove(archive)
+	if _, err := c.engine.run(ctx, "save", "-o", archive, image); err != nil {
+		return err
+	}
+	return c.ask(ctx, createTimeout, call{Operation: loadArchive, Target: archive})
+}
+
+func (c *nodeCluster) ask(ctx context.Context, timeout time.Duration, request call) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request.Cluster = c.name
+	_, err := c.engine.ask(ctx, request, c.log)
+	return err
+}
+
+func (c *nodeCluster) Info() clusters.Info { return c.info }
+
+func (c *nodeCluster) Lost() <-chan error { return c.lost }
+
+func (c *nodeCluster) CollectLogs(ctx context.Context) error {
+	return c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: filepath.Join(c.spec.LogDir, "kind")})
+}
+
+// Stop deletes the node even if ctx is cancelled, as it is after Ctrl-C.
+func (c *nodeCluster) Stop(ctx context.Context) error {
+	c.stopOnce.Do(func() {
+		if err := c.ask(context.WithoutCancel(ctx), deleteTimeout, call{Operation: deleteCluster, Target: c.info.Kubeconfig}); err != nil {
+			c.stopErr = fmt.Errorf("the kind cluster %s is left for `kubeskew clean`: %w", c.name, err)
+		}
+		for _, release := range slices.Backward(c.release) {
+			release()
+		}
+	})
+	return c.stopErr
+}

@@ -1,0 +1,78 @@
+package kind
+
+import (
+	"encoding/json"
+	"strings"
+
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
+	"github.com/kubeskew/kubeskew/clusters"
+)
+
+// One folder is shared with the node and its API server.
+const (
+	nodeDir    = "/etc/kubeskew"
+	policyFile = "audit-policy.yaml"
+	auditFile  = "audit.log"
+	egressFile = "egress.yaml"
+	socketFile = "callback.sock"
+)
+
+// clusterPatch is a merge patch for kubeadm's ClusterConfiguration.
+type clusterPatch struct {
+	Kind      string `json:"kind"`
+	APIServer struct {
+		ExtraArgs    map[string]string `json:"extraArgs,omitempty"`
+		ExtraVolumes []volume          `json:"extraVolumes,omitempty"`
+	} `json:"apiServer"`
+}
+
+type volume struct {
+	Name      string `json:"name"`
+	HostPath  string `json:"hostPath"`
+	MountPath string `json:"mountPath"`
+	PathType  string `json:"pathType"`
+}
+
+// 1.23's API server stores gRPC probes as it ships, but its kubelet runs them only with the gate.
+const grpcProbePatch = `{"kind": "KubeletConfiguration", "featureGates": {"GRPCContainerProbe": true}}`
+
+// clusterConfig describes a cluster of one node. Gates go to the API server
+// alone: kind would hand them to every component, and a scheduler with the
+// gate of an API that is not served waits for that API for ever.
+func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v1alpha4.Cluster, error) {
+	args := map[string]string{}
+	if len(spec.Gates) > 0 {
+		args["feature-gates"] = strings.Join(spec.Gates, "=true,") + "=true"
+	}
+	if spec.Audit {
+		args["audit-policy-file"] = nodeDir + "/" + policyFile
+		args["audit-log-path"] = nodeDir + "/" + auditFile
+		// In megabytes. A rotation would put a file of root's in the place of ours.
+		args["audit-log-maxsize"] = "1000000"
+	}
+	if tunnel {
+		args["egress-selector-config-file"] = nodeDir + "/" + egressFile
+	}
+
+	node := v1alpha4.Node{Role: v1alpha4.ControlPlaneRole, Image: image}
+	patch := clusterPatch{Kind: "ClusterConfiguration"}
+	patch.APIServer.ExtraArgs = args
+	if spec.Audit || tunnel {
+		node.ExtraMounts = []v1alpha4.Mount{{HostPath: sharedDir, ContainerPath: nodeDir}}
+		patch.APIServer.ExtraVolumes = []volume{{Name: "kubeskew", HostPath: nodeDir, MountPath: nodeDir, PathType: "Directory"}}
+	}
+	encoded, err := json.Marshal(patch)
+	if err != nil {
+		return nil, err
+	}
+	config := &v1alpha4.Cluster{
+		Nodes:                []v1alpha4.Node{node},
+		Networking:           v1alpha4.Networking{APIServerAddress: "127.0.0.1"},
+		KubeadmConfigPatches: []string{string(encoded)},
+	}
+	if spec.Version.Minor == 23 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, grpcProbePatch)
+	}
+	return config, nil
+}

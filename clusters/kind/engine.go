@@ -1,0 +1,124 @@
+package kind
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+// Engines are the container engines that kind can drive, in order of preference.
+var Engines = []string{"docker", "podman", "nerdctl"}
+
+// ErrNoEngine means that no container engine answered.
+var ErrNoEngine = errors.New("no container engine is running")
+
+// probeTimeout bounds the wait for a client whose daemon hangs.
+const probeTimeout = 8 * time.Second
+
+// machineNames are the names by which a container in each engine's virtual machine reaches the host.
+var machineNames = map[string]string{
+	"docker":  "host.docker.internal",
+	"podman":  "host.containers.internal",
+	"nerdctl": "host.lima.internal",
+}
+
+// engine is a container engine that has answered.
+type engine struct {
+	name string
+	// inVM says that containers run under another kernel, which a unix socket cannot cross.
+	inVM bool
+}
+
+// CheckEngineName accepts one of Engines, or none.
+func CheckEngineName(name string) error {
+	if name != "" && !slices.Contains(Engines, name) {
+		return fmt.Errorf("unknown engine %q: use one of %s", name, strings.Join(Engines, ", "))
+	}
+	return nil
+}
+
+// runningEngines returns those that answer, of the one named or of all. It
+// asks the daemon, where kind's own detection is content with a client.
+func runningEngines(ctx context.Context, name string) ([]engine, error) {
+	if err := CheckEngineName(name); err != nil {
+		return nil, err
+	}
+	names := Engines
+	if name != "" {
+		names = []string{name}
+	}
+	var running []engine
+	var reasons strings.Builder
+	for _, answer := range probeAll(ctx, names) {
+		if answer.err != nil {
+			fmt.Fprintf(&reasons, "\n  %v", answer.err)
+			continue
+		}
+		running = append(running, answer.engine)
+	}
+	if len(running) == 0 {
+		return nil, fmt.Errorf("%w:%s", ErrNoEngine, &reasons)
+	}
+	return running, nil
+}
+
+type probeAnswer struct {
+	engine engine
+	err    error
+}
+
+func probeAll(ctx context.Context, names []string) []probeAnswer {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	answers := make([]probeAnswer, len(names))
+	var probes sync.WaitGroup
+	for i, name := range names {
+		probes.Go(func() { answers[i].engine, answers[i].err = probe(ctx, name) })
+	}
+	probes.Wait()
+	return answers
+}
+
+func probe(ctx context.Context, name string) (engine, error) {
+	if _, err := exec.LookPath(name); err != nil {
+		return engine{}, fmt.Errorf("%s is not on PATH", name)
+	}
+	e := engine{name: name}
+	info, err := e.run(ctx, "info")
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return engine{}, fmt.Errorf("%s did not answer within %s", name, probeTimeout)
+	}
+	e.inVM = runtime.GOOS != "linux" || strings.Contains(info, "Operating System: Docker Desktop")
+	return e, err
+}
+
+// run calls the engine's client and returns its standard output.
+func (e engine) run(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command(e.name, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := process.RunSparingDaemons(ctx, cmd); err != nil {
+		return "", fmt.Errorf("%s %s: %w: %s", e.name, strings.Join(args, " "), err, lastLines(stderr.String(), 3))
+	}
+	return strings.TrimSpace(stdout.String()), nil
+}
+
+// imageID fails if the engine does not hold the image.
+func (e engine) imageID(ctx context.Context, image string) (string, error) {
+	id, err := e.run(ctx, "image", "inspect", "--format", "{{.ID}}", image)
+	return "sha256:" + strings.TrimPrefix(id, "sha256:"), err
+}
+
+func lastLines(text string, n int) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+}
