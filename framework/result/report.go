@@ -19,6 +19,8 @@ type Report struct {
 	Checks   []Check   `json:"checks"`
 	Clusters []Cluster `json:"clusters"`
 	Results  []Result  `json:"results"`
+	// Folder is where the report was read from or saved to.
+	Folder string `json:"-"`
 }
 
 // Suite identifies the kubeskew that ran. Digests are "sha256:" and hex.
@@ -118,4 +120,13 @@ type Cluster struct {
 	// ToolLog and LastRequests show what a tool did when it did not do its job.
 	ToolLog      string   `json:"toolLog,omitempty"`
 	LastRequests []string `json:"lastRequests,omitempty"`
+	// Shard is set in a merged report.
+	Shard *Shard `json:"shard,omitempty"`
+}
+
+// Shard keeps what may differ between the runs that a merged report joins.
+type Shard struct {
+	SuiteDigest string     `json:"suiteDigest"`
+	Command     []string   `json:"command"`
+	Artifacts   []Artifact `json:"artifacts,omitempty"`
 }

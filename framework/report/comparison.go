@@ -1,0 +1,70 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// Comparison prints what was fixed and what regressed.
+func Comparison(w io.Writer, c result.Comparison, colour bool) {
+	p := &printer{colour: colour}
+	var builds facts
+	builds.prose("old", describeBuild(c.Old))
+	builds.prose("new", describeBuild(c.New))
+	p.facts(builds)
+
+	for _, f := range group(c.Old, c.Fixed) {
+		p.line("")
+		p.heading(ansiGreen, "FIXED", "was "+f.label()+" "+f.title())
+		p.facts(f.extent())
+	}
+	for _, part := range []struct {
+		label   string
+		results []result.Result
+	}{{"REGRESSED", c.Regressed}, {"NEW", c.Appeared}} {
+		for _, f := range group(c.New, part.results) {
+			p.line("")
+			p.heading(looks[f.status].ansi, part.label, "now "+f.label()+" "+f.title())
+			p.facts(f.facts(c.New.Folder))
+		}
+	}
+	untested := slices.DeleteFunc(slices.Clone(c.Untold), func(r result.Result) bool { return !r.Damaged() })
+	for _, f := range group(c.Old, untested) {
+		p.line("")
+		p.heading(ansiMagenta, "NOT TESTED AGAIN", "was "+f.label()+" "+f.title())
+		p.facts(f.extent())
+	}
+	for _, f := range findingsOf(c.New) {
+		if f.status == inconclusive {
+			p.line("")
+			p.heading(ansiMagenta, f.label(), f.title())
+			p.facts(f.facts(c.New.Folder))
+		}
+	}
+
+	verdict := cause{status: statusOfOutcome(c.Verdict())}
+	sentences := map[status]string{
+		passed:       "The new report has no failure that the old one lacks.",
+		failed:       "The new report has failures that the old one lacks.",
+		inconclusive: "No new failure, but not everything could be compared.",
+	}
+	p.line("")
+	p.heading(looks[verdict.status].ansi, verdict.label(), sentences[verdict.status])
+	p.paragraph(fmt.Sprintf("%d fixed, %d regressed, %d new, %d not told; unchanged: %d passing, %d failing or warning.",
+		len(c.Fixed), len(c.Regressed), len(c.Appeared), len(c.Untold), c.StillPassing, c.StillDamaged))
+	_, _ = io.WriteString(w, p.String())
+}
+
+func describeBuild(r *result.Report) string {
+	text := toolName(r)
+	if r.Tool.Library != "" {
+		text += ", k8s.io/api " + r.Tool.Library
+	}
+	if r.Tool.ControllerRuntime != "" {
+		text += ", controller-runtime " + r.Tool.ControllerRuntime
+	}
+	return text + ": " + string(r.Verdict)
+}

@@ -1,0 +1,277 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A fact is one labelled part of a finding. Its lines are printable.
+type fact struct {
+	Label string
+	Lines []string
+	// Verbatim lines must not be wrapped.
+	Verbatim bool
+}
+
+type facts []fact
+
+func (f *facts) prose(label string, lines ...string)    { f.add(label, lines, false) }
+func (f *facts) verbatim(label string, lines ...string) { f.add(label, lines, true) }
+
+func (f *facts) add(label string, lines []string, verbatim bool) {
+	var safe []string
+	for _, line := range lines {
+		if line != "" {
+			safe = append(safe, Line(line))
+		}
+	}
+	if len(safe) > 0 {
+		*f = append(*f, fact{label, safe, verbatim})
+	}
+}
+
+// How much of a finding is shown. report.json has all of it.
+const (
+	maxChecksNamed  = 6
+	maxFieldsNamed  = 8
+	maxMessages     = 3
+	maxMessageLines = 12
+	maxDiffLines    = 10
+	maxLogLines     = 12
+	maxRequestLines = 6
+)
+
+// facts tells all about the finding. Files are named as under folder.
+func (f *finding) facts(folder string) facts {
+	return append(f.extent(), f.explanation(folder)...)
+}
+
+// extent tells where the finding shows.
+func (f *finding) extent() facts {
+	var out facts
+	out.prose("versions", describeTargets(f.report, f.clusters.items))
+	out.prose("kinds", strings.Join(f.kinds(), ", "))
+	out = append(out, f.scenarios()...)
+	out.prose("checks", strings.Join(firstOf(f.checks(), maxChecksNamed), ", "))
+	out.verbatim("fields", firstOf(f.fields(), maxFieldsNamed)...)
+	return out
+}
+
+func (f *finding) distinct(of func(*result.Result) string) []string {
+	var values set[string]
+	for _, r := range f.results {
+		values.add(of(r))
+	}
+	return values.items
+}
+
+func (f *finding) checks() []string {
+	return f.distinct(func(r *result.Result) string { return r.Check })
+}
+
+func (f *finding) kinds() []string {
+	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return r.Kind })))
+}
+
+func (f *finding) scenarios() facts {
+	var out facts
+	out.prose("variants", strings.Join(f.distinct(func(r *result.Result) string { return r.Variant }), ", "))
+	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
+	return out
+}
+
+// describeTargets names versions, with back end and gates if the report has more than one of those.
+func describeTargets(r *result.Report, targets []result.Target) string {
+	var settings set[string]
+	for _, cluster := range r.Clusters {
+		settings.add(setting(cluster.Target()))
+	}
+	versions := map[string][]string{}
+	for _, target := range targets {
+		settings.add(setting(target))
+		versions[setting(target)] = append(versions[setting(target)], target.K8s)
+	}
+	var parts []string
+	for _, name := range settings.items {
+		if len(settings.items) == 1 {
+			return versionRanges(versions[name])
+		}
+		if len(versions[name]) > 0 {
+			parts = append(parts, versionRanges(versions[name])+" ("+name+")")
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// fields lists the paths as a profile writes them, so that a field is listed once for all kinds.
+func (f *finding) fields() []string {
+	var fields set[string]
+	for _, r := range f.results {
+		for _, path := range r.Paths {
+			fields.add(podRelative(r.Kind, path))
+		}
+	}
+	return fields.items
+}
+
+func podRelative(kind, path string) string {
+	for _, prefix := range []string{"spec.template.", "spec.jobTemplate.spec.template."} {
+		if rest, ok := strings.CutPrefix(path, prefix); ok {
+			return "pod." + rest
+		}
+	}
+	if kind == "Pod" && strings.HasPrefix(path, "spec.") {
+		return "pod." + path
+	}
+	return path
+}
+
+// explanation tells what happened to the first result, and what to do about it.
+func (f *finding) explanation(folder string) facts {
+	example := &result.Result{}
+	if len(f.results) > 0 {
+		example = f.results[0]
+	} else {
+		target := f.clusters.items[0]
+		example.K8s, example.Backend, example.Gates = target.K8s, target.Backend, target.Gates
+	}
+	diagnosis := example.Diagnosis
+	if diagnosis == nil {
+		diagnosis = &result.Diagnosis{}
+	}
+	cluster := clusterOf(f.report, example.Target())
+	inFolder := func(file string) string {
+		if file == "" {
+			return ""
+		}
+		return filepath.Join(folder, file)
+	}
+
+	var out facts
+	f.addMessages(&out)
+	if f.status == passed || f.status == notApplicable {
+		return out
+	}
+	out.verbatim("diff", firstOf(diagnosis.Diff, maxDiffLines)...)
+	out.verbatim("request", diagnosis.Request, inFolder(diagnosis.RequestFile))
+	out.prose("mechanism", f.mechanism)
+	out.prose("library", f.library())
+	out.prose("remedy", splitLines(diagnosis.Remedy)...)
+	out.verbatim("manifest", inFolder(diagnosis.Manifest))
+	if f.status == inconclusive || f.reason == result.Crashed {
+		f.addToolActivity(&out, cluster)
+		out.verbatim("logs", inFolder(cluster.Dir))
+	}
+	out.verbatim("rerun", rerunCommand(f.report, cluster, example.Check))
+	return out
+}
+
+func (f *finding) addMessages(out *facts) {
+	var errors set[string]
+	targets := map[string][]result.Target{}
+	for _, target := range f.clusters.items {
+		if text := clusterOf(f.report, target).Error; f.status == inconclusive {
+			errors.add(text)
+			targets[text] = append(targets[text], target)
+		}
+	}
+	for _, text := range errors.items {
+		out.prose("error", messageLines(describeTargets(f.report, targets[text])+": "+text)...)
+	}
+
+	// Words of the server or the tool differ from field to field. Our own say the same of each.
+	limit := 1
+	if f.reason == result.Rejected || f.reason == result.Blocked || f.reason == result.NotStored {
+		limit = maxMessages
+	}
+	var checks, messages set[string]
+	for _, r := range f.results {
+		if len(messages.items) < limit && r.Message != "" && !checks.has[r.Check] && !errors.has[r.Message] {
+			checks.add(r.Check)
+			messages.add(r.Message)
+		}
+	}
+	for _, message := range messages.items {
+		out.prose("message", messageLines(message)...)
+	}
+}
+
+func messageLines(message string) []string { return endsOf(splitLines(message), maxMessageLines/2) }
+
+// addToolActivity shows the example's cluster, or else the first that has something to show.
+func (f *finding) addToolActivity(out *facts, cluster result.Cluster) {
+	for _, target := range f.clusters.items {
+		if cluster.ToolLog == "" && len(cluster.LastRequests) == 0 {
+			cluster = clusterOf(f.report, target)
+		}
+	}
+	var log []string
+	for _, line := range lastOf(splitLines(cluster.ToolLog), maxLogLines) {
+		log = append(log, "| "+clip(line, 300))
+	}
+	out.verbatim("tool log", log...)
+	out.verbatim("requests", lastOf(cluster.LastRequests, maxRequestLines)...)
+}
+
+func (f *finding) library() string {
+	needed := ""
+	for _, r := range f.results {
+		if r.Diagnosis != nil && result.CompareVersions(r.Diagnosis.NeedsLibrary, needed) > 0 {
+			needed = r.Diagnosis.NeedsLibrary
+		}
+	}
+	built := f.report.Tool.Library
+	switch {
+	case needed == "":
+		return ""
+	case built == "":
+		return fmt.Sprintf("k8s.io/api %s is the first that knows all these fields", needed)
+	case result.Minor(built) >= result.Minor(needed):
+		return fmt.Sprintf("built with k8s.io/api %s, which knows these fields (since %s)", built, needed)
+	}
+	return fmt.Sprintf("built with k8s.io/api %s; %s is the first that knows all these fields", built, needed)
+}
+
+func clusterOf(r *result.Report, target result.Target) result.Cluster {
+	for _, cluster := range r.Clusters {
+		if cluster.Target() == target {
+			return cluster
+		}
+	}
+	return result.Cluster{K8s: target.K8s, Backend: target.Backend, Gates: target.Gates}
+}
+
+// RerunCommand is the shell line that repeats the run on one cluster.
+func RerunCommand(r *result.Report, cluster result.Cluster) string {
+	return rerunCommand(r, cluster, "")
+}
+
+func rerunCommand(r *result.Report, cluster result.Cluster, check string) string {
+	command := r.Options.Command
+	if cluster.Shard != nil {
+		command = cluster.Shard.Command
+	}
+	if len(command) == 0 {
+		return ""
+	}
+	command = append(slices.Clone(command), "--k8s", cluster.K8s)
+	// The other suites judge a whole run, so a narrower one might not show the fault.
+	if suite := result.SuiteOf(check); suite == result.PreserveSuite || suite == result.FutureSuite {
+		command = append(command, "--checks", check)
+	} else if r.Options.Checks != "" {
+		command = append(command, "--checks", r.Options.Checks)
+	}
+	if cluster.Backend != "apiserver" {
+		command = append(command, "--backend", cluster.Backend)
+	}
+	if cluster.Gates == "default" {
+		command = append(command, "--gates", cluster.Gates)
+	}
+	return Line(shellescape.QuoteCommand(command))
+}

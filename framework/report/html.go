@@ -1,0 +1,152 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+var (
+	//go:embed page/page.html
+	pageHTML string
+	//go:embed page/page.css
+	pageCSS string
+	//go:embed page/page.js
+	pageJS string
+)
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"line": Line, "level": LevelName, "scope": Scope, "join": strings.Join}
+	return template.Must(template.New("page").Funcs(functions).Parse(pageHTML))
+})
+
+// page is what page.html shows.
+type page struct {
+	Policy string
+	Style  template.CSS
+	Script template.JS
+
+	Verdict                         look
+	Label, Sentence, Tally, Conform string
+	Bands                           []pageBand
+	Columns                         []result.Cluster
+	Sections                        []pageSection
+	Legend                          []look
+	Kinds                           []string
+	Findings                        []pageFinding
+	Levels                          []result.Conformance
+	Limits, Subject                 facts
+	Details                         *details
+}
+
+type pageBand struct {
+	Name    string
+	Columns int
+}
+
+type pageSection struct {
+	Name string
+	Rows []pageRow
+}
+
+type pageRow struct {
+	Index int
+	Check result.Check
+	Cells []look
+}
+
+type pageFinding struct {
+	Look                look
+	Label, Title, Kinds string
+	// Search has what the text filter should find, though the facts leave it out.
+	Search string
+	Facts  facts
+}
+
+func (v *view) html(w io.Writer) error {
+	p := page{
+		// Nothing loads, and no script runs but ours, even if escaping were to fail.
+		Policy:   fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageCSS), policyHash(pageJS)),
+		Style:    template.CSS(pageCSS),
+		Script:   template.JS(pageJS),
+		Verdict:  looks[statusOfOutcome(v.Verdict)],
+		Label:    v.verdictLabel(),
+		Sentence: toolName(v.Report) + " " + v.predicate(),
+		Tally:    v.tally(),
+		Conform:  Line(v.conformance()),
+		Columns:  v.Clusters,
+		Sections: v.pageSections(),
+		Legend:   looks[notApplicable:],
+		Kinds:    kindsOf(v.Results),
+		Levels:   v.levels,
+		Limits:   limits(v.Report, 200),
+		Subject:  subject(v.Report),
+		Details:  v.details(),
+	}
+	for _, b := range v.matrix.bands() {
+		p.Bands = append(p.Bands, pageBand{b.name, b.end - b.first})
+	}
+	for _, f := range v.findings {
+		search := Printable(strings.Join(append(f.checks(), f.fields()...), " "))
+		p.Findings = append(p.Findings, pageFinding{looks[f.status], f.label(), f.title(), strings.Join(f.kinds(), " "), search, f.facts("")})
+	}
+	return pageTemplate().Execute(w, p)
+}
+
+func policyHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func kindsOf(results []result.Result) []string {
+	var kinds set[string]
+	for i := range results {
+		kinds.add(results[i].Kind)
+	}
+	return slices.Sorted(slices.Values(kinds.items))
+}
+
+func (v *view) pageSections() []pageSection {
+	sections := []pageSection{{Name: "Headline checks"}, {Name: "Other checks with findings"}, {Name: "Other checks"}}
+	for i, r := range v.matrix.rows {
+		section := &sections[2]
+		if r.check.Headline {
+			section = &sections[0]
+		} else if r.worst() > passed {
+			section = &sections[1]
+		}
+		shown := pageRow{Index: i, Check: r.check}
+		for _, c := range r.cells {
+			shown.Cells = append(shown.Cells, looks[c.status])
+		}
+		section.Rows = append(section.Rows, shown)
+	}
+	return slices.DeleteFunc(sections, func(s pageSection) bool { return len(s.Rows) == 0 })
+}
+
+// subject tells what was tested, and with what.
+func subject(r *result.Report) facts {
+	var out facts
+	out.prose("tool", toolName(r)+" ("+r.Tool.Type+")")
+	out.prose("k8s.io/api", r.Tool.Library)
+	out.prose("controller-runtime", r.Tool.ControllerRuntime)
+	for _, artifact := range r.Tool.Artifacts {
+		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), artifact.Covers)
+	}
+	out.verbatim("profile", r.Profile.Source, r.Profile.Digest)
+	out.prose("kinds", strings.Join(r.Profile.Kinds, ", "))
+	out.verbatim("kubeskew", r.Suite.Version, r.Suite.Digest)
+	out.verbatim("catalogue", r.Suite.CatalogueVersion, r.Suite.CatalogueDigest)
+	out.prose("run", fmt.Sprintf("%s, %.0f s; timeout %s, settle %s", r.Started.UTC().Format(time.RFC3339), r.Seconds, r.Options.Timeout, r.Options.Settle))
+	return out
+}

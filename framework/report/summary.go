@@ -1,0 +1,141 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A view is a report as every format tells it.
+type view struct {
+	*result.Report
+	matrix   matrix
+	findings []*finding
+	levels   []result.Conformance
+	counts   result.Counts
+}
+
+func newView(r *result.Report) *view {
+	return &view{r, newMatrix(r), findingsOf(r), r.Conformance(), r.Counts()}
+}
+
+func toolName(r *result.Report) string {
+	return Line(clip(strings.TrimSpace(r.Tool.Name+" "+r.Tool.Version), 100))
+}
+
+func (v *view) verdictLabel() string { return cause{status: statusOfOutcome(v.Verdict)}.label() }
+
+// versionsWith names the versions that have a finding of one status.
+func (v *view) versionsWith(s status) string {
+	var versions []string
+	for _, f := range v.findings {
+		for _, target := range f.clusters.items {
+			if f.status == s {
+				versions = append(versions, target.K8s)
+			}
+		}
+	}
+	return Line(versionRanges(versions))
+}
+
+func (v *view) allVersions() string {
+	var versions []string
+	for _, cluster := range v.Clusters {
+		versions = append(versions, cluster.K8s)
+	}
+	return Line(versionRanges(versions))
+}
+
+// predicate is the verdict in a sentence, but for the tool's name at its start.
+func (v *view) predicate() string {
+	switch {
+	case v.Verdict == result.Fail:
+		var checks set[string]
+		for _, f := range v.findings {
+			for _, check := range f.checks() {
+				if f.status == failed {
+					checks.add(check)
+				}
+			}
+		}
+		return fmt.Sprintf("failed %s on Kubernetes %s.", count(len(checks.items), "check"), v.versionsWith(failed))
+	case v.Verdict == result.Pass && v.counts.Known > 0:
+		return fmt.Sprintf("has no new failure on Kubernetes %s, but those in the baseline remain.", v.allVersions())
+	case v.Verdict == result.Pass && v.counts.Warn > 0:
+		return fmt.Sprintf("passed on Kubernetes %s, with warnings.", v.allVersions())
+	case v.Verdict == result.Pass:
+		return fmt.Sprintf("passed on Kubernetes %s.", v.allVersions())
+	case v.versionsWith(inconclusive) != "":
+		return fmt.Sprintf("could not be judged on Kubernetes %s.", v.versionsWith(inconclusive))
+	}
+	return "could not be judged: no check passed."
+}
+
+func (v *view) tally() string {
+	var parts []string
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
+		}
+	}
+	add(v.counts.Pass, "passed")
+	add(v.counts.Fail, "failed")
+	add(v.counts.Known, "failed as in the baseline")
+	add(v.counts.Warn, "warned")
+	add(v.counts.Inconclusive, "inconclusive")
+	add(v.counts.NotApplicable, "not applicable")
+	if len(parts) == 0 {
+		return "No results."
+	}
+	return count(len(v.Results), "result") + ": " + strings.Join(parts, ", ") + "."
+}
+
+// LevelName is a level as people read it.
+func LevelName(level result.Level) string { return strings.ReplaceAll(string(level), "-", " ") }
+
+// conformance says on which versions each level holds.
+func (v *view) conformance() string {
+	var parts []string
+	for _, level := range []result.Level{result.Conformant, result.Partial, result.NotConformant} {
+		var targets []result.Target
+		for _, c := range v.levels {
+			if c.Level == level {
+				targets = append(targets, c.Cluster.Target())
+			}
+		}
+		if len(targets) > 0 {
+			parts = append(parts, LevelName(level)+" on "+describeTargets(v.Report, targets))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Scope says how much of Kubernetes a back end stands for.
+func Scope(backend string) string {
+	if backend == "apiserver" {
+		return "API server only"
+	}
+	return Line(backend) + " cluster"
+}
+
+// limits tells what the verdict does not cover, with at most most lines for each.
+func limits(r *result.Report, most int) facts {
+	var unsupported []string
+	for _, u := range r.Profile.Unsupported {
+		unsupported = append(unsupported, u.What+": "+u.Reason)
+	}
+	var notes set[string]
+	for _, cluster := range r.Clusters {
+		for _, note := range cluster.Notes {
+			notes.add(note)
+		}
+	}
+	var out facts
+	out.prose("filter", r.Options.Checks)
+	out.prose("left out", strings.Join(r.Profile.KindsLeftOut, ", "))
+	out.verbatim("owns", firstOf(r.Profile.Owns, most)...)
+	out.prose("unsupported", firstOf(unsupported, most)...)
+	out.prose("notes", firstOf(notes.items, most)...)
+	return out
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// maxBriefLines bounds each list of notes and exclusions, where space is short.
+const maxBriefLines = 5
+
+// Terminal prints the matrix, each finding once, and the verdict.
+func Terminal(w io.Writer, r *result.Report, colour bool) {
+	_, _ = io.WriteString(w, newView(r).terminal(colour))
+}
+
+func (v *view) terminal(colour bool) string {
+	p := &printer{colour: colour}
+	title := toolName(v.Report) + " (" + Line(v.Tool.Type) + ")"
+	if v.Tool.Library != "" {
+		title += ", built with k8s.io/api " + Line(v.Tool.Library)
+	}
+	p.line(p.paint(ansiBold, clip(title, width)))
+	p.matrix(v.matrix)
+	for _, f := range v.findings {
+		p.line("")
+		p.heading(looks[f.status].ansi, f.label(), f.title())
+		p.facts(f.facts(v.Folder))
+	}
+	if notes := limits(v.Report, maxBriefLines); len(notes) > 0 {
+		p.line("")
+		p.line(p.paint(ansiBold, "Exclusions and notes"))
+		p.facts(notes)
+	}
+	p.line("")
+	p.heading(looks[statusOfOutcome(v.Verdict)].ansi, v.verdictLabel(), toolName(v.Report)+" "+v.predicate())
+	p.paragraph(v.tally())
+	return p.String()
+}
+
+func (p *printer) matrix(m matrix) {
+	rows := m.brief()
+	if len(rows) == 0 {
+		return
+	}
+	// Twelve minors fit beside the labels. More, or longer versions, go on in another table.
+	const roomForColumns = 60
+	for _, b := range m.bands() {
+		for first := b.first; first < b.end; {
+			end, used := first, 0
+			for end < b.end && (end == first || used+columnWidth(m.columns[end]) <= roomForColumns) {
+				used += columnWidth(m.columns[end])
+				end++
+			}
+			p.line("")
+			p.table(m, rows, band{b.name, first, end}, width-used)
+			first = end
+		}
+	}
+	var meanings []string
+	for _, l := range legend(rows) {
+		meanings = append(meanings, l.Mark+": "+l.Meaning)
+	}
+	p.line("")
+	for _, line := range wrap(strings.Join(meanings, "   "), width) {
+		p.line(p.paint(ansiDim, line))
+	}
+}
+
+func columnWidth(cluster result.Cluster) int { return 1 + max(len("FAIL"), len(cluster.K8s)) }
+
+func (p *printer) table(m matrix, rows []briefRow, b band, room int) {
+	labelWidth := len(b.name)
+	for _, r := range rows {
+		labelWidth = max(labelWidth, utf8.RuneCountInString(r.label))
+	}
+	labelWidth = min(labelWidth+1, room)
+
+	header := pad(clip(b.name, labelWidth), labelWidth)
+	for _, cluster := range m.columns[b.first:b.end] {
+		header += pad(" "+Line(cluster.K8s), columnWidth(cluster))
+	}
+	p.line(p.paint(ansiBold, header))
+	for _, r := range rows {
+		label := r.label
+		if utf8.RuneCountInString(label) > labelWidth {
+			p.line(clip(label, width))
+			label = ""
+		}
+		line := pad(label, labelWidth)
+		for i := b.first; i < b.end; i++ {
+			l := looks[r.statuses[i]]
+			line += " " + p.paint(l.ansi, l.Mark) + pad("", columnWidth(m.columns[i])-1-len(l.Mark))
+		}
+		p.line(line)
+	}
+}

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// Printable makes untrusted text safe for a terminal. It keeps line feeds and
+// tabs, and spells out other control characters and invalid UTF-8, as in \x1b.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !printable(r) }) {
+		return text
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if printable(r) && (r != utf8.RuneError || size > 1) {
+			out.WriteString(text[:size])
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+func printable(r rune) bool { return r == '\n' || r == '\t' || unicode.IsGraphic(r) }
+
+// Line is Printable for text that must stay on one line of bounded length.
+func Line(text string) string {
+	const longest = 2000
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' {
+			return ' '
+		}
+		return r
+	}, Printable(clip(text, longest)))
+}
+
+// clip shortens text to at most limit characters.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	count, cut := 0, 0
+	for offset := range text {
+		if count == limit-len("...") {
+			cut = offset
+		}
+		if count++; count > limit {
+			return text[:cut] + "..."
+		}
+	}
+	return text
+}
+
+func splitLines(text string) []string {
+	if text = strings.TrimRight(text, " \r\n"); text == "" {
+		return nil
+	}
+	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+}
+
+// firstOf keeps the first items, and says how many more there are.
+func firstOf(items []string, limit int) []string {
+	if len(items) <= limit+1 {
+		return items
+	}
+	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
+}
+
+func lastOf(items []string, limit int) []string { return items[max(0, len(items)-limit):] }
+
+// endsOf keeps the first and the last lines.
+func endsOf(lines []string, each int) []string {
+	if len(lines) <= 2*each+1 {
+		return lines
+	}
+	return slices.Concat(lines[:each], []string{"[...]"}, lastOf(lines, each))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// versionRanges writes 1.23, 1.29, 1.30 and 1.31 as "1.23, 1.29-1.31".
+func versionRanges(versions []string) string {
+	versions = slices.Compact(slices.SortedFunc(slices.Values(versions), result.CompareVersions))
+	isMinor := func(i int) bool { return strings.Count(versions[i], ".") == 1 }
+	var ranges []string
+	for first := 0; first < len(versions); {
+		last := first
+		for last+1 < len(versions) && isMinor(last) && isMinor(last+1) && result.Minor(versions[last+1]) == result.Minor(versions[last])+1 {
+			last++
+		}
+		if last == first {
+			ranges = append(ranges, versions[first])
+		} else {
+			ranges = append(ranges, versions[first]+"-"+versions[last])
+		}
+		first = last + 1
+	}
+	return strings.Join(ranges, ", ")
+}
+
+// set holds distinct items in the order in which they came. It leaves out the zero value.
+type set[T comparable] struct {
+	items []T
+	has   map[T]bool
+}
+
+func (s *set[T]) add(item T) {
+	var zero T
+	if item == zero || s.has[item] {
+		return
+	}
+	if s.has == nil {
+		s.has = map[T]bool{}
+	}
+	s.has[item] = true
+	s.items = append(s.items, item)
+}

@@ -1,0 +1,155 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Level says whether a tool conforms on one cluster.
+type Level string
+
+// The levels, from best to worst.
+const (
+	Conformant    Level = "conformant"
+	Partial       Level = "partial"
+	NotConformant Level = "not-conformant"
+)
+
+// Conformance is the level on one cluster, and what stands beside it.
+type Conformance struct {
+	Cluster *Cluster
+	Level   Level
+	// Required lists the checks that must pass there.
+	Required []string
+	// Tested, Excluded and Warnings count results. Excluded are those of
+	// required checks that did not apply.
+	Tested, Excluded, Warnings int
+	// Why says what keeps the level from being conformant.
+	Why []string
+}
+
+// RequiredOn says whether conformance on a Kubernetes version needs the check to pass.
+func (c Check) RequiredOn(k8s string) bool {
+	minor := Minor(k8s)
+	return c.RequiredFrom != "" && Minor(c.RequiredFrom) <= minor &&
+		(c.RequiredUntil == "" || minor <= Minor(c.RequiredUntil))
+}
+
+// Conformance gives the level on each cluster. It uses only the report's own
+// list of checks, so a later catalogue does not change it.
+func (r *Report) Conformance() []Conformance {
+	results := map[Target][]*Result{}
+	for i := range r.Results {
+		target := r.Results[i].Target()
+		results[target] = append(results[target], &r.Results[i])
+	}
+	levels := make([]Conformance, len(r.Clusters))
+	for i := range r.Clusters {
+		levels[i] = r.conformanceOn(&r.Clusters[i], results[r.Clusters[i].Target()])
+	}
+	return levels
+}
+
+// Worst is the level that holds on all of the clusters.
+func Worst(levels []Conformance) Level {
+	has := func(level Level) bool {
+		return slices.ContainsFunc(levels, func(c Conformance) bool { return c.Level == level })
+	}
+	switch {
+	case has(NotConformant):
+		return NotConformant
+	case has(Partial), len(levels) == 0:
+		return Partial
+	}
+	return Conformant
+}
+
+// tally sums up one check on one cluster.
+type tally struct {
+	results, passed, excluded         int
+	failed, inconclusive, withoutPass bool
+}
+
+func (t *tally) add(r *Result) {
+	t.results++
+	switch {
+	case r.Outcome == Inconclusive:
+		t.inconclusive = true
+	case r.Outcome == NotApplicable && (r.Reason == Excluded || r.Reason == NotSelected || r.Reason == ServerLacksField):
+		t.excluded++
+	case r.optional():
+	case r.Outcome == Pass:
+		t.passed++
+	case r.Outcome == Fail:
+		t.failed = true
+	default:
+		t.withoutPass = true
+	}
+}
+
+// optional says that the field is not on the server by default, so that
+// conformance does not depend on it, even under --strict.
+func (r *Result) optional() bool { return r.Gated || SuiteOf(r.Check) == FutureSuite }
+
+func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance {
+	c := Conformance{Cluster: cluster, Level: Conformant}
+	tallies := map[string]tally{}
+	for _, result := range results {
+		t := tallies[result.Check]
+		t.add(result)
+		tallies[result.Check] = t
+		if result.Outcome == Pass || result.Damaged() {
+			c.Tested++
+		}
+		if result.Outcome == Warn || result.Outcome == Fail && result.optional() {
+			c.Warnings++
+		}
+	}
+
+	var failed, inconclusive, missing, withoutPass []string
+	for _, check := range r.Checks {
+		t, required := tallies[check.ID], check.RequiredOn(cluster.K8s)
+		if required {
+			c.Required = append(c.Required, check.ID)
+			c.Excluded += t.excluded
+		}
+		switch {
+		case t.failed:
+			failed = append(failed, check.ID)
+		case t.inconclusive:
+			inconclusive = append(inconclusive, check.ID)
+		case required && t.results < max(check.Instances, 1):
+			missing = append(missing, check.ID)
+		case required && (t.passed == 0 || t.withoutPass):
+			withoutPass = append(withoutPass, check.ID)
+		}
+	}
+
+	c.explain("failed", failed)
+	c.explain("inconclusive", inconclusive)
+	c.explain("not run", missing)
+	c.explain("no pass", withoutPass)
+	if cluster.Error != "" {
+		c.Why = append(c.Why, "the run did not finish")
+	}
+	if len(c.Required) == 0 {
+		c.Why = append(c.Why, "the report has none of the required checks")
+	}
+	if len(failed) > 0 {
+		c.Level = NotConformant
+	} else if len(c.Why) > 0 {
+		c.Level = Partial
+	}
+	return c
+}
+
+func (c *Conformance) explain(what string, checks []string) {
+	const named = 2
+	switch {
+	case len(checks) > named+1:
+		c.Why = append(c.Why, fmt.Sprintf("%s: %s and %d more", what, strings.Join(checks[:named], ", "), len(checks)-named))
+	case len(checks) > 0:
+		c.Why = append(c.Why, what+": "+strings.Join(checks, ", "))
+	}
+}
