@@ -1,0 +1,122 @@
+package auditlog
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// The server's annotations. Each key goes on with round_R_index_I.
+const (
+	calledPrefix               = "mutation.webhook.admission.k8s.io/"
+	patchPrefix                = "patch.webhook.admission.k8s.io/"
+	failedOpenPrefix           = "failed-open." + calledPrefix
+	validatingFailedOpenPrefix = "failed-open.validating.webhook.admission.k8s.io/"
+)
+
+const failedOpen = "the API server could not call the webhook, and went on without it"
+
+var (
+	denial = regexp.MustCompile(`(?s)^admission webhook "([^"]+)" denied the request:? ?(.*)`)
+	noCall = regexp.MustCompile(`(?s)^Internal error occurred: failed calling webhook "([^"]+)": (.*)`)
+)
+
+type webhookAnnotation struct {
+	Configuration, Webhook string
+	Patch                  json.RawMessage
+}
+
+// admissionsOf returns the calls to the tool's webhooks that one request caused, in their order.
+func (t translator) admissionsOf(request record.Request, annotations map[string]string) []record.Admission {
+	base := record.Admission{
+		Time:        request.Time,
+		Resource:    request.Resource,
+		Subresource: request.Subresource,
+		Namespace:   request.Namespace,
+		Name:        request.Name,
+		DryRun:      request.DryRun,
+	}
+	switch {
+	case request.Verb == "create", request.Code == http.StatusCreated:
+		base.Operation = "CREATE"
+	case request.Verb == "update", request.Verb == "patch":
+		base.Operation = "UPDATE"
+	default:
+		return nil
+	}
+
+	var calls []record.Admission
+	// ours tells, for each of calls, whether the webhook is the tool's.
+	var ours []bool
+	for _, position := range positions(annotations, calledPrefix) {
+		var called, patched webhookAnnotation
+		if json.Unmarshal([]byte(annotations[calledPrefix+position]), &called) != nil {
+			continue
+		}
+		call := base
+		call.Webhook, call.Allowed = called.Webhook, true
+		if json.Unmarshal([]byte(annotations[patchPrefix+position]), &patched) == nil {
+			call.Patch = patched.Patch
+		}
+		if annotations[failedOpenPrefix+position] != "" {
+			call.Allowed, call.Error = false, failedOpen
+		}
+		calls, ours = append(calls, call), append(ours, t.isToolWebhook(called.Configuration))
+	}
+	if refusal, found := refusalOf(request, base); found {
+		// A mutating webhook that refuses is the last to be called, and has no patch.
+		if last := len(calls) - 1; last >= 0 && calls[last].Webhook == refusal.Webhook && calls[last].Allowed && calls[last].Patch == nil {
+			calls[last] = refusal
+		} else {
+			refusal.Validating = true
+			calls, ours = append(calls, refusal), append(ours, t.isToolWebhook(refusal.Webhook))
+		}
+	}
+	for _, position := range positions(annotations, validatingFailedOpenPrefix) {
+		call := base
+		call.Webhook, call.Validating, call.Error = annotations[validatingFailedOpenPrefix+position], true, failedOpen
+		calls, ours = append(calls, call), append(ours, t.isToolWebhook(call.Webhook))
+	}
+
+	var admissions []record.Admission
+	for i, call := range calls {
+		if ours[i] {
+			admissions = append(admissions, call)
+		}
+	}
+	return admissions
+}
+
+// positions returns the ends of the keys with a prefix, by round and then by index.
+func positions(annotations map[string]string, prefix string) []string {
+	var found []string
+	for key := range annotations {
+		if position, matches := strings.CutPrefix(key, prefix); matches {
+			found = append(found, position)
+		}
+	}
+	slices.SortFunc(found, func(a, b string) int {
+		roundA, indexA, _ := strings.Cut(a, "_index_")
+		roundB, indexB, _ := strings.Cut(b, "_index_")
+		return cmp.Or(cmp.Compare(roundA, roundB), cmp.Compare(len(indexA), len(indexB)), cmp.Compare(indexA, indexB))
+	})
+	return found
+}
+
+// refusalOf finds the webhook that made a request fail, in the server's message.
+func refusalOf(request record.Request, call record.Admission) (record.Admission, bool) {
+	if request.Status == nil {
+		return call, false
+	}
+	if match := denial.FindStringSubmatch(request.Status.Message); match != nil {
+		call.Webhook, call.Message = match[1], match[2]
+	} else if match := noCall.FindStringSubmatch(request.Status.Message); match != nil {
+		call.Webhook, call.Error = match[1], match[2]
+	}
+	return call, call.Webhook != ""
+}

@@ -1,0 +1,103 @@
+// Package plant puts a field that no Kubernetes version has into what a tool
+// reads, and takes it out of what the tool writes.
+package plant
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+)
+
+// The unknown field, and its value wherever it is planted.
+const (
+	Name  = "kubeskewFutureField"
+	Value = "planted"
+)
+
+// A list has the field planted in each of its items.
+type list struct {
+	name, key string
+	inner     []list
+}
+
+var (
+	containerLists = []list{{name: "env", key: "name"}, {name: "volumeMounts", key: "mountPath"}}
+	podLists       = []list{
+		{name: "containers", key: "name", inner: containerLists},
+		{name: "initContainers", key: "name", inner: containerLists},
+		{name: "volumes", key: "name"},
+	}
+)
+
+// Into plants the field in every pod spec of an object, and returns where.
+// A pod spec is known by its list of named containers, so custom resources
+// and list items without a kind are treated like the built-in workloads.
+// Equal objects get equal paths, in the same order.
+func Into(object map[string]any) []fieldpath.Path {
+	var planted []fieldpath.Path
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if name != "metadata" && name != "status" {
+			planted = search(object[name], fieldpath.Fields(name), planted)
+		}
+	}
+	return planted
+}
+
+func search(value any, path fieldpath.Path, planted []fieldpath.Path) []fieldpath.Path {
+	switch value := value.(type) {
+	case map[string]any:
+		if isPodSpec(value) {
+			return mark(value, path, podLists, planted)
+		}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			planted = search(value[name], path.With(fieldpath.Field(name)), planted)
+		}
+	case []any:
+		for i, item := range value {
+			planted = search(item, path.With(fieldpath.ItemStep([]string{"name"}, item, i)), planted)
+		}
+	}
+	return planted
+}
+
+func isPodSpec(fields map[string]any) bool {
+	containers, _ := fields["containers"].([]any)
+	for _, item := range containers {
+		container, _ := item.(map[string]any)
+		if _, named := container["name"].(string); !named {
+			return false
+		}
+	}
+	return len(containers) > 0
+}
+
+func mark(fields map[string]any, path fieldpath.Path, lists []list, planted []fieldpath.Path) []fieldpath.Path {
+	fields[Name] = Value
+	planted = append(planted, path.With(fieldpath.Field(Name)))
+	for _, list := range lists {
+		items, _ := fields[list.name].([]any)
+		for i, item := range items {
+			if item, isMap := item.(map[string]any); isMap {
+				step := fieldpath.ItemStep([]string{list.key}, item, i)
+				planted = mark(item, path.With(fieldpath.Field(list.name), step), list.inner, planted)
+			}
+		}
+	}
+	return planted
+}
+
+// Strip removes the field, in place, from a value and all beneath it.
+func Strip(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		delete(value, Name)
+		for _, child := range value {
+			Strip(child)
+		}
+	case []any:
+		for _, item := range value {
+			Strip(item)
+		}
+	}
+}

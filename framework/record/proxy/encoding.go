@@ -1,0 +1,89 @@
+package proxy
+
+import (
+	"bytes"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+var protobufCodec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+
+func mediaType(header http.Header) string {
+	media, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	return media
+}
+
+// asJSON gives nil for a body that it cannot read. Protobuf has no field
+// names, so it goes through our own structs, and loses what they lack.
+func asJSON(media string, body []byte) []byte {
+	var converted []byte
+	switch {
+	case media == runtime.ContentTypeProtobuf:
+		if object, kind, err := protobufCodec.Decode(body, nil, nil); err == nil {
+			object.GetObjectKind().SetGroupVersionKind(*kind)
+			converted, _ = json.Marshal(object)
+		}
+	case json.Valid(body):
+		converted = body
+	case strings.HasSuffix(media, "yaml"):
+		converted, _ = yaml.YAMLToJSON(body)
+	}
+	return converted
+}
+
+// storedMeta reads the metadata of a write's answer, whatever its kind.
+func storedMeta(media string, body []byte) metav1.ObjectMeta {
+	if media != runtime.ContentTypeProtobuf {
+		return record.MetaOf(asJSON(media, body))
+	}
+	// Every object has its metadata as field 1, and other fields are skipped.
+	var envelope runtime.Unknown
+	var partial metav1.PartialObjectMetadata
+	if _, _, err := protobufCodec.Decode(body, nil, &envelope); err != nil || partial.Unmarshal(envelope.Raw) != nil {
+		return metav1.ObjectMeta{}
+	}
+	return partial.ObjectMeta
+}
+
+// statusOf makes a Status of any answer to a failed request, plain text included.
+func statusOf(code int, media string, body []byte) *metav1.Status {
+	var status metav1.Status
+	if json.Unmarshal(asJSON(media, body), &status) == nil && status.Kind == "Status" {
+		return &status
+	}
+	const maxText = 1 << 10
+	return failure(code, string(bytes.TrimSpace(body[:min(len(body), maxText)])))
+}
+
+var reasons = map[int]metav1.StatusReason{
+	http.StatusUnauthorized:          metav1.StatusReasonUnauthorized,
+	http.StatusNotFound:              metav1.StatusReasonNotFound,
+	http.StatusRequestEntityTooLarge: metav1.StatusReasonRequestEntityTooLarge,
+	http.StatusTooManyRequests:       metav1.StatusReasonTooManyRequests,
+}
+
+func failure(code int, message string) *metav1.Status {
+	return &metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure,
+		Code:     int32(code),
+		Reason:   reasons[code],
+		Message:  message,
+	}
+}
+
+func writeStatus(w http.ResponseWriter, status *metav1.Status) {
+	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+	w.WriteHeader(int(status.Code))
+	_ = json.NewEncoder(w).Encode(status)
+}

@@ -1,0 +1,126 @@
+// Package proxy stands between a local tool and the API server, and records
+// every request.
+package proxy
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/loopback"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+)
+
+// Access is what a tool needs to use the proxy.
+type Access struct {
+	// Address is a host and port, served with TLS.
+	Address, Token string
+	CAPEM          []byte
+}
+
+// Proxy is a record.Recorder.
+type Proxy struct {
+	server    *loopback.Server
+	token     string
+	upstream  *url.URL
+	transport http.RoundTripper
+	sink      record.Sink
+	planter   *plant.Planter
+	// open ends at Close.
+	open  context.Context
+	close context.CancelFunc
+}
+
+// Start serves until Close. The tool acts with upstream's identity. With a
+// planter, it reads planted objects, and the server never sees the planted field.
+func Start(upstream *rest.Config, sink record.Sink, planter *plant.Planter) (*Proxy, error) {
+	config := rest.CopyConfig(upstream)
+	config.DisableCompression = true
+	// The server names a field manager after the user agent, which must stay the tool's.
+	config.UserAgent = ""
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	target, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	p := &Proxy{token: rand.Text(), upstream: target, transport: transport, sink: sink, planter: planter}
+	p.open, p.close = context.WithCancel(context.Background())
+	if p.server, err = loopback.Serve(http.HandlerFunc(p.serve)); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Access tells how to reach the proxy.
+func (p *Proxy) Access() Access {
+	return Access{Address: p.server.Address, Token: p.token, CAPEM: p.server.CAPEM}
+}
+
+// Close ends all reads, and waits until the server has answered every write.
+func (p *Proxy) Close() error {
+	p.close()
+	err := p.server.Close()
+	utilnet.CloseIdleConnectionsFor(p.transport)
+	return err
+}
+
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(p.token)) != 1 {
+		writeStatus(w, failure(http.StatusUnauthorized, "Unauthorized"))
+		return
+	}
+	e := newExchange(r, p.sink, p.planter)
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	if e.write {
+		if err := e.takeBody(w, r); err != nil {
+			e.refuse(w, err)
+			return
+		}
+		// A write may be stored although its sender has gone, so its answer must be heard.
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeLimit)
+		defer cancel()
+	} else {
+		// Closing the server does not end a connection that was upgraded.
+		defer context.AfterFunc(p.open, cancel)()
+	}
+	forwarder := httputil.ReverseProxy{
+		Rewrite: func(request *httputil.ProxyRequest) {
+			request.SetURL(p.upstream)
+			e.prepare(request.Out.Header)
+		},
+		Transport:      p.transport,
+		ModifyResponse: e.answered,
+		ErrorHandler:   e.unanswered,
+		BufferPool:     buffers{},
+		ErrorLog:       quiet,
+	}
+	forwarder.ServeHTTP(w, r.WithContext(ctx))
+}
+
+var quiet = log.New(io.Discard, "", 0)
+
+const bufferSize = 32 << 10
+
+var bufferPool = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+type buffers struct{}
+
+func (buffers) Get() []byte       { return bufferPool.Get().(*[bufferSize]byte)[:] }
+func (buffers) Put(buffer []byte) { bufferPool.Put((*[bufferSize]byte)(buffer)) }
