@@ -1,0 +1,58 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/profile"
+)
+
+// clusterVariables start the names by which Kubernetes clients, in any
+// language, are told of a cluster or of credentials for one.
+var clusterVariables = []string{"KUBECONFIG", "KUBECACHEDIR", "KUBERNETES_", "KUBE_", "K8S_AUTH_", "HELM_KUBE"}
+
+func leadsToCluster(name string) bool {
+	return slices.ContainsFunc(clusterVariables, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
+}
+
+// makeEnvironment sets all but what depends on the kubeconfig, which launch adds.
+func (h *Host) makeEnvironment() error {
+	own, err := profile.Expand(h.config.Profile.Env, h.vars)
+	if err != nil {
+		return fmt.Errorf("env: %w", err)
+	}
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); !leadsToCluster(name) {
+			env[name] = value
+		}
+	}
+	env["HOME"] = h.home
+	delete(env, "PWD")
+	maps.Copy(env, own)
+	for _, ours := range []string{"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"} {
+		delete(env, ours)
+	}
+	if direct := cmp.Or(env["NO_PROXY"], env["no_proxy"]); direct != "*" {
+		env["NO_PROXY"] = strings.TrimPrefix(direct+",127.0.0.1,localhost,::1", ",")
+		env["no_proxy"] = env["NO_PROXY"]
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		h.env = append(h.env, name+"="+env[name])
+	}
+	return nil
+}
+
+// podEnvironment is what a kubelet would add.
+func (h *Host) podEnvironment() []string {
+	host, port, err := net.SplitHostPort(h.config.Proxy.Address)
+	if err != nil {
+		return nil
+	}
+	return []string{"KUBERNETES_SERVICE_HOST=" + host, "KUBERNETES_SERVICE_PORT=" + port}
+}

@@ -1,0 +1,177 @@
+// Package tool runs a tool on this machine, as its profile describes.
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record/proxy"
+	"github.com/kubeskew/kubeskew/framework/sandbox"
+)
+
+// Main must be the first call in main, and in the TestMain of tests that run
+// a profile with fixedPorts or inCluster. In a sandbox's init, it does not return.
+func Main() { sandbox.Main() }
+
+// HostConfig is what a Host needs.
+type HostConfig struct {
+	Profile *profile.Loaded
+	// Program is what Resolve returned.
+	Program string
+	// Vars are the profile's own variables, namespace and k8s.
+	Vars profile.Vars
+	// Proxy is the tool's cluster. Left empty, the tool has none.
+	Proxy proxy.Access
+	// LogFile is appended to.
+	LogFile, CacheDir string
+	// ServerNames are more names for the certificate in certDir.
+	ServerNames []string
+	// Secrets are values to keep out of the log, besides our own token and any private key.
+	Secrets  []string
+	Progress func(string)
+
+	// withoutSandbox lets tests take the way of a machine that has none.
+	withoutSandbox bool
+}
+
+// A Host is all that surrounds a tool: its folders, ports, stubs, environment
+// and log. Its methods are safe for concurrent use.
+type Host struct {
+	config    HostConfig
+	vars      profile.Vars
+	home      string
+	env       []string
+	log       *boundedLog
+	secrets   []string
+	client    *http.Client
+	sandboxed bool
+	// stubPorts are served by us, and toolPorts by the tool.
+	stubPorts, toolPorts []int
+	turn                 *turn
+	// oneShots is held by each one-shot run that needs the fixed ports of this machine.
+	oneShots sync.Mutex
+	// closed ends at Close.
+	closed   context.Context
+	execs    sync.WaitGroup
+	cleanups []func() error
+	close    func() error
+
+	mutex sync.Mutex
+	// run is the latest start of the command, or nil.
+	run *run
+}
+
+// CheckHost says why this machine cannot run the profile's tool, before anything is started.
+func CheckHost(p *profile.Loaded) error {
+	if !p.InCluster {
+		return nil
+	}
+	if err := sandbox.Available(); err != nil {
+		return noSandbox(p, err)
+	}
+	return nil
+}
+
+func noSandbox(p *profile.Loaded, cause error) error {
+	return fmt.Errorf(`%s has inCluster, which needs a sandbox, and there is none here: %w
+Either allow unprivileged user namespaces on Linux (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0),
+or give the profile an install and run it with --backend kind`, p.Source, cause)
+}
+
+// NewHost prepares for the tool without starting it. Where runs must take
+// turns at fixed ports, it waits for its turn, which lasts until Stop.
+func NewHost(ctx context.Context, config HostConfig) (_ *Host, err error) {
+	if config.Progress == nil {
+		config.Progress = func(string) {}
+	}
+	h := &Host{config: config, vars: config.Vars.With(nil), turn: &turn{}}
+	var cancel context.CancelFunc
+	h.closed, cancel = context.WithCancel(context.Background())
+	h.close = sync.OnceValue(func() (err error) {
+		h.mutex.Lock()
+		cancel()
+		h.mutex.Unlock()
+		h.Stop()
+		h.execs.Wait()
+		for _, cleanup := range slices.Backward(h.cleanups) {
+			err = errors.Join(err, cleanup())
+		}
+		return err
+	})
+	defer func() {
+		if err != nil {
+			_ = h.Close()
+		}
+	}()
+	for _, step := range []func() error{
+		h.chooseIsolation, h.openLog, h.choosePorts, h.makeFolders, h.makeEnvironment, h.serveStubs, h.makeClient, h.bridgePorts,
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	if err := h.turn.take(ctx, config.Progress); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Host) chooseIsolation() error {
+	p := h.config.Profile
+	if !p.InCluster && len(p.FixedPorts) == 0 {
+		return nil
+	}
+	if h.sandboxed = !h.config.withoutSandbox && sandbox.Available() == nil; !h.sandboxed {
+		h.turn = newTurn(h.config.CacheDir, p.FixedPorts)
+	}
+	return CheckHost(p)
+}
+
+func (h *Host) openLog() (err error) {
+	h.secrets = spellings(append([]string{h.config.Proxy.Token}, h.config.Secrets...))
+	if h.log, err = openLog(h.config.LogFile); err == nil {
+		h.cleanups = append(h.cleanups, h.log.Close)
+	}
+	return err
+}
+
+func (h *Host) choosePorts() error {
+	p := h.config.Profile
+	names := append(p.PortNames(), "port")
+	for stub := range p.Stubs {
+		names = append(names, "port."+stub)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		port, err := process.FreePort()
+		if err != nil {
+			return err
+		}
+		h.vars[name] = strconv.Itoa(port)
+		if _, isStub := p.Stubs[stubName(name)]; isStub {
+			h.stubPorts = append(h.stubPorts, port)
+		} else {
+			h.toolPorts = append(h.toolPorts, port)
+		}
+	}
+	return nil
+}
+
+// Vars are the given variables, with workDir, certDir, kubeconfig and the ports.
+func (h *Host) Vars() profile.Vars { return h.vars.With(nil) }
+
+// LogTail is the last lines of the tool's log.
+func (h *Host) LogTail() string { return h.log.lastLines() }
+
+// Redact hides in any text what is hidden in the log.
+func (h *Host) Redact(text string) string { return redact(text, h.secrets) }
+
+// Close stops the tool and any Exec, completes the log, and removes the folders.
+func (h *Host) Close() error { return h.close() }

@@ -1,0 +1,103 @@
+package tool
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/fixtures/tools"
+)
+
+// buildPinned returns a pinned Go tool from the cache, and builds it if it is missing or damaged.
+func buildPinned(ctx context.Context, name, cacheDir string, progress func(string)) (string, error) {
+	goMod, goSum, err := tools.Module(name)
+	if err != nil {
+		return "", err
+	}
+	if cacheDir, err = filepath.Abs(cacheDir); err != nil {
+		return "", err
+	}
+	pin := sha256.Sum256(slices.Concat(goMod, goSum))
+	dir := filepath.Join(cacheDir, "tools", fmt.Sprintf("%s-%x-%s-%s", name, pin[:6], runtime.GOOS, runtime.GOARCH))
+	program := filepath.Join(dir, name)
+	if intact(program) {
+		return program, nil
+	}
+
+	building := flock.New(filepath.Join(dir, "lock"))
+	if err := lock(ctx, building, func() { progress("waiting for another run to build " + name) }); err != nil {
+		return "", err
+	}
+	defer building.Close()
+	if intact(program) {
+		return program, nil
+	}
+	progress("building " + name + " with Go; this is done once")
+	return program, buildModule(ctx, goMod, goSum, program)
+}
+
+// buildModule builds the one tool that a go.mod names. The program appears whole or not at all.
+func buildModule(ctx context.Context, goMod, goSum []byte, program string) error {
+	scratch, remove, err := process.TempDirIn(filepath.Dir(program), "build-")
+	if err != nil {
+		return err
+	}
+	defer remove()
+	module, built := filepath.Join(scratch, "module"), filepath.Join(scratch, "program")
+	if err := writeFiles(module, map[string]string{"go.mod": string(goMod), "go.sum": string(goSum)}); err != nil {
+		return err
+	}
+
+	// Without debug information the build is quicker; the build info stays.
+	cmd := exec.Command("go", "build", "-mod=readonly", "-buildvcs=false", "-trimpath",
+		"-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", built, "tool")
+	cmd.Dir = module
+	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOTMPDIR="+scratch,
+		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	output := &tail{size: maxTail}
+	cmd.Stdout, cmd.Stderr = output, output
+	if err := process.Run(ctx, cmd); errors.Is(err, exec.ErrNotFound) {
+		return errors.New("it is built with Go, which is not on PATH; get it from https://go.dev/dl")
+	} else if err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, lastLines(output.bytes()))
+	}
+
+	digest, err := digestOf(built)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(built, program); err != nil {
+		return err
+	}
+	return os.WriteFile(program+".sha256", []byte(digest), 0o644)
+}
+
+func intact(program string) bool {
+	recorded, err := os.ReadFile(program + ".sha256")
+	if err != nil {
+		return false
+	}
+	digest, err := digestOf(program)
+	return err == nil && digest == string(recorded)
+}
+
+func digestOf(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
+}
