@@ -18,5 +18,6 @@ func commands() []*cobra.Command {
 		// API servers.
 
 		// Leftovers.
+		cleanCommand(),
 	}
 }

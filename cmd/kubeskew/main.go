@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/clusters/kind"
 )
 
 // The exit codes of every command.
@@ -34,7 +36,10 @@ func (e exitError) Error() string {
 	return e.cause.Error()
 }
 
-func main() { os.Exit(execute()) }
+func main() {
+	kind.Main()
+	os.Exit(execute())
+}
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
