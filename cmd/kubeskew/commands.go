@@ -16,6 +16,8 @@ func commands() []*cobra.Command {
 		// Before an upgrade.
 
 		// API servers.
+		versionsCommand(),
+		doctorCommand(),
 
 		// Leftovers.
 		cleanCommand(),

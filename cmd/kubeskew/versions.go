@@ -1,0 +1,127 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/framework/report"
+)
+
+func versionsCommand() *cobra.Command {
+	cmd := versionsSubcommand("versions", "List the Kubernetes versions and where each API server comes from", listVersions)
+	cmd.Flags().Bool("json", false, "print one line of JSON, fit for a CI matrix")
+
+	prune := versionsSubcommand("prune", "Remove damaged and superseded API servers from the cache", pruneVersions)
+	prune.Flags().Bool("all", false, "remove sound and current ones too")
+
+	cmd.AddCommand(versionsSubcommand("pull", "Fetch API servers into the cache ahead of a run", pullVersions), prune)
+	return cmd
+}
+
+func versionsSubcommand(name, short string, run func(*cobra.Command, *binaries.Store, []clusters.Version) error) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
+	k8s := cmd.Flags().String("k8s", fmt.Sprintf("1.%d-1.%d", clusters.OldestMinor, clusters.NewestMinor),
+		"the `VERSIONS`: 1.30, v1.30.3, 1.23,1.30 or a range")
+	openStore := addAssetsFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		versions, err := clusters.ParseVersions(*k8s)
+		if err != nil {
+			return fmt.Errorf("--k8s: %w", err)
+		}
+		store, err := openStore()
+		if err != nil {
+			return err
+		}
+		return run(cmd, store, versions)
+	}
+	return cmd
+}
+
+// listedVersion is an item of `versions --json`.
+type listedVersion struct {
+	K8s     string `json:"k8s"`
+	Ready   bool   `json:"ready"`
+	Release string `json:"release"`
+	Source  string `json:"source"`
+	Path    string `json:"path"`
+}
+
+func listVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
+	var listed []listedVersion
+	for _, version := range versions {
+		binary := store.Locate(version)
+		listed = append(listed, listedVersion{version.String(), binary.Path != "", binary.Release.String(), binary.Source, binary.Path})
+	}
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(listed)
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "K8S\tRELEASE\tSOURCE\tPATH")
+	for _, item := range listed {
+		switch {
+		case item.Source == "":
+			item.Source, item.Path = "none", "(see kubeskew doctor)"
+		case !item.Ready:
+			item.Path = "(not fetched yet)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.K8s, item.Release, item.Source, item.Path)
+	}
+	return table.Flush()
+}
+
+// versionProgress prints a version's steps as plain lines, which CI logs keep.
+func versionProgress(w io.Writer, turn *sync.Mutex, version clusters.Version) clusters.Progress {
+	return func(message string) {
+		turn.Lock()
+		defer turn.Unlock()
+		fmt.Fprintf(w, "%s: %s\n", version, report.Printable(message))
+	}
+}
+
+func pullVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
+	failures := make([]error, len(versions))
+	var turn sync.Mutex
+	var pulls sync.WaitGroup
+	for i, version := range versions {
+		pulls.Go(func() {
+			binary, err := store.Get(cmd.Context(), version, versionProgress(cmd.ErrOrStderr(), &turn, version))
+			if failures[i] = err; err == nil {
+				versionProgress(cmd.OutOrStdout(), &turn, version)(fmt.Sprintf("ready: %s (%s)", binary.Path, binary.Source))
+			}
+		})
+	}
+	pulls.Wait()
+	err := errors.Join(failures...)
+	if err == nil {
+		return nil
+	}
+	if cmd.Context().Err() != nil {
+		err = errors.New("interrupted")
+	}
+	return exitError{exitInconclusive, err}
+}
+
+func pruneVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
+	all, _ := cmd.Flags().GetBool("all")
+	var freed int64
+	for _, version := range versions {
+		removed, err := store.Prune(cmd.Context(), version, all, versionProgress(cmd.ErrOrStderr(), new(sync.Mutex), version))
+		for _, entry := range removed {
+			fmt.Fprintf(cmd.OutOrStdout(), "removed %s\n", entry.Release)
+			freed += entry.Bytes
+		}
+		if err != nil {
+			return exitError{exitInconclusive, err}
+		}
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "freed %d MB in %s\n", freed/1e6, store.Dir())
+	return nil
+}
