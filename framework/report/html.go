@@ -26,7 +26,7 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"line": Line, "level": LevelName, "scope": Scope, "join": strings.Join}
+	functions := template.FuncMap{"line": Line, "level": levelName, "scope": scope, "join": strings.Join}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageHTML))
 })
 
@@ -89,7 +89,7 @@ func (v *view) html(w io.Writer) error {
 		Legend:   looks[notApplicable:],
 		Kinds:    kindsOf(v.Results),
 		Levels:   v.levels,
-		Limits:   limits(v.Report, 200),
+		Limits:   exclusionsAndNotes(v.Report, maxListedLines),
 		Subject:  subject(v.Report),
 		Details:  v.details(),
 	}

@@ -28,7 +28,7 @@ func (v *view) markdown(w io.Writer) error {
 		}
 		sections = append(sections, fmt.Sprintf("\n### %s %s %s\n\n%s", looks[f.status].emoji, f.label(), title, CodeBlock(plainText(f.facts("")))))
 	}
-	if notes := limits(v.Report, maxBriefLines); len(notes) > 0 {
+	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
 		sections = append(sections, "\n### Exclusions and notes\n\n"+CodeBlock(plainText(notes)))
 	}
 	leftOut := 0
@@ -60,7 +60,7 @@ func (v *view) markdownMatrix() []string {
 		}
 		table.WriteString("\n| --- |" + strings.Repeat(" :-: |", b.end-b.first) + "\n")
 		for _, r := range rows {
-			table.WriteString("| " + TableCode(r.label) + " |")
+			table.WriteString("| " + tableCode(r.label) + " |")
 			for _, s := range r.statuses[b.first:b.end] {
 				table.WriteString(" " + looks[s].symbol() + " |")
 			}
@@ -92,8 +92,8 @@ func CodeSpan(text string) string {
 	return fence + " " + text + " " + fence
 }
 
-// TableCode is CodeSpan for a table's cell, which a bar would end.
-func TableCode(text string) string { return CodeSpan(strings.ReplaceAll(text, "|", "¦")) }
+// tableCode is CodeSpan for a table's cell, which a bar would end.
+func tableCode(text string) string { return CodeSpan(strings.ReplaceAll(text, "|", "¦")) }
 
 // CodeBlock is Markdown that shows untrusted lines as they are.
 func CodeBlock(text string) string {

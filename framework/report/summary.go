@@ -91,9 +91,6 @@ func (v *view) tally() string {
 	return count(len(v.Results), "result") + ": " + strings.Join(parts, ", ") + "."
 }
 
-// LevelName is a level as people read it.
-func LevelName(level result.Level) string { return strings.ReplaceAll(string(level), "-", " ") }
-
 // conformance says on which versions each level holds.
 func (v *view) conformance() string {
 	var parts []string
@@ -105,37 +102,40 @@ func (v *view) conformance() string {
 			}
 		}
 		if len(targets) > 0 {
-			parts = append(parts, LevelName(level)+" on "+describeTargets(v.Report, targets))
+			parts = append(parts, levelName(level)+" on "+describeTargets(v.Report, targets))
 		}
 	}
 	return strings.Join(parts, "; ")
 }
 
-// Scope says how much of Kubernetes a back end stands for.
-func Scope(backend string) string {
-	if backend == "apiserver" {
-		return "API server only"
-	}
-	return Line(backend) + " cluster"
-}
+// Bounds on each list of notes and exclusions, where space is short and where it is not.
+const (
+	maxBriefLines  = 5
+	maxListedLines = 1000
+)
 
-// limits tells what the verdict does not cover, with at most most lines for each.
-func limits(r *result.Report, most int) facts {
+// exclusions tells what the verdict does not cover, with at most most lines for each.
+func exclusions(r *result.Report, most int) facts {
 	var unsupported []string
 	for _, u := range r.Profile.Unsupported {
 		unsupported = append(unsupported, u.What+": "+u.Reason)
-	}
-	var notes set[string]
-	for _, cluster := range r.Clusters {
-		for _, note := range cluster.Notes {
-			notes.add(note)
-		}
 	}
 	var out facts
 	out.prose("filter", r.Options.Checks)
 	out.prose("left out", strings.Join(r.Profile.KindsLeftOut, ", "))
 	out.verbatim("owns", firstOf(r.Profile.Owns, most)...)
 	out.prose("unsupported", firstOf(unsupported, most)...)
+	return out
+}
+
+func exclusionsAndNotes(r *result.Report, most int) facts {
+	var notes set[string]
+	for _, cluster := range r.Clusters {
+		for _, note := range cluster.Notes {
+			notes.add(note)
+		}
+	}
+	out := exclusions(r, most)
 	out.prose("notes", firstOf(notes.items, most)...)
 	return out
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// maxBriefLines bounds each list of notes and exclusions, where space is short.
-const maxBriefLines = 5
-
 // Terminal prints the matrix, each finding once, and the verdict.
 func Terminal(w io.Writer, r *result.Report, colour bool) {
 	_, _ = io.WriteString(w, newView(r).terminal(colour))
@@ -29,7 +26,7 @@ func (v *view) terminal(colour bool) string {
 		p.heading(looks[f.status].ansi, f.label(), f.title())
 		p.facts(f.facts(v.Folder))
 	}
-	if notes := limits(v.Report, maxBriefLines); len(notes) > 0 {
+	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
 		p.line("")
 		p.line(p.paint(ansiBold, "Exclusions and notes"))
 		p.facts(notes)

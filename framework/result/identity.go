@@ -31,6 +31,14 @@ func (i Identity) Target() Target { return Target{i.K8s, i.Backend, i.Gates} }
 // Target is what the cluster's results carry.
 func (c Cluster) Target() Target { return Target{c.K8s, c.Backend, c.Gates} }
 
+// Is says that the cluster ran a version: 1.30.3 is 1.30 too.
+func (c Cluster) Is(version string) bool {
+	return c.K8s == version || strings.HasPrefix(c.K8s, version+".") || c.ServerVersion == "v"+version
+}
+
+// APIServerOnly says that the cluster had no controllers and no nodes.
+func (c Cluster) APIServerOnly() bool { return c.Backend == "apiserver" }
+
 func (t Target) String() string {
 	return t.K8s + " (" + t.Backend + ", gates " + t.Gates + ")"
 }

@@ -1,0 +1,129 @@
+package certificate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/secure-systems-lab/go-securesystemslib/dsse"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// Certificate is a report, and who vouches for it.
+type Certificate struct {
+	Vendor Vendor
+	Issued time.Time
+	Report *result.Report
+}
+
+// Issue writes the signed folder, which must be new or empty. It appears whole or not at all.
+func (c Certificate) Issue(ctx context.Context, folder string, key Key) error {
+	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s must be a new or empty folder", folder)
+	}
+	if err := errors.Join(checkBound(c.Report), refuseSecrets(c.Report.Folder)); err != nil {
+		return err
+	}
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(filepath.Dir(folder), "."+filepath.Base(folder)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	if err := errors.Join(c.fill(ctx, draft, key), os.Chmod(draft, 0o755), ctx.Err()); err != nil {
+		return err
+	}
+	if err := os.Remove(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Rename(draft, folder)
+}
+
+// checkBound refuses a report that does not say, by digest, what it tested.
+func checkBound(r *result.Report) error {
+	if len(r.Results) == 0 {
+		return errors.New("the report has no results to certify")
+	}
+	for i := range r.Clusters {
+		if cluster := &r.Clusters[i]; !slices.ContainsFunc(r.ArtifactsOn(cluster), bindsProgram) {
+			return fmt.Errorf("the report has no digest of the tool that ran on %s: pin its image by digest, or name its files under artifacts in the profile, and run again", cluster.Target())
+		}
+	}
+	return nil
+}
+
+func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
+	if err := report.Copy(dir, c.Report); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "README.md"), []byte(c.readme()), 0o644); err != nil {
+		return err
+	}
+	files, err := digestFolder(dir)
+	if err != nil {
+		return err
+	}
+	if err := checkAttachments(c.Report, files); err != nil {
+		return fmt.Errorf("%s: %w", c.Report.Folder, err)
+	}
+	// The claim is made from the report as a verifier will read it.
+	saved, err := result.Read(dir)
+	if err != nil {
+		return err
+	}
+	return sign(ctx, dir, key, statement{
+		Type: statementType, Subject: subjectsOf(saved), PredicateType: predicateType,
+		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, claim: claimOf(saved), Files: files},
+	})
+}
+
+// checkAttachments makes sure that the profile is the one that ran, and that the evidence is there.
+func checkAttachments(r *result.Report, files map[string]string) error {
+	if files[r.Profile.File] == "" || files[r.Profile.File] != r.Profile.Digest {
+		return fmt.Errorf("the profile's copy %q is missing, or is not the profile that ran", r.Profile.File)
+	}
+	for i := range r.Results {
+		if diagnosis := r.Results[i].Diagnosis; diagnosis != nil {
+			for _, file := range []string{diagnosis.Manifest, diagnosis.RequestFile} {
+				if file != "" && files[file] == "" {
+					return fmt.Errorf("the evidence %q is missing", file)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func sign(ctx context.Context, dir string, key Key, s statement) error {
+	payload, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	signer, err := dsse.NewEnvelopeSigner(key)
+	if err != nil {
+		return err
+	}
+	envelope, err := signer.SignPayload(ctx, payloadType, payload)
+	if err != nil {
+		return fmt.Errorf("signing: %w", err)
+	}
+	text, err := json.MarshalIndent(envelope, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, EnvelopeFile), append(text, '\n'), 0o644)
+}

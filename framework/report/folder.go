@@ -1,0 +1,122 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// profileFiles is the folder with the files that the profile uses.
+const profileFiles = "profile"
+
+// SaveMerged is Save, with the profile and each cluster's logs and evidence taken from the shards.
+func SaveMerged(dir string, merged *result.Report, shards []*result.Report, moves []result.Move) error {
+	if out, err := os.Stat(dir); err == nil {
+		for _, shard := range shards {
+			if in, err := os.Stat(shard.Folder); err == nil && os.SameFile(in, out) {
+				return fmt.Errorf("%s is one of the shards: the merged report needs a folder of its own", dir)
+			}
+		}
+	}
+	for _, move := range moves {
+		if err := copyTree(move.Shard.Folder, move.From, dir, move.To); err != nil {
+			return err
+		}
+	}
+	if err := copyProfile(shards[0], dir); err != nil {
+		return err
+	}
+	return Save(dir, merged)
+}
+
+// Copy writes to dir a report that was read from a folder, with its profile,
+// logs and evidence. It renders each format anew, and leaves all else behind.
+func Copy(dir string, r *result.Report) error {
+	for _, cluster := range r.Clusters {
+		if err := copyTree(r.Folder, cluster.Dir, dir, cluster.Dir); err != nil {
+			return err
+		}
+	}
+	if err := copyProfile(r, dir); err != nil {
+		return err
+	}
+	copied := *r
+	return Save(dir, &copied)
+}
+
+func copyProfile(r *result.Report, dir string) error {
+	return errors.Join(
+		copyTree(r.Folder, r.Profile.File, dir, r.Profile.File),
+		copyTree(r.Folder, profileFiles, dir, profileFiles),
+	)
+}
+
+// copyTree copies a file or a folder, if it is there, from one report's folder to another's.
+func copyTree(fromDir, from, toDir, to string) error {
+	source, err := os.OpenRoot(fromDir)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if _, err := source.Lstat(from); from == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := os.MkdirAll(toDir, 0o755); err != nil {
+		return err
+	}
+	target, err := os.OpenRoot(toDir)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	return WalkFiles(source, from, func(name string, file *os.File) error {
+		return copyFile(file, target, to+strings.TrimPrefix(name, from))
+	})
+}
+
+func copyFile(file *os.File, target *os.Root, name string) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if err := target.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	copied, err := target.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|info.Mode()&0o111)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, file)
+	return errors.Join(err, copied.Close())
+}
+
+// WalkFiles opens each file at or under start. It refuses anything but files
+// and folders: a link could draw in a file from anywhere.
+func WalkFiles(root *os.Root, start string, visit func(name string, file *os.File) error) error {
+	return fs.WalkDir(root.FS(), start, func(name string, _ fs.DirEntry, walkErr error) error {
+		info, err := root.Lstat(name)
+		switch {
+		case err != nil:
+			return err
+		case info.Mode()&fs.ModeSymlink != 0:
+			return fmt.Errorf("%s is a symbolic link, which a report's folder may not hold", Line(filepath.Join(root.Name(), name)))
+		case walkErr != nil || info.IsDir():
+			return walkErr
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is not a regular file", Line(filepath.Join(root.Name(), name)))
+		}
+		file, err := root.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return visit(name, file)
+	})
+}
