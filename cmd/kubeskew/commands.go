@@ -12,6 +12,11 @@ func commands() []*cobra.Command {
 		// The catalogue.
 
 		// Reports.
+		reportCommand(),
+		diffCommand(),
+		mergeCommand(),
+		certifyCommand(),
+		verifyCommand(),
 
 		// Before an upgrade.
 

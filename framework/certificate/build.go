@@ -10,40 +10,36 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Build is the tool that a customer holds. The zero value stands for any.
+// Build is the tool that a customer holds.
 type Build struct {
 	name, digest string
 	kinds        []string
 }
 
 // Binary is the build in a file.
-func Binary(path string) (Build, error) {
+func Binary(path string) (*Build, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Build{}, err
+		return nil, err
 	}
 	defer file.Close()
 	digest, err := digestOf(file)
-	return Build{path, digest, fileKinds}, err
+	return &Build{path, digest, fileKinds}, err
 }
 
 // Image is the build with a digest, given alone or at the end of a reference.
-func Image(reference string) (Build, error) {
+func Image(reference string) (*Build, error) {
 	digest := strings.ToLower(reference[strings.LastIndex(reference, "@")+1:])
 	if !regexp.MustCompile(`^sha256:[0-9a-f]{64}$`).MatchString(digest) {
-		return Build{}, fmt.Errorf("%q is not an image's digest: give sha256:HEX or NAME@sha256:HEX, as a tag can be moved", reference)
+		return nil, fmt.Errorf("%q is not an image's digest: give sha256:HEX or NAME@sha256:HEX, as a tag can be moved", reference)
 	}
-	return Build{"the image", digest, imageKinds}, nil
+	return &Build{"the image", digest, imageKinds}, nil
 }
 
-// Levels gives the level on each cluster where the build was tested. In a
+// LevelsOf gives the level on each cluster where the build was tested. In a
 // merged report, a binary's results do not vouch for an image.
-func (c Certificate) Levels(build Build) ([]result.Conformance, error) {
-	levels := c.Report.Conformance()
-	if build.digest == "" {
-		return levels, nil
-	}
-	levels = slices.DeleteFunc(levels, func(level result.Conformance) bool {
+func (c Certificate) LevelsOf(build Build) ([]result.Conformance, error) {
+	levels := slices.DeleteFunc(c.Report.Conformance(), func(level result.Conformance) bool {
 		return !slices.ContainsFunc(c.Report.ArtifactsOn(level.Cluster), func(a result.Artifact) bool {
 			return a.Digest == build.digest && slices.Contains(build.kinds, a.Kind)
 		})

@@ -36,6 +36,23 @@ func Levels(r *result.Report, levels []result.Conformance) string {
 	return p.String()
 }
 
+// LevelsInBrief says on which versions each level holds.
+func LevelsInBrief(r *result.Report, levels []result.Conformance) string {
+	var parts []string
+	for _, level := range []result.Level{result.Conformant, result.Partial, result.NotConformant} {
+		var targets []result.Target
+		for _, c := range levels {
+			if c.Level == level {
+				targets = append(targets, c.Cluster.Target())
+			}
+		}
+		if len(targets) > 0 {
+			parts = append(parts, levelName(level)+" on "+describeTargets(r, targets))
+		}
+	}
+	return Line(strings.Join(parts, "; "))
+}
+
 func levelName(level result.Level) string { return strings.ReplaceAll(string(level), "-", " ") }
 
 // scope says how much of Kubernetes a cluster stands for.

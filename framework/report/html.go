@@ -83,7 +83,7 @@ func (v *view) html(w io.Writer) error {
 		Label:    v.verdictLabel(),
 		Sentence: toolName(v.Report) + " " + v.predicate(),
 		Tally:    v.tally(),
-		Conform:  Line(v.conformance()),
+		Conform:  LevelsInBrief(v.Report, v.levels),
 		Columns:  v.Clusters,
 		Sections: v.pageSections(),
 		Legend:   looks[notApplicable:],

@@ -17,7 +17,7 @@ func (v *view) markdown(w io.Writer) error {
 	fmt.Fprintf(&out, "## %s %s: %s %s\n\n%s\n", looks[statusOfOutcome(v.Verdict)].emoji, v.verdictLabel(),
 		CodeSpan(toolName(v.Report)), v.predicate(), v.tally())
 	if len(v.levels) > 0 {
-		fmt.Fprintf(&out, "\nConformance: %s.\n", Line(v.conformance()))
+		fmt.Fprintf(&out, "\nConformance: %s.\n", LevelsInBrief(v.Report, v.levels))
 	}
 
 	sections := v.markdownMatrix()

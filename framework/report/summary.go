@@ -91,23 +91,6 @@ func (v *view) tally() string {
 	return count(len(v.Results), "result") + ": " + strings.Join(parts, ", ") + "."
 }
 
-// conformance says on which versions each level holds.
-func (v *view) conformance() string {
-	var parts []string
-	for _, level := range []result.Level{result.Conformant, result.Partial, result.NotConformant} {
-		var targets []result.Target
-		for _, c := range v.levels {
-			if c.Level == level {
-				targets = append(targets, c.Cluster.Target())
-			}
-		}
-		if len(targets) > 0 {
-			parts = append(parts, levelName(level)+" on "+describeTargets(v.Report, targets))
-		}
-	}
-	return strings.Join(parts, "; ")
-}
-
 // Bounds on each list of notes and exclusions, where space is short and where it is not.
 const (
 	maxBriefLines  = 5

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what was fixed and what regressed between two reports",
+		Long: `Show what was fixed and what regressed. OLD and NEW are each a report.json or its folder.
+
+Exits with 1 if NEW has a failure that OLD lacks, and with 3 if that could not be told.`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			reports, err := readReports(args)
+			if err != nil {
+				return err
+			}
+			comparison := result.Compare(reports[0], reports[1])
+			report.Comparison(cmd.OutOrStdout(), comparison, wantsColour(cmd.OutOrStdout()))
+			return exitFor(comparison.Verdict())
+		},
+	}
+}
+
+func readReports(paths []string) ([]*result.Report, error) {
+	var reports []*result.Report
+	for _, path := range paths {
+		r, err := result.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, r)
+	}
+	return reports, nil
+}

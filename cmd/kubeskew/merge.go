@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func mergeCommand() *cobra.Command {
+	var out, k8s string
+	var backends []string
+	cmd := &cobra.Command{
+		Use:   "merge DIR... --out DIR",
+		Short: "Join the reports of a CI matrix into one",
+		Long: `Join reports of one tool build and profile, with their logs and evidence.
+
+Name the whole matrix with --k8s and --backend, so that a job which left no report
+makes the verdict inconclusive. The exit code follows the verdict.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			versions, err := optionalVersions("--k8s", k8s)
+			if err != nil {
+				return err
+			}
+			for _, backend := range backends {
+				if !slices.Contains([]string{apiserverBackend, kindBackend, existingBackend}, backend) {
+					return fmt.Errorf("--backend: %q is not apiserver, kind or existing", backend)
+				}
+			}
+			shards, err := readReports(args)
+			if err != nil {
+				return err
+			}
+			merged, moves, err := result.Merge(shards)
+			if err != nil {
+				return err
+			}
+			merged.Expect(versions, backends)
+			if err := report.SaveMerged(out, merged, shards, moves); err != nil {
+				return err
+			}
+			report.Terminal(cmd.OutOrStdout(), merged, wantsColour(cmd.OutOrStdout()))
+			return exitFor(merged.Verdict)
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the `DIR` for the merged report")
+	cmd.Flags().StringVar(&k8s, "k8s", "", "the `VERSIONS` that must be there, such as 1.23-1.34")
+	cmd.Flags().StringSliceVar(&backends, "backend", nil, "the back ends that must be there, such as apiserver,kind")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	return cmd
+}
+
+// optionalVersions gives the versions in a flag's value as reports write them.
+func optionalVersions(flag, value string) ([]string, error) {
+	if value == "" {
+		return nil, nil
+	}
+	versions, err := clusters.ParseVersions(value)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	var names []string
+	for _, version := range versions {
+		names = append(names, version.String())
+	}
+	return names, nil
+}

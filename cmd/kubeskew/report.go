@@ -1,0 +1,44 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func reportCommand() *cobra.Command {
+	var format, out string
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Render a saved report again, in any format",
+		Long:  "Render the report.json in DIR again. It needs no cluster, and exits with 0 whatever the verdict.",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := result.Read(args[0])
+			if err != nil {
+				return err
+			}
+			stdout := cmd.OutOrStdout()
+			if format == report.TerminalFormat && out == "" {
+				report.Terminal(stdout, r, wantsColour(stdout))
+				return nil
+			}
+			text, err := report.Render(r, format)
+			if err != nil {
+				return err
+			}
+			if out != "" {
+				return report.WriteFile(out, text)
+			}
+			_, err = stdout.Write(text)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", report.TerminalFormat, "one of "+strings.Join(report.Formats(), ", "))
+	cmd.Flags().StringVar(&out, "out", "", "the `FILE` to write (default: standard output)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
