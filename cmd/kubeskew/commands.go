@@ -8,6 +8,8 @@ func commands() []*cobra.Command {
 		// Testing a tool.
 
 		// Writing a profile.
+		initCommand(),
+		profilesCommand(),
 
 		// The catalogue.
 

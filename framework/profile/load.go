@@ -42,7 +42,7 @@ func Load(fileOrBuiltIn string, set map[string]string) (*Loaded, error) {
 // find lets a built-in name win over a file, which is often the tool's own binary.
 func find(source string) (*Loaded, error) {
 	if slices.Contains(profiles.Names(), source) {
-		return ReadBuiltIn(source)
+		return readBuiltIn(source)
 	}
 	file := source
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
@@ -62,8 +62,7 @@ func find(source string) (*Loaded, error) {
 	return &Loaded{Source: file, Dir: dir, Raw: raw}, err
 }
 
-// ReadBuiltIn gives the text of a built-in profile, not yet parsed.
-func ReadBuiltIn(name string) (*Loaded, error) {
+func readBuiltIn(name string) (*Loaded, error) {
 	folder, err := profiles.Folder(name)
 	if err != nil {
 		return nil, err
@@ -88,7 +87,7 @@ func (l *Loaded) parse(set map[string]string) (err error) {
 			return err
 		}
 	}
-	return nil
+	return l.validate()
 }
 
 // anchored makes a path from the command line absolute, since the profile's

@@ -29,14 +29,7 @@ func (l *Loaded) defaultKinds(s Scenario) []string {
 	if l.Type == Operator && len(s.Children) > 0 {
 		return []string{s.Children[0].Kind}
 	}
-	return workloadNames()
-}
-
-func workloadNames() (names []string) {
-	for _, kind := range fixtures.Workloads() {
-		names = append(names, kind.Name)
-	}
-	return names
+	return kindNames(fixtures.Workloads())
 }
 
 func (s Scenario) over(base Scenario) Scenario {

@@ -26,6 +26,9 @@ func (p Place) Item(index int) Place { return p.Key(strconv.Itoa(index)) }
 
 // Line is the line of a place, or of the nearest one above it that the document has.
 func (d Document) Line(place Place) int {
+	if d.root == nil {
+		return 0
+	}
 	node, line := d.root, d.root.Line
 	for _, step := range place {
 		node = followAlias(node)
@@ -38,6 +41,7 @@ func (d Document) Line(place Place) int {
 			continue
 		}
 		entries, _ := d.entries(node)
+		slices.Reverse(entries)
 		index := slices.IndexFunc(entries, func(e entry) bool { return e.key.Value == step })
 		if index < 0 {
 			break

@@ -1,0 +1,189 @@
+package profile
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
+)
+
+// maxVariants keeps the cost of laying each over the base in bounds.
+const maxVariants = 64
+
+var displayName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+func (l *Loaded) validate() error {
+	v := &validator{Loaded: l}
+	// The other rules depend on these.
+	if v.header(); len(v.faults) > 0 {
+		return v.err()
+	}
+	v.variables()
+	v.process()
+	v.helpers()
+	v.sources(place{"setup"}, l.Setup)
+	v.install()
+	v.webhook()
+	v.scenarios()
+	v.unsupported()
+	return v.err()
+}
+
+func (v *validator) header() {
+	if v.APIVersion != APIVersion {
+		v.fault(place{"apiVersion"}, "a profile starts with apiVersion: %s", APIVersion)
+	}
+	v.name(place{"name"}, v.Name)
+	if v.Type == "" {
+		v.fault(place{"type"}, "type is missing%s", yamlfile.Suggest("", Types()))
+	} else {
+		v.oneOf(place{"type"}, "type", string(v.Type), Types())
+	}
+	if len(v.Variants) > maxVariants {
+		v.fault(place{"variants"}, "a profile has at most %d variants", maxVariants)
+	}
+}
+
+func (v *validator) name(at place, name string) {
+	if !displayName.MatchString(name) {
+		v.fault(at, "name must be 1 to 63 letters, digits, dots, - or _, such as my-tool")
+	}
+}
+
+func (v *validator) oneOf(at place, what, word string, choices []string) bool {
+	known := slices.Contains(choices, word)
+	if !known && !v.full() {
+		v.fault(at, "unknown %s %.60q%s", what, word, yamlfile.Suggest(word, choices))
+	}
+	return known
+}
+
+// refuse reports each of the keys that is present.
+func (v *validator) refuse(at place, why string, present map[string]bool) {
+	for _, key := range slices.Sorted(maps.Keys(present)) {
+		if present[key] {
+			v.fault(at.Key(key), "%s %s", key, why)
+		}
+	}
+}
+
+func (v *validator) process() {
+	if v.Command != nil && (len(v.Command) == 0 || v.Command[0] == "") {
+		v.fault(place{"command"}, "command must start with a program")
+	}
+	if v.Type == Filter {
+		if v.Command == nil {
+			v.fault(place{"type"}, "a filter needs a command")
+		}
+		v.refuse(nil, "makes no sense for a filter, which reads manifests and exits", map[string]bool{
+			"install": v.Install != nil, "ready": v.Ready != nil, "webhook": v.Webhook != nil,
+		})
+	}
+	if v.Type == Webhook && v.Command == nil && v.Install == nil {
+		v.fault(place{"type"}, "a webhook needs a command or an install")
+	}
+	if v.Command == nil {
+		v.refuse(nil, "describes a command, and the profile has none", map[string]bool{"ready": v.Ready != nil})
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Env)) {
+		switch {
+		case name == "" || strings.Contains(name, "="):
+			v.fault(place{"env", name}, "%q cannot name an environment variable; write NAME: value", name)
+		case slices.Contains([]string{"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"}, name) && v.Env[name] != "${kubeconfig}":
+			v.fault(place{"env", name}, "kubeskew sets %s itself, so that the tool finds no other cluster; remove it", name)
+		}
+	}
+	for i, port := range v.FixedPorts {
+		v.port(place{"fixedPorts"}.Item(i), port)
+	}
+	if ready := v.Ready; ready != nil {
+		if ready.URL == "" && ready.Log == "" {
+			v.fault(place{"ready"}, "ready needs a url or a log pattern")
+		}
+		if ready.URL != "" {
+			v.url(place{"ready", "url"}, ready.URL)
+		}
+		v.regexp(place{"ready", "log"}, ready.Log)
+	}
+}
+
+func (v *validator) helpers() {
+	for _, name := range slices.Sorted(maps.Keys(v.Files)) {
+		if !filepath.IsLocal(v.sample(name, "x")) {
+			v.fault(place{"files", name}, "%q leaves ${workDir}; use a relative name without ..", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Stubs)) {
+		at := place{"stubs", name}
+		if !plainName.MatchString(name) {
+			v.fault(at, "%q cannot name a stub's port; use letters, digits, - and _", name)
+		}
+		for i, stub := range v.Stubs[name] {
+			v.method(at.Item(i), stub.Method)
+			if stub.Path != "" && !strings.HasPrefix(stub.Path, "*") {
+				v.urlPath(at.Item(i).Key("path"), stub.Path)
+			}
+			if stub.Status != 0 && (stub.Status < 200 || stub.Status > 599) {
+				v.fault(at.Item(i).Key("status"), "status must be from 200 to 599")
+			}
+		}
+	}
+}
+
+func (v *validator) sources(at place, sources []Source) {
+	for i, source := range sources {
+		switch {
+		case (source.Path == "") == (source.Object == nil):
+			v.fault(at.Item(i), "give either a path or an object")
+		case source.Object != nil:
+			v.object(at.Item(i).Key("object"), source.Object, true)
+			v.refuse(at.Item(i), "is for the path of a chart", map[string]bool{"values": source.Values != nil})
+		case strings.Contains(source.Path, "://"):
+			v.fault(at.Item(i), "a path is on this machine; download %.100s first", source.Path)
+		}
+	}
+}
+
+func (v *validator) install() {
+	if v.Install == nil {
+		return
+	}
+	at := place{"install"}
+	if len(v.Install.From) == 0 {
+		v.fault(at, "install needs from: a list of manifests, kustomizations or charts")
+	}
+	v.sources(at.Key("from"), v.Install.From)
+	for i, waitFor := range v.Install.WaitFor {
+		if waitFor.Target == (Target{}) {
+			v.fault(at.Key("waitFor").Item(i), "name what to wait for, with apiVersion, kind and name")
+		}
+		v.waitFor(at.Key("waitFor").Item(i), waitFor)
+	}
+}
+
+func (v *validator) webhook() {
+	hook, at := v.Webhook, place{"webhook"}
+	if v.Type == Webhook && (hook == nil || hook.Path == "") && len(v.Setup) == 0 && v.Install == nil {
+		v.fault(place{"type"}, "a webhook needs webhook: {path: /mutate}, or its own configuration in setup or install")
+	}
+	if hook == nil {
+		return
+	}
+	if hook.Port != 0 {
+		v.port(at.Key("port"), hook.Port)
+	}
+	if hook.Path == "" {
+		v.refuse(at, "is for a webhook that kubeskew registers; add its path", map[string]bool{"reviewVersions": hook.ReviewVersions != nil})
+	} else {
+		v.urlPath(at.Key("path"), hook.Path)
+	}
+	for i, operation := range hook.Operations {
+		v.oneOf(at.Key("operations").Item(i), "operation", operation, []string{"CREATE", "UPDATE"})
+	}
+	for i, version := range hook.ReviewVersions {
+		v.oneOf(at.Key("reviewVersions").Item(i), "review version", version, []string{"v1", "v1beta1"})
+	}
+}

@@ -1,0 +1,267 @@
+package profile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
+)
+
+func kindNames(kinds []fixtures.Kind) (names []string) {
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
+	}
+	return names
+}
+
+func (v *validator) kinds(at place, names []string) {
+	for i, name := range names {
+		if v.oneOf(at.Item(i), "kind", name, kindNames(fixtures.Kinds())) && slices.Contains(names[:i], name) {
+			v.fault(at.Item(i), "%s is listed twice", name)
+		}
+	}
+}
+
+// kindsMet lists the known kinds of the scenarios' fixtures and children.
+func kindsMet(scenarios ...Variant) []fixtures.Kind {
+	return slices.DeleteFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool {
+		return !slices.ContainsFunc(scenarios, func(s Variant) bool {
+			return slices.Contains(s.Kinds, kind.Name) || slices.ContainsFunc(s.Children, func(c Child) bool { return c.Kind == kind.Name })
+		})
+	})
+}
+
+func (v *validator) scenarios() {
+	merged := v.Scenarios()
+	v.scenario(nil, v.Scenario, kindsMet(merged...))
+	if len(v.Variants) == 0 {
+		v.complete(place{"type"}, merged[0].Scenario)
+	}
+	for i, variant := range v.Variants {
+		at := place{"variants"}.Item(i)
+		v.name(at.Key("name"), variant.Name)
+		if slices.ContainsFunc(v.Variants[:i], func(earlier Variant) bool { return earlier.Name == variant.Name }) {
+			v.fault(at.Key("name"), "there is already a variant %q", variant.Name)
+		}
+		v.scenario(at, variant.Scenario, kindsMet(merged[i]))
+		v.complete(at, merged[i].Scenario)
+	}
+}
+
+// scenario checks the keys of the base or of one variant, as written.
+func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
+	if v.kinds(at.Key("kinds"), s.Kinds); s.Kinds != nil && len(s.Kinds) == 0 {
+		v.fault(at.Key("kinds"), "kinds is empty; name some, or leave it out for all eight")
+	}
+	v.overlay(at.Key("optIn"), s.OptIn, kinds)
+	v.overlay(at.Key("optOut"), s.OptOut, kinds)
+	for _, path := range slices.Sorted(maps.Keys(s.Set)) {
+		v.field(at.Key("set").Key(path), path, kinds)
+	}
+	for i, path := range s.Owns {
+		v.field(at.Key("owns").Item(i), path, kinds)
+	}
+	for i, condition := range s.ActedWhen {
+		v.fixtureCondition(at.Key("actedWhen").Item(i), condition, kinds)
+	}
+	for i, expectation := range s.Expect {
+		v.fixtureCondition(at.Key("expect").Item(i), expectation.Condition, kinds)
+		if expectation.For != "" {
+			v.oneOf(at.Key("expect").Item(i).Key("for"), "value", expectation.For, []string{ForOptedIn, ForOptedOut, ForAll})
+		}
+	}
+	for i, child := range s.Children {
+		v.oneOf(at.Key("children").Item(i).Key("kind"), "kind", child.Kind, kindNames(fixtures.Kinds()))
+		v.kinds(at.Key("children").Item(i).Key("of"), child.Of)
+	}
+	for at, step := range s.steps(at) {
+		v.step(at, step)
+	}
+	v.fitsType(at, s)
+}
+
+func (v *validator) fitsType(at place, s Scenario) {
+	switch {
+	case v.Type != Operator:
+		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil})
+	case s.Resource != nil:
+		v.object(at.Key("resource"), s.Resource, false)
+		if !Mentions(s.Resource, "pod") {
+			v.fault(at.Key("resource"), `the resource needs "${pod}" or "${pod.spec}" where the pod goes`)
+		}
+	}
+	if v.Type == Filter {
+		v.refuse(at, "makes no sense for a filter, which never meets the cluster", map[string]bool{
+			"trigger": len(s.Trigger) > 0, "children": len(s.Children) > 0,
+		})
+	}
+	if v.Type != Filter && v.Type != Webhook {
+		v.refuse(at, "is for webhooks and filters, which see every object", map[string]bool{"optOut": s.OptOut != nil})
+	}
+}
+
+// complete checks that a scenario, laid over the base, can come to a verdict.
+func (v *validator) complete(at place, s Scenario) {
+	if v.Command == nil && v.Install == nil && !s.execs() && v.Type != Filter && v.Type != Webhook {
+		v.fault(at, "nothing runs the tool; add a command, an install, or an exec step under trigger")
+	}
+	validates := v.Type == Webhook && (v.Webhook == nil || v.Webhook.Validating || v.Webhook.Path == "")
+	switch {
+	case v.Type == Operator && s.Resource == nil:
+		v.fault(at, `an operator needs resource: its custom resource, with "${pod}" where the pod goes`)
+	case v.Type == Operator && len(s.Children) == 0:
+		v.fault(at, "an operator needs children: the workload that it makes, such as [{kind: Deployment}]")
+	case !validates && len(s.Owns)+len(s.ActedWhen)+len(s.Children) == 0:
+		v.fault(at, "nothing would show that the tool acted; list what it changes under owns, or add actedWhen or children")
+	}
+	triesOptOut := (v.Type == Webhook || v.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
+	if !triesOptOut && slices.ContainsFunc(s.Expect, func(e Expectation) bool { return e.For == ForOptedOut }) {
+		v.fault(at, "expect with for: %s would never be tested; that takes a webhook or filter with optIn, set or optOut", ForOptedOut)
+	}
+}
+
+// overlay checks optIn or optOut.
+func (v *validator) overlay(at place, object Object, kinds []fixtures.Kind) {
+	if len(object) == 0 {
+		return
+	}
+	v.metadata(at, object)
+	pod, _ := object["pod"].(Object)
+	v.metadata(at.Key("pod"), pod)
+	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: object}, byIndex) {
+		leafAt, path := slices.Clone(at), slices.Clone(leaf.Path)
+		for i, step := range path {
+			if step.Kind == fieldpath.FieldStep {
+				leafAt, path[i].Name = append(leafAt, step.Name), v.sample(step.Name, "*")
+			} else {
+				leafAt = leafAt.Item(step.Index)
+			}
+		}
+		v.fits(leafAt, path, kinds)
+	}
+}
+
+func (v *validator) field(at place, text string, kinds []fixtures.Kind) {
+	v.fits(at, v.path(at, text), kinds)
+}
+
+func (v *validator) fits(at place, path fieldpath.Path, kinds []fixtures.Kind) {
+	// The rest of an operator's paths may be those of its own resource.
+	if len(path) == 0 || v.full() || v.Type == Operator && path[0].Name != podKey {
+		return
+	}
+	if err := checkPath(path, kinds); err != nil {
+		v.fault(at, "%v", err)
+	}
+}
+
+func (v *validator) fixtureCondition(at place, c Condition, kinds []fixtures.Kind) {
+	if c.Path == "" {
+		v.fault(at, "the condition needs a path")
+		return
+	}
+	v.fits(at.Key("path"), v.condition(at, c), kinds)
+}
+
+// condition returns the path, if there is a sound one.
+func (v *validator) condition(at place, c Condition) fieldpath.Path {
+	v.regexp(at.Key("matches"), c.Matches)
+	tests := map[string]bool{"equals": c.Equals != nil, "matches": c.Matches != ""}
+	if c.Absent {
+		v.refuse(at, "cannot hold for a value that is absent", tests)
+	}
+	if c.Path == "" {
+		v.refuse(at, "needs a path", tests)
+		return nil
+	}
+	return v.path(at.Key("path"), c.Path)
+}
+
+func (v *validator) step(at place, step Step) {
+	present := []bool{step.Apply != nil, step.Patch != nil, step.WaitFor != nil, step.Exec != nil, step.HTTP != nil}
+	switch {
+	case len(slices.DeleteFunc(present, func(is bool) bool { return !is })) != 1:
+		v.fault(at, `a step is exactly one of apply, patch, waitFor, exec and http; start each with "- "`)
+	case step.Apply != nil:
+		v.object(at.Key("apply"), step.Apply, true)
+	case step.Patch != nil:
+		v.stepTarget(at.Key("patch"), step.Patch.Target)
+		v.target(at.Key("patch"), step.Patch.Target)
+		v.metadata(at.Key("patch").Key("merge"), step.Patch.Merge)
+		if len(step.Patch.Merge) == 0 {
+			v.fault(at.Key("patch"), "patch needs merge: the fields to change")
+		} else if (step.Patch.Merge["status"] != nil) != step.Patch.Status {
+			v.fault(at.Key("patch"), "a patch of status needs both status: true and merge: {status: ...}; the server ignores one without the other")
+		}
+	case step.WaitFor != nil:
+		v.stepTarget(at.Key("waitFor"), step.WaitFor.Target)
+		v.waitFor(at.Key("waitFor"), *step.WaitFor)
+	case step.HTTP != nil:
+		v.method(at.Key("http"), step.HTTP.Method)
+		v.url(at.Key("http").Key("url"), step.HTTP.URL)
+	case len(step.Exec) == 0 || step.Exec[0] == "":
+		v.fault(at.Key("exec"), "exec must start with a program")
+	}
+}
+
+func (v *validator) stepTarget(at place, target Target) {
+	if target == (Target{}) && slices.Contains(at, "given") {
+		v.fault(at, "the fixture does not exist yet during given; name another object, or move the step to trigger")
+	}
+}
+
+func (v *validator) target(at place, target Target) {
+	if target != (Target{}) && (target.APIVersion == "" || target.Kind == "" || target.Name == "") {
+		v.fault(at, "name the object with all of apiVersion, kind and name, or with none of them for the fixture")
+	}
+}
+
+func (v *validator) waitFor(at place, waitFor WaitFor) {
+	v.target(at, waitFor.Target)
+	v.condition(at, waitFor.Condition)
+}
+
+// maxUnsupported is far more than there are checks.
+const maxUnsupported = 1000
+
+func (v *validator) unsupported() {
+	if len(v.Unsupported) > maxUnsupported {
+		v.fault(place{"unsupported"}, "unsupported has at most %d entries", maxUnsupported)
+		return
+	}
+	for i, entry := range v.Unsupported {
+		at := place{"unsupported"}.Item(i)
+		switch {
+		case (entry.Check == "") == (entry.Field == ""):
+			v.fault(at, "give either a check or a field")
+		case entry.Field != "":
+			v.field(at.Key("field"), entry.Field, fixtures.Kinds())
+		default:
+			v.check(at.Key("check"), entry.Check)
+		}
+		v.kinds(at.Key("kinds"), entry.Kinds)
+		if strings.TrimSpace(entry.Reason) == "" {
+			v.fault(at, "give a reason, which the report prints")
+		}
+	}
+}
+
+func (v *validator) check(at place, glob string) {
+	control := fixtures.Plain().ID
+	if fieldpath.Glob(glob, control) {
+		v.fault(at, "%s is the control for every other check; to leave out a kind, use kinds", control)
+		return
+	}
+	var ids []string
+	for _, check := range fixtures.Checks() {
+		if fieldpath.Glob(glob, check.ID) || v.full() {
+			return
+		}
+		ids = append(ids, check.ID)
+	}
+	suite, _, _ := strings.Cut(control, ".")
+	v.fault(at, "unknown check %.100q%s", glob, yamlfile.Suggest(suite+"."+strings.TrimPrefix(glob, suite+"."), ids))
+}

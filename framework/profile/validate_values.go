@@ -1,0 +1,86 @@
+package profile
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+)
+
+// path parses a path, with a glob for each value that only the run knows. It is nil if faulty.
+func (v *validator) path(at place, text string) fieldpath.Path {
+	path, err := fieldpath.Parse(v.sample(text, "*"))
+	if err != nil {
+		v.fault(at, "%v", err)
+	}
+	return path
+}
+
+// longestRegexp bounds the cost of compiling, which repeats can make a thousand times the length.
+const longestRegexp = 1024
+
+func (v *validator) regexp(at place, text string) {
+	if len(text) > longestRegexp {
+		v.fault(at, "a regular expression is at most %d bytes long", longestRegexp)
+	} else if _, err := regexp.Compile(v.sample(text, "x")); err != nil {
+		v.fault(at, `%v; put \ before a character that stands for itself`, err)
+	}
+}
+
+func (v *validator) port(at place, port int) {
+	if port < 1 || port > 65535 {
+		v.fault(at, "a port is from 1 to 65535")
+	}
+}
+
+func (v *validator) url(at place, text string) {
+	if strings.HasPrefix(text, "${") {
+		return
+	}
+	parsed, err := url.Parse(v.sample(text, "1"))
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		v.fault(at, "%.100q is not a URL such as http://127.0.0.1:${port}/healthz", text)
+	}
+}
+
+func (v *validator) urlPath(at place, text string) {
+	if !strings.HasPrefix(v.sample(text, "/"), "/") {
+		v.fault(at, "the path must start with /")
+	}
+}
+
+func (v *validator) method(at place, method string) {
+	if method != "" {
+		v.oneOf(at.Key("method"), "method", method, []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
+	}
+}
+
+// object checks a whole manifest.
+func (v *validator) object(at place, object Object, named bool) {
+	for _, key := range []string{"apiVersion", "kind"} {
+		if value, _ := object[key].(string); value == "" {
+			v.fault(at.Key(key), "the object needs its %s", key)
+		}
+	}
+	metadata, _ := object["metadata"].(Object)
+	if name, _ := metadata["name"].(string); name == "" && named {
+		v.fault(at.Key("metadata"), `the object needs metadata.name, such as "${case}"`)
+	}
+	v.metadata(at, object)
+}
+
+// metadata catches the commonest slip in a manifest: an unquoted true or 1 as a label or annotation.
+func (v *validator) metadata(at place, object Object) {
+	metadata, _ := object["metadata"].(Object)
+	for _, key := range []string{"annotations", "labels"} {
+		values, _ := metadata[key].(Object)
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if _, isString := values[name].(string); !isString && values[name] != nil {
+				v.fault(at.Key("metadata").Key(key).Key(name), "the value of %s must be text; put it in quotes", name)
+			}
+		}
+	}
+}
