@@ -79,7 +79,7 @@ func (c conda) install(ctx context.Context, prefix string, arguments ...string) 
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(client, append([]string{"create", "--yes", "--quiet", "--no-deps",
+	cmd := exec.Command(client, append([]string{"create", "--yes", "--no-deps",
 		"--override-channels", "--channel", "conda-forge", "--prefix", prefix}, arguments...)...)
 	cmd.Env = os.Environ()
 	for _, setting := range []string{"REMOTE_CONNECT_TIMEOUT_SECS=5", "REMOTE_MAX_RETRIES=1", "REGISTER_ENVS=false"} {

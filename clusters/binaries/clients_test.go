@@ -1,0 +1,91 @@
+package binaries
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"golang.org/x/mod/modfile"
+)
+
+// fakeConda has 1.30.3 and 1.27.2.
+const fakeConda = `
+for word; do [ "$last" = --prefix ] && prefix=$word; last=$word; done
+case $last in
+kubernetes-server) exit ;;
+*=1.30.3) release=1.30.3 ;;
+*=1.27) release=1.27.2 ;;
+*) echo "$last does not exist" >&2; exit 1 ;;
+esac
+mkdir -p "$prefix/bin" "$prefix/conda-meta"
+touch "$prefix/conda-meta/${last%=*}-$release-h1_0.json"
+case $last in kubernetes-node*) name=kubeadm ;; *) name=kube-apiserver ;; esac
+printf "$name $release" >"$prefix/bin/$name"`
+
+// fakeGo "compiles" the go.mod that it finds, and fails if another build is running.
+const fakeGo = `
+[ "$1" = list ] && { echo "$UPSTREAM"; exit; }
+mkdir "$UPSTREAM.building" || exit
+for word; do [ "$last" = -o ] && install go.mod "$word"; last=$word; done
+sleep 0.02; rmdir "$UPSTREAM.building"`
+
+func fakeUpstream(t *testing.T) {
+	t.Setenv("UPSTREAM", put(filepath.Join(t.TempDir(), "go.mod"), []byte(`module k8s.io/kubernetes
+go 1.19
+replace (
+	k8s.io/api => ./staging/src/k8s.io/api
+	example.com/other => example.com/other v1.0.0
+)`)))
+}
+
+func TestSourcesAreAskedInOrder(t *testing.T) {
+	g := NewWithT(t)
+	fakeUpstream(t)
+	calls := fakeClients(t, map[string]string{"mamba": fakeConda, "go": fakeGo})
+	store := newMirror(t, "1.31.0").storeWithAllSources("", t.TempDir())
+	for asked, want := range map[string]string{"1.31": "envtest 1.31.0", "1.30": "conda 1.30.3", "1.27": "conda 1.27.2", "1.26": "compiled 1.26.15"} {
+		binary := must(store.Get(t.Context(), version(asked), nil))
+		g.Expect(fmt.Sprint(binary.Source, " ", binary.Release)).To(Equal(want))
+	}
+	g.Expect(leftovers(store)).To(ConsistOf("1.26.15", "1.27.2", "1.30.3", "1.31.0"))
+	g.Expect(os.ReadFile(store.Locate(version("1.26")).Path)).To(BeEquivalentTo(
+		"module apiserver\ngo 1.21\nrequire k8s.io/kubernetes v1.26.15\nreplace k8s.io/api => k8s.io/api v0.26.15\n"))
+	g.Expect(calls()).To(ContainElements(
+		MatchRegexp(`^mamba create .*--no-deps --override-channels --channel conda-forge .* kubernetes-server=1\.30\.3$`),
+		MatchRegexp(`^go build .*gitVersion=v1\.26\.15 .*gitMinor=26`)))
+
+	kubeadm := must(store.Program(t.Context(), "kubeadm", version("1.30"), nil))
+	g.Expect(os.ReadFile(kubeadm.Path)).To(BeEquivalentTo("kubeadm 1.30.3"))
+}
+
+func TestCondaOfflineIsAskedOnceAndCompilesTakeTurns(t *testing.T) {
+	g := NewWithT(t)
+	fakeUpstream(t)
+	calls := fakeClients(t, map[string]string{"conda": "exit 1", "go": fakeGo})
+	g.Expect(getAll(t, newMirror(t).storeWithAllSources("", t.TempDir()))).To(HaveEach(BeNil()))
+	var condaCalls []string
+	g.Expect(calls()).To(ContainElement(HavePrefix("conda "), &condaCalls))
+	g.Expect(condaCalls).To(HaveLen(1))
+}
+
+func TestWithNoSourceEachSaysWhy(t *testing.T) {
+	g := NewWithT(t)
+	fakeClients(t, map[string]string{"micromamba": "echo no route to the channel; exit 1"})
+	m := mirrorOfAll(t)
+	m.serve = func(w http.ResponseWriter, _ *http.Request, _ int32, _ []byte) { w.WriteHeader(http.StatusForbidden) }
+	store := m.storeWithAllSources("", t.TempDir())
+	g.Expect(store.Get(t.Context(), version("1.30"), nil)).Error().To(MatchError(MatchRegexp(
+		`kubeskew doctor.*\n  envtest: .*403.*\n  conda: .*no route to the channel\n  compiled: no go on PATH$`)))
+	g.Expect(store.CheckSources(t.Context())).To(And(HaveLen(3), HaveEach(HaveField("Problem", HaveOccurred()))))
+}
+
+func TestANewerServerKeepsItsGoSettings(t *testing.T) {
+	g := NewWithT(t)
+	text := must(serverGoMod([]byte("module k8s.io/kubernetes\ngo 1.24.0\ngodebug default=go1.24\n"), version("1.34.3")))
+	module := must(modfile.Parse("go.mod", text, nil))
+	g.Expect(module.Go.Version).To(Equal("1.24.0"))
+	g.Expect(module.Godebug).To(ConsistOf(HaveField("Value", "go1.24")))
+}
