@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ import (
 // clusterVariables start the names by which Kubernetes clients, in any
 // language, are told of a cluster or of credentials for one.
 var clusterVariables = []string{"KUBECONFIG", "KUBECACHEDIR", "KUBERNETES_", "KUBE_", "K8S_AUTH_", "HELM_KUBE"}
+
+// sourceFolders keep their real paths: reached through the links of our home
+// folder, they would make a wrapper such as go run compile everything again.
+var sourceFolders = map[string]string{"GOPATH": "go", "CARGO_HOME": ".cargo"}
 
 func leadsToCluster(name string) bool {
 	return slices.ContainsFunc(clusterVariables, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
@@ -30,6 +35,11 @@ func (h *Host) makeEnvironment() error {
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); !leadsToCluster(name) {
 			env[name] = value
+		}
+	}
+	for name, folder := range sourceFolders {
+		if target, err := os.Readlink(filepath.Join(h.home, folder)); err == nil && env[name] == "" {
+			env[name] = target
 		}
 	}
 	env["HOME"] = h.home

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"sync"
@@ -37,8 +36,8 @@ type HostConfig struct {
 	Secrets  []string
 	Progress func(string)
 
-	// withoutSandbox lets tests take the way of a machine that has none.
-	withoutSandbox bool
+	// sandboxAvailable lets tests take the way of a machine that has no sandbox.
+	sandboxAvailable func() error
 }
 
 // A Host is all that surrounds a tool: its folders, ports, stubs, environment
@@ -50,7 +49,6 @@ type Host struct {
 	env       []string
 	log       *boundedLog
 	secrets   []string
-	client    *http.Client
 	sandboxed bool
 	// stubPorts are served by us, and toolPorts by the tool.
 	stubPorts, toolPorts []int
@@ -70,19 +68,21 @@ type Host struct {
 
 // CheckHost says why this machine cannot run the profile's tool, before anything is started.
 func CheckHost(p *profile.Loaded) error {
-	if !p.InCluster {
-		return nil
-	}
-	if err := sandbox.Available(); err != nil {
-		return noSandbox(p, err)
-	}
-	return nil
+	_, err := useSandbox(p, sandbox.Available)
+	return err
 }
 
-func noSandbox(p *profile.Loaded, cause error) error {
-	return fmt.Errorf(`%s has inCluster, which needs a sandbox, and there is none here: %w
+func useSandbox(p *profile.Loaded, available func() error) (bool, error) {
+	if !p.InCluster && len(p.FixedPorts) == 0 {
+		return false, nil
+	}
+	err := available()
+	if err == nil || !p.InCluster {
+		return err == nil, nil
+	}
+	return false, fmt.Errorf(`%s has inCluster, which needs a sandbox, and there is none here: %w
 Either allow unprivileged user namespaces on Linux (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0),
-or give the profile an install and run it with --backend kind`, p.Source, cause)
+or give the profile an install and run it with --backend kind`, p.Source, err)
 }
 
 // NewHost prepares for the tool without starting it. Where runs must take
@@ -90,6 +90,9 @@ or give the profile an install and run it with --backend kind`, p.Source, cause)
 func NewHost(ctx context.Context, config HostConfig) (_ *Host, err error) {
 	if config.Progress == nil {
 		config.Progress = func(string) {}
+	}
+	if config.sandboxAvailable == nil {
+		config.sandboxAvailable = sandbox.Available
 	}
 	h := &Host{config: config, vars: config.Vars.With(nil), turn: &turn{}}
 	var cancel context.CancelFunc
@@ -111,7 +114,7 @@ func NewHost(ctx context.Context, config HostConfig) (_ *Host, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		h.chooseIsolation, h.openLog, h.choosePorts, h.makeFolders, h.makeEnvironment, h.serveStubs, h.makeClient, h.bridgePorts,
+		h.chooseIsolation, h.openLog, h.choosePorts, h.makeFolders, h.makeEnvironment, h.serveStubs, h.bridgePorts,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -123,15 +126,11 @@ func NewHost(ctx context.Context, config HostConfig) (_ *Host, err error) {
 	return h, nil
 }
 
-func (h *Host) chooseIsolation() error {
-	p := h.config.Profile
-	if !p.InCluster && len(p.FixedPorts) == 0 {
-		return nil
+func (h *Host) chooseIsolation() (err error) {
+	if h.sandboxed, err = useSandbox(h.config.Profile, h.config.sandboxAvailable); !h.sandboxed {
+		h.turn = newTurn(h.config.CacheDir, h.config.Profile.FixedPorts)
 	}
-	if h.sandboxed = !h.config.withoutSandbox && sandbox.Available() == nil; !h.sandboxed {
-		h.turn = newTurn(h.config.CacheDir, p.FixedPorts)
-	}
-	return CheckHost(p)
+	return err
 }
 
 func (h *Host) openLog() (err error) {
@@ -144,12 +143,7 @@ func (h *Host) openLog() (err error) {
 
 func (h *Host) choosePorts() error {
 	p := h.config.Profile
-	names := append(p.PortNames(), "port")
-	for stub := range p.Stubs {
-		names = append(names, "port."+stub)
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range p.PortNames() {
 		port, err := process.FreePort()
 		if err != nil {
 			return err

@@ -35,15 +35,12 @@ func (h *Host) Dial(ctx context.Context, network, address string) (net.Conn, err
 }
 
 // HTTPClient calls the tool through Dial. It takes any certificate, for some tools make their own.
-func (h *Host) HTTPClient() *http.Client { return h.client }
-
-func (h *Host) makeClient() error {
-	h.client = &http.Client{Transport: &http.Transport{
+func (h *Host) HTTPClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{
 		DialContext:       h.Dial,
 		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true},
 		DisableKeepAlives: true,
 	}}
-	return nil
 }
 
 func (h *Host) routeToTool(port int) sandbox.Route {

@@ -15,46 +15,48 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
-	"github.com/kubeskew/kubeskew/fixtures/tools"
 )
 
-// buildPinned returns a pinned Go tool from the cache, and builds it if it is missing or damaged.
-func buildPinned(ctx context.Context, name, cacheDir string, progress func(string)) (string, error) {
-	goMod, goSum, err := tools.Module(name)
+// A pin is a module whose go.mod names one tool.
+type pin struct {
+	name         string
+	goMod, goSum []byte
+}
+
+// program returns the tool from the cache, and builds it if it is missing or damaged.
+func (p pin) program(ctx context.Context, cacheDir string, progress func(string)) (string, error) {
+	cacheDir, err := filepath.Abs(cacheDir)
 	if err != nil {
 		return "", err
 	}
-	if cacheDir, err = filepath.Abs(cacheDir); err != nil {
-		return "", err
-	}
-	pin := sha256.Sum256(slices.Concat(goMod, goSum))
-	dir := filepath.Join(cacheDir, "tools", fmt.Sprintf("%s-%x-%s-%s", name, pin[:6], runtime.GOOS, runtime.GOARCH))
-	program := filepath.Join(dir, name)
+	digest := sha256.Sum256(slices.Concat(p.goMod, p.goSum))
+	dir := filepath.Join(cacheDir, "tools", fmt.Sprintf("%s-%x-%s-%s", p.name, digest[:6], runtime.GOOS, runtime.GOARCH))
+	program := filepath.Join(dir, p.name)
 	if intact(program) {
 		return program, nil
 	}
 
 	building := flock.New(filepath.Join(dir, "lock"))
-	if err := lock(ctx, building, func() { progress("waiting for another run to build " + name) }); err != nil {
+	if err := lock(ctx, building, func() { progress("waiting for another run to build " + p.name) }); err != nil {
 		return "", err
 	}
 	defer building.Close()
 	if intact(program) {
 		return program, nil
 	}
-	progress("building " + name + " with Go; this is done once")
-	return program, buildModule(ctx, goMod, goSum, program)
+	progress("building " + p.name + " with Go; this is done once")
+	return program, p.build(ctx, program)
 }
 
-// buildModule builds the one tool that a go.mod names. The program appears whole or not at all.
-func buildModule(ctx context.Context, goMod, goSum []byte, program string) error {
+// build makes the program appear whole or not at all.
+func (p pin) build(ctx context.Context, program string) error {
 	scratch, remove, err := process.TempDirIn(filepath.Dir(program), "build-")
 	if err != nil {
 		return err
 	}
 	defer remove()
 	module, built := filepath.Join(scratch, "module"), filepath.Join(scratch, "program")
-	if err := writeFiles(module, map[string]string{"go.mod": string(goMod), "go.sum": string(goSum)}); err != nil {
+	if err := writeFiles(module, map[string]string{"go.mod": string(p.goMod), "go.sum": string(p.goSum)}); err != nil {
 		return err
 	}
 

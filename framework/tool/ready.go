@@ -32,7 +32,7 @@ type readiness struct {
 }
 
 func (h *Host) newReadiness() (*readiness, error) {
-	r := &readiness{client: h.client, logged: make(chan struct{})}
+	r := &readiness{client: h.HTTPClient(), logged: make(chan struct{})}
 	ready, err := profile.Expand(h.config.Profile.Ready, h.vars)
 	if err != nil {
 		return nil, fmt.Errorf("ready: %w", err)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures/tools"
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
@@ -25,7 +26,11 @@ func Resolve(ctx context.Context, p *profile.Loaded, cacheDir string, progress f
 
 func find(ctx context.Context, p *profile.Loaded, name, cacheDir string, progress func(string)) (string, error) {
 	if pinned, isPinned := strings.CutPrefix(name, profile.GoToolPrefix); isPinned {
-		program, err := buildPinned(ctx, pinned, cacheDir, progress)
+		goMod, goSum, err := tools.Module(pinned)
+		if err != nil {
+			return "", err
+		}
+		program, err := pin{pinned, goMod, goSum}.program(ctx, cacheDir, progress)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", name, err)
 		}

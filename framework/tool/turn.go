@@ -48,6 +48,7 @@ func (t *turn) take(ctx context.Context, progress func(string)) error {
 		if err == nil {
 			probe.Close()
 		} else if errors.Is(err, syscall.EADDRINUSE) {
+			t.release()
 			return fmt.Errorf("the tool needs port %d, and another program has it", port)
 		}
 	}

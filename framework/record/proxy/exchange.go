@@ -108,10 +108,11 @@ func (e *exchange) refuse(w http.ResponseWriter, err error) {
 // prepare edits the headers that go to the server.
 func (e *exchange) prepare(header http.Header) {
 	for name := range header {
-		if name == "Authorization" || name == "Accept-Encoding" || strings.HasPrefix(name, "Impersonate-") {
+		if name == "Authorization" || strings.HasPrefix(name, "Impersonate-") {
 			delete(header, name)
 		}
 	}
+	header.Set("Accept-Encoding", "identity")
 	if accept := header.Values("Accept"); e.planter != nil && len(accept) > 0 {
 		header.Set("Accept", acceptJSON(strings.Join(accept, ",")))
 	}

@@ -46,7 +46,6 @@ type Proxy struct {
 // planter, it reads planted objects, and the server never sees the planted field.
 func Start(upstream *rest.Config, sink record.Sink, planter *plant.Planter) (*Proxy, error) {
 	config := rest.CopyConfig(upstream)
-	config.DisableCompression = true
 	// The server names a field manager after the user agent, which must stay the tool's.
 	config.UserAgent = ""
 	transport, err := rest.TransportFor(config)
