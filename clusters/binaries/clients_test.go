@@ -13,6 +13,7 @@ import (
 
 // fakeConda has 1.30.3 and 1.27.2.
 const fakeConda = `
+[ "$1" = create ] || exit
 for word; do [ "$last" = --prefix ] && prefix=$word; last=$word; done
 case $last in
 kubernetes-server) exit ;;
@@ -55,6 +56,7 @@ func TestSourcesAreAskedInOrder(t *testing.T) {
 		"module apiserver\ngo 1.21\nrequire k8s.io/kubernetes v1.26.15\nreplace k8s.io/api => k8s.io/api v0.26.15\n"))
 	g.Expect(calls()).To(ContainElements(
 		MatchRegexp(`^mamba create .*--no-deps --override-channels --channel conda-forge .* kubernetes-server=1\.30\.3$`),
+		HavePrefix("mamba env remove"),
 		MatchRegexp(`^go build .*gitVersion=v1\.26\.15 .*gitMinor=26`)))
 
 	kubeadm := must(store.Program(t.Context(), "kubeadm", version("1.30"), nil))
@@ -73,7 +75,7 @@ func TestCondaOfflineIsAskedOnceAndCompilesTakeTurns(t *testing.T) {
 
 func TestWithNoSourceEachSaysWhy(t *testing.T) {
 	g := NewWithT(t)
-	fakeClients(t, map[string]string{"micromamba": "echo no route to the channel; exit 1"})
+	fakeClients(t, map[string]string{"micromamba": "echo no route to the channel >&2; exit 1"})
 	m := mirrorOfAll(t)
 	m.serve = func(w http.ResponseWriter, _ *http.Request, _ int32, _ []byte) { w.WriteHeader(http.StatusForbidden) }
 	store := m.storeWithAllSources("", t.TempDir())

@@ -26,7 +26,7 @@ var condaPackages = map[string]string{
 }
 
 // condaProbeLimit allows for reading the channel's index. With no network,
-// the client gives up within the seconds that install allows it.
+// the client gives up within the seconds that run allows it.
 const condaProbeLimit = 3 * time.Minute
 
 // conda is the conda-forge channel, through the user's own client.
@@ -75,14 +75,18 @@ func (c conda) probe(ctx context.Context) error {
 }
 
 func (c conda) install(ctx context.Context, prefix string, arguments ...string) error {
+	return c.run(ctx, append([]string{"create", "--yes", "--no-deps",
+		"--override-channels", "--channel", "conda-forge", "--prefix", prefix}, arguments...)...)
+}
+
+func (c conda) run(ctx context.Context, arguments ...string) error {
 	client, err := c.client()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(client, append([]string{"create", "--yes", "--no-deps",
-		"--override-channels", "--channel", "conda-forge", "--prefix", prefix}, arguments...)...)
+	cmd := exec.Command(client, arguments...)
 	cmd.Env = os.Environ()
-	for _, setting := range []string{"REMOTE_CONNECT_TIMEOUT_SECS=5", "REMOTE_MAX_RETRIES=1", "REGISTER_ENVS=false"} {
+	for _, setting := range []string{"REMOTE_CONNECT_TIMEOUT_SECS=5", "REMOTE_MAX_RETRIES=1"} {
 		cmd.Env = append(cmd.Env, "CONDA_"+setting, "MAMBA_"+setting)
 	}
 	if err := runQuietly(ctx, cmd); err != nil {
@@ -97,6 +101,8 @@ func (c conda) fetch(ctx context.Context, want request, scratch string, progress
 	if err := c.install(ctx, prefix, name+"="+want.version.String()); err != nil {
 		return fetched{}, err
 	}
+	// Deleting the folder would leave it in the user's list of environments.
+	defer func() { _ = c.run(ctx, "env", "remove", "--yes", "--prefix", prefix) }()
 	release, found := installedRelease(prefix, name)
 	if !found || !want.version.Admits(release) {
 		return fetched{}, fmt.Errorf("the client did not install %s %s", name, want.version)

@@ -89,13 +89,10 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	return cache.add(got, s.name(), scratch)
 }
 
-// runQuietly runs a command, and explains a failure by the end of what it printed.
+// runQuietly runs a command, and explains a failure by the end of its error output.
 func runQuietly(ctx context.Context, cmd *exec.Cmd) error {
 	var output strings.Builder
 	cmd.Stderr = &output
-	if cmd.Stdout == nil {
-		cmd.Stdout = &output
-	}
 	err := process.Run(ctx, cmd)
 	if err == nil || ctx.Err() != nil {
 		return err

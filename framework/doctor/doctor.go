@@ -16,6 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/kind"
 	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/sandbox"
 )
 
 // State says how much a finding matters.
@@ -66,7 +67,7 @@ func Examine(ctx context.Context, store *binaries.Store, cacheDir string) []Find
 	return append(findings,
 		examineFolder("cache", cacheDir, uint64(len(absent))*serverBytes, cacheNeed, "KUBESKEW_CACHE"),
 		examineFolder("temporary folder", os.TempDir(), temporaryBytes, Missing, "TMPDIR"),
-		toolchain, engine)
+		toolchain, engine, examineNamespaces())
 }
 
 func judge(subject, good string, problem error, need State, remedy string) Finding {
@@ -128,4 +129,10 @@ func examineEngine(ctx context.Context) Finding {
 	_, err := kind.New(ctx, kind.Options{})
 	return judge("container engine", "is running", err, Limited,
 		"start one of "+strings.Join(kind.Engines, ", ")+"; only --backend kind needs it")
+}
+
+func examineNamespaces() Finding {
+	return judge("user namespaces", "work", sandbox.Available(), Limited,
+		"on Ubuntu, sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"+
+			"Without them, runs with fixedPorts take turns, and inCluster needs --backend kind")
 }
