@@ -76,7 +76,7 @@ func (f *finding) checks() []string {
 }
 
 func (f *finding) kinds() []string {
-	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return r.Kind })))
+	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return Line(r.Kind) })))
 }
 
 func (f *finding) scenarios() facts {

@@ -135,3 +135,39 @@ func Set(check, kind string, outcome result.Outcome, reason result.Reason) func(
 		}
 	}
 }
+
+// FromImage turns a report into one of the tool's image, on kind.
+func FromImage(r *result.Report, digest string) *result.Report {
+	r.Tool.Library, r.Tool.Artifacts = "", []result.Artifact{{Kind: "image", Name: "example.com/widget", Digest: digest}}
+	for i := range r.Clusters {
+		r.Clusters[i].Backend, r.Clusters[i].Dir = "kind", "kind-"+r.Clusters[i].K8s
+	}
+	for i := range r.Results {
+		r.Results[i].Backend = "kind"
+	}
+	return r
+}
+
+// Hostile is text that would be more than text, in one format or another, if it were let through.
+const Hostile = "</script><img src=x onerror=\"document.title='pwned'\">]]> & \x1b[2J\x00\xff\u202e\uffff\r\n````\n::error::pwned ##[error]x | @user [a](http://x) '; rm -rf $(x) %0A"
+
+// HostileReport has Hostile wherever a tool or a profile can put text.
+func HostileReport() *result.Report {
+	const h = Hostile
+	r := Report(Small("1.30", "1.31"), Damage(Sleep, result.Rejected), Set(Plain, "Pod", result.Inconclusive, result.NeverActed),
+		Set(Field(0), "", result.NotApplicable, result.Excluded), Set(Future, "", result.Warn, h), func(r *result.Result) {
+			r.Message, r.Variant, r.Kind = h, h, r.Kind+h
+			if r.Check == Sleep {
+				r.Check, r.Mechanism, r.Paths = Sleep+h, h, []string{h}
+				r.Diagnosis = &result.Diagnosis{Diff: []string{h}, Request: h, NeedsLibrary: h, Remedy: h}
+			}
+		})
+	r.Checks[1].ID, r.Checks[1].Title = Sleep+h, h
+	r.Tool = result.Tool{Name: h, Type: h, Library: h, Artifacts: []result.Artifact{{Kind: "binary", Name: h, Digest: Digest("3"), Covers: h}}}
+	r.Profile.Source, r.Profile.Owns, r.Profile.Unsupported = h, []string{h}, []result.Unsupported{{What: h, Reason: h}}
+	r.Options.Command = []string{"kubeskew", "run", h}
+	cluster := &r.Clusters[0]
+	cluster.ServerVersion, cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = h, h, h, []string{h}, []string{h}
+	r.Finish()
+	return r
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+)
+
+// expectExit runs a command in this process, and gives all that it said.
+func expectExit(t *testing.T, want int, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	root := rootCommand()
+	root.SetOut(&out)
+	root.SetArgs(args)
+	exit := exitError{code: exitPass}
+	if err := root.ExecuteContext(t.Context()); err != nil {
+		exit.code = exitUsage
+		errors.As(err, &exit)
+		out.WriteString(err.Error())
+	}
+	if exit.code != want {
+		t.Fatalf("%q exited with %d, want %d:\n%s", args, exit.code, want, &out)
+	}
+	return out.String()
+}
+
+func savedShard(t *testing.T, k8s string, edits ...func(*result.Result)) string {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(report.Save(dir, rt.Report(rt.Small(k8s), edits...))).To(Succeed())
+	g.Expect(os.Mkdir(filepath.Join(dir, "apiserver-"+k8s), 0o755)).To(Succeed())
+	for _, name := range []string{"profile.yaml", "apiserver-" + k8s + "/tool.log"} {
+		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(name), 0o644)).To(Succeed())
+	}
+	return dir
+}
+
+func TestReportRendersWhatWasSaved(t *testing.T) {
+	g := NewWithT(t)
+	dir := savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
+	for format, file := range map[string]string{"json": "report.json", "html": "report.html", "markdown": "report.md", "junit": "junit.xml", "badge": "badge.svg"} {
+		g.Expect(os.ReadFile(filepath.Join(dir, file))).To(BeEquivalentTo(expectExit(t, exitPass, "report", dir, "--format", format)))
+	}
+	out := filepath.Join(t.TempDir(), "out.txt")
+	g.Expect(expectExit(t, exitPass, "report", dir, "--out", out)).To(BeEmpty())
+	g.Expect(os.ReadFile(out)).To(BeEquivalentTo(expectExit(t, exitPass, "report", dir)))
+	g.Expect(expectExit(t, exitUsage, "report", dir, "--format", "pdf")).To(ContainSubstring("use one of terminal, html"))
+	g.Expect(expectExit(t, exitUsage, "report", t.TempDir())).To(ContainSubstring("report.json"))
+}
+
+func TestDiffExitsByWhatRegressed(t *testing.T) {
+	good, bad := savedShard(t, "1.30"), savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
+	expectExit(t, exitFail, "diff", good, bad)
+	expectExit(t, exitPass, "diff", bad, filepath.Join(good, "report.json"))
+	expectExit(t, exitInconclusive, "diff", bad, savedShard(t, "1.31"))
+}
+
+func TestMergeJoinsFoldersAndExitsByTheVerdict(t *testing.T) {
+	g := NewWithT(t)
+	a, b, out := savedShard(t, "1.29"), savedShard(t, "1.30"), filepath.Join(t.TempDir(), "merged")
+	expectExit(t, exitPass, "merge", a, b, "--out", out, "--k8s", "1.29-1.30")
+	for _, name := range []string{"profile.yaml", "apiserver-1.29/tool.log", "apiserver-1.30/tool.log"} {
+		g.Expect(os.ReadFile(filepath.Join(out, name))).To(BeEquivalentTo(name))
+	}
+	g.Expect(expectExit(t, exitInconclusive, "merge", a, b, "--out", out, "--backend", "apiserver,kind")).To(
+		ContainSubstring("1.29-1.30 (kind, gates all): no report"))
+	bad := savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
+	expectExit(t, exitFail, "merge", a, bad, "--out", out)
+	g.Expect(expectExit(t, exitUsage, "merge", b, bad, "--out", out)).To(ContainSubstring("different results"))
+	g.Expect(expectExit(t, exitUsage, "merge", a, b, "--out", b)).To(ContainSubstring("one of the shards"))
+
+	g.Expect(os.Symlink(filepath.Join(b, "profile.yaml"), filepath.Join(a, "apiserver-1.29", "link"))).To(Succeed())
+	g.Expect(expectExit(t, exitUsage, "merge", a, b, "--out", out)).To(ContainSubstring("symbolic link"))
+}

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"unicode/utf8"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+)
+
+// large is a full matrix, with forty fields lost for one reason and one refused.
+var large = sync.OnceValue(func() *result.Report {
+	return rt.Report(rt.Full(), rt.Damage(rt.Sleep, result.Rejected),
+		rt.Damage("preserve.field-00", result.Lost), rt.Damage("preserve.field-01", result.Lost),
+		rt.Damage("preserve.field-02", result.Lost), rt.Damage("preserve.field-03", result.Lost),
+		rt.Set(rt.Future, "", result.Warn, result.Lost), rt.Set(rt.Field(100), "Pod", result.Inconclusive, result.NeverActed))
+})
+
+func render(t testing.TB, r *result.Report, format string) string {
+	t.Helper()
+	text, err := Render(r, format)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
+	g := NewWithT(t)
+	text := render(t, large(), "terminal")
+	lines := strings.Split(text, "\n")
+	g.Expect(len(lines)).To(BeNumerically("<", 90))
+	for _, line := range lines {
+		g.Expect(len(line)).To(BeNumerically("<=", 100), line)
+	}
+	g.Expect(text).To(MatchRegexp(`preserve.prestop-sleep +(- +){7}FAIL FAIL FAIL FAIL FAIL\n`))
+	g.Expect(text).To(MatchRegexp(`preserve: 32 more with findings +FAIL`))
+	g.Expect(text).To(MatchRegexp(`preserve: 108 other checks +\?`))
+	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z-]+:`).FindAllString(text, -1)).To(Equal(
+		[]string{"FAIL rejected:", "FAIL lost:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
+	g.Expect(text).To(ContainSubstring("FAIL widget failed 41 checks on Kubernetes 1.23-1.34."))
+}
+
+func TestFindingTellsItsOwnFix(t *testing.T) {
+	r := rt.Report(rt.Small("1.29", "1.30", "1.31", "1.34"), rt.Damage(rt.Sleep, result.Rejected))
+	r.Folder = "out"
+	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring(`
+FAIL rejected: the server refused the tool's write
+  versions    1.30-1.31, 1.34
+  kinds       Deployment, Pod
+  checks      preserve.prestop-sleep
+  fields      pod.spec.prestop-sleep
+  message     Deployment is invalid: spec.template.spec.prestop-sleep: must specify a handler type
+  diff        - spec.template.spec.prestop-sleep: 5
+  request     PUT /apis/apps/v1/namespaces/n/deployments/d (protobuf): 422
+  mechanism   typed-put
+  library     built with k8s.io/api v0.28.4; v0.29 is the first that knows all these fields
+  remedy      Send a strategic merge patch.
+  manifest    out/apiserver-1.30/evidence/prestop-sleep.yaml
+  rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep
+`))
+}
+
+func TestInconclusiveShowsWhatTheToolDid(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Small("1.30", "1.31"), rt.Set(rt.Plain, "", result.Inconclusive, result.NeverActed))
+	r.Clusters[1].ToolLog = "early line\n" + strings.Repeat("noise\n", 50) + "no route to the vendor\n"
+	r.Clusters[1].LastRequests = []string{"GET /api/v1/secrets: 403"}
+	r.Clusters = append(r.Clusters, result.Cluster{K8s: "1.26", Backend: "kind", Gates: "default", Error: "no engine is running"})
+	r.Finish()
+	text := render(t, r, "terminal")
+	g.Expect(strings.Count(text, "| no route to the vendor")).To(Equal(1))
+	g.Expect(text).To(And(
+		Not(ContainSubstring("early line")),
+		ContainSubstring("GET /api/v1/secrets: 403"),
+		ContainSubstring("1.26 (kind, gates default): no engine is running"),
+		ContainSubstring("--k8s 1.26 --backend kind --gates default\n"),
+		ContainSubstring("could not be judged on Kubernetes 1.26, 1.30-1.31."),
+	))
+}
+
+func TestAdviceSurvivesALongMessage(t *testing.T) {
+	r := rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Changed), func(r *result.Result) {
+		r.Message = strings.Repeat("detail\n", 5000) + "owns:\n  - pod.spec.x"
+	})
+	NewWithT(t).Expect(render(t, r, "terminal")).To(MatchRegexp(`(?m)^ {14}owns:\n {16}- pod.spec.x$`))
+}
+
+func TestKnownFailuresStayVisible(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Lost))
+	r.ApplyBaseline(r)
+	g.Expect(render(t, r, "terminal")).To(And(MatchRegexp(`prestop-sleep +old`), ContainSubstring("KNOWN FAILURE lost"), ContainSubstring("PASS widget has no new failure")))
+	g.Expect(render(t, r, "badge")).To(ContainSubstring("not conformant"))
+	g.Expect(render(t, r, "junit")).To(And(ContainSubstring(`<skipped type="lost" message="known failure`), Not(ContainSubstring("<failure"))))
+	g.Expect(render(t, r, "github")).To(And(ContainSubstring("::warning title=KNOWN FAILURE"), Not(ContainSubstring("::error"))))
+}
+
+func TestMatrixOfPatchVersionsFits(t *testing.T) {
+	var versions []string
+	for _, minor := range rt.Full().Versions {
+		versions = append(versions, minor+".15")
+	}
+	text := render(t, rt.Report(rt.Small(versions...)), "terminal")
+	for line := range strings.Lines(text) {
+		NewWithT(t).Expect(len(line)).To(BeNumerically("<=", 101), line)
+	}
+	NewWithT(t).Expect(strings.Count(text, " ok")).To(Equal(5*12 - 7))
+}
+
+func TestColourAddsNothingButColour(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Small("1.29", "1.30"), rt.Damage(rt.Sleep, result.Lost))
+	var coloured strings.Builder
+	Terminal(&coloured, r, true)
+	g.Expect(coloured.String()).To(ContainSubstring("\x1b[1;31mFAIL\x1b[0m"))
+	g.Expect(regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured.String(), "")).To(Equal(render(t, r, "terminal")))
+}
+
+func TestShellReadsTheRerunCommandBack(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Small("1.30"))
+	argument := `it's "$(echo no)" ; * ` + "`echo no`"
+	r.Options.Command = []string{"printf", "<%s>", argument}
+	out, err := exec.Command("sh", "-c", RerunCommand(r, r.Clusters[0])).Output()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30>"))
+}
+
+func TestComparisonListsBothWays(t *testing.T) {
+	before := rt.Report(rt.Small("1.30", "1.31"), rt.Damage(rt.Sleep, result.Rejected))
+	after := rt.Report(rt.Small("1.30"), rt.Damage(rt.Field(0), result.Lost))
+	var out strings.Builder
+	Comparison(&out, result.Compare(before, after), false)
+	NewWithT(t).Expect(out.String()).To(And(
+		MatchRegexp(`FIXED was FAIL rejected.*\n  versions +1.30\n`),
+		MatchRegexp(`(?s)REGRESSED now FAIL lost.*--checks preserve.field-000`),
+		MatchRegexp(`NOT TESTED AGAIN was FAIL rejected.*\n  versions +1.31\n`),
+		ContainSubstring("2 fixed, 2 regressed"),
+	))
+}
+
+func TestPrintable(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain é 日本\n\ttab": "plain é 日本\n\ttab",
+		"a\x1b[2Jb\rc":      `a\x1b[2Jb\rc`,
+		"\xff\u009b\u202e":  `\xff\u009b\u202e`,
+		"one\r\ntwo":        "one\ntwo",
+	} {
+		if got := Printable(text); got != want || !utf8.ValidString(got) {
+			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
