@@ -1,0 +1,48 @@
+package kindtest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+// StartControllers runs a real controller manager and scheduler against a
+// server until the test ends. They serve no port, and like those in a kind
+// node they have no gates turned on. It may be called from Options.Booted.
+func StartControllers(t testing.TB, version clusters.Version, kubeconfig string) {
+	dir := t.TempDir()
+	for name, flags := range map[string][]string{
+		"kube-scheduler": nil,
+		"kube-controller-manager": {
+			"--use-service-account-credentials", "--flex-volume-plugin-dir=" + dir,
+			// No kubelet sends heartbeats, so that controller would taint the node.
+			"--controllers=*,-nodelifecycle",
+		},
+	} {
+		log, err := os.Create(filepath.Join(dir, name+".log"))
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		cmd := exec.Command(clustertest.Program(t, version, name), append(flags, "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false")...)
+		cmd.Stdout, cmd.Stderr, cmd.Env = log, log, []string{}
+		running, err := process.Start(cmd)
+		log.Close()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		t.Cleanup(func() {
+			if err := running.Err(); err != nil {
+				text, _ := os.ReadFile(log.Name())
+				t.Errorf("%s ended early: %v\n%s", name, err, text[max(0, len(text)-2000):])
+			}
+			running.Stop(0)
+		})
+	}
+}
