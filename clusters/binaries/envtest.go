@@ -105,7 +105,7 @@ func (e *envtest) probe(ctx context.Context) error {
 	defer cancel()
 	response, err := e.get(ctx, archives[len(archives)-1])
 	if err != nil {
-		return fmt.Errorf("unreachable: %w", err)
+		return err
 	}
 	defer response.Body.Close()
 	// A mirror need not have every release.

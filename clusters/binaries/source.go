@@ -53,7 +53,10 @@ func (s *sharedSource) reach(ctx context.Context) error {
 	}
 	defer s.probing.Release(1)
 	if !s.probed {
-		s.unreachable = s.probe(ctx)
+		s.unreachable = nil
+		if err := s.probe(ctx); err != nil {
+			s.unreachable = fmt.Errorf("unreachable: %w", err)
+		}
 		// A probe that its caller gave up on says nothing of the source.
 		s.probed = ctx.Err() == nil
 	}
