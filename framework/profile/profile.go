@@ -93,6 +93,8 @@ type Expectation struct {
 	Condition `yaml:",inline"`
 	// For is opted-in (the default), opted-out or all.
 	For string `yaml:"for"`
+	// IfPresent tests only the matches that there are.
+	IfPresent bool `yaml:"ifPresent"`
 }
 
 // Child is an object that the tool makes from a fixture.

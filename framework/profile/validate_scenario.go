@@ -89,8 +89,9 @@ func (v *validator) fitsType(at place, s Scenario) {
 		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil})
 	case s.Resource != nil:
 		v.object(at.Key("resource"), s.Resource, false)
-		if !Mentions(s.Resource, "pod") {
-			v.fault(at.Key("resource"), `the resource needs "${pod}" or "${pod.spec}" where the pod goes`)
+		leaves := fieldpath.Leaves(fieldpath.Match{Value: s.Resource}, byIndex)
+		if !slices.ContainsFunc(leaves, func(leaf fieldpath.Match) bool { return leaf.Value == "${pod}" || leaf.Value == "${pod.spec}" }) {
+			v.fault(at.Key("resource"), `the resource needs "${pod}" or "${pod.spec}" as the whole value where the pod goes`)
 		}
 	}
 	if v.Type == Filter {

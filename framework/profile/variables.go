@@ -57,15 +57,15 @@ func (v *validator) scopeOf(at place) scope {
 		at = at[2:]
 	}
 	switch key := at[0]; {
-	case slices.Contains([]string{"apiVersion", "name", "type", "kinds", "unsupported", "webhook"}, key):
+	case slices.Contains([]string{"apiVersion", "name", "type", "kinds", "unsupported"}, key):
 		return literal
-	case key == "artifacts", key == "command" && at[1] == "0", key == "install" && at[1] == "images":
+	case key == "artifacts", key == "install" && at[1] == "images":
 		return beforeRun
 	case key == "install":
 		return inInstall
 	case v.Type == Filter && (key == "command" || key == "files"):
 		return filterInput
-	case slices.Contains([]string{"command", "env", "files", "ready", "setup", "stubs"}, key):
+	case slices.Contains([]string{"command", "env", "files", "ready", "setup", "stubs", "webhook"}, key):
 		return perTool
 	case key == "resource":
 		return inResource

@@ -1,0 +1,3 @@
+namespace: tool-system
+namePrefix: tool-
+resources: [../base]
