@@ -21,6 +21,7 @@ func commands() []*cobra.Command {
 		verifyCommand(),
 
 		// Before an upgrade.
+		inspectCommand(),
 
 		// API servers.
 		versionsCommand(),

@@ -1,0 +1,110 @@
+// Package inspect tells, from the library that a tool is built on, which fields
+// it cannot know. That is a risk and no verdict: a tool may keep what it does not know.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/kubeskew/kubeskew/clusters"
+)
+
+// schemaVersion is the version of the JSON that this build writes.
+const schemaVersion = 1
+
+// Options say what to inspect.
+type Options struct {
+	// Targets are binaries, go.mod files, images, archives and manifests; "-" is Stdin.
+	Targets []string
+	Stdin   io.Reader
+	K8s     clusters.Version
+	// Workloads are files or folders with the team's own objects.
+	Workloads []string
+	// Platform chooses among an image's platforms. Nil prefers linux/amd64.
+	Platform *v1.Platform
+}
+
+// A Report lists tools, worst first.
+type Report struct {
+	SchemaVersion int    `json:"schemaVersion"`
+	K8s           string `json:"k8s"`
+	// Workloads counts the team's objects that were searched.
+	Workloads int    `json:"workloads"`
+	Tools     []Tool `json:"tools"`
+}
+
+// Status says what could be learnt of a tool.
+type Status string
+
+// The statuses, worst first.
+const (
+	AtRisk     Status = "at-risk"    // its library lacks fields of that version
+	Unreadable Status = "unreadable" // its image could not be read
+	CannotTell Status = "cant-tell"  // its library is not to be seen
+	Current    Status = "current"    // its library has every field
+	NoLibrary  Status = "no-library" // it does not use k8s.io/api
+)
+
+// A Tool is one program.
+type Tool struct {
+	// Target is the file or image that holds it.
+	Target string `json:"target"`
+	// Binary and Platform are set for an image.
+	Binary   string `json:"binary,omitempty"`
+	Platform string `json:"platform,omitempty"`
+	// NamedBy is the script or launcher that mentions the binary, if the container does not start it directly.
+	NamedBy string `json:"namedBy,omitempty"`
+	// Containers are those of the manifests that have the image.
+	Containers []string `json:"containers,omitempty"`
+
+	Module            string `json:"module,omitempty"`
+	Version           string `json:"version,omitempty"`
+	API               string `json:"api,omitempty"`
+	APIReplacement    string `json:"apiReplacement,omitempty"`
+	ControllerRuntime string `json:"controllerRuntime,omitempty"`
+
+	Status Status `json:"status"`
+	// Why explains the statuses unreadable and cant-tell.
+	Why string `json:"why,omitempty"`
+	// Fields are those that it cannot know, worst first.
+	Fields []Field `json:"fields,omitempty"`
+}
+
+// Run inspects every target. It fails for a bad argument or file, but an image
+// that cannot be read is a tool in the report.
+func Run(ctx context.Context, o Options) (*Report, error) {
+	team, err := readWorkloads(o.Workloads)
+	if err != nil {
+		return nil, err
+	}
+	found := targets{pulled: map[string]*image{}}
+	for _, target := range o.Targets {
+		if err := found.add(target, o); err != nil {
+			return nil, err
+		}
+	}
+	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team)}
+	risks := newRisks(o.K8s.Minor, team)
+	for _, program := range slices.Concat(found.programs, readImages(ctx, found.images)) {
+		report.Tools = append(report.Tools, risks.assess(program))
+	}
+	slices.SortStableFunc(report.Tools, worseTool)
+	return report, nil
+}
+
+// Complete says that every image could be read.
+func (r *Report) Complete() bool {
+	return !slices.ContainsFunc(r.Tools, func(tool Tool) bool { return tool.Status == Unreadable })
+}
+
+func worseTool(a, b Tool) int {
+	order := []Status{AtRisk, Unreadable, CannotTell, Current, NoLibrary}
+	if a.Status != AtRisk || b.Status != AtRisk {
+		return cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status))
+	}
+	return cmp.Or(cmp.Compare(a.Fields[0].rank(), b.Fields[0].rank()), cmp.Compare(len(b.Fields), len(a.Fields)))
+}

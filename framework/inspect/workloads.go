@@ -1,0 +1,72 @@
+package inspect
+
+import (
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/manifest"
+)
+
+// A workload is one of the team's objects, of a kind that the catalogue covers.
+type workload struct {
+	kind   fixtures.Kind
+	object *unstructured.Unstructured
+}
+
+func readWorkloads(paths []string) ([]workload, error) {
+	var team []workload
+	for _, file := range paths {
+		objects, err := manifest.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		before := len(team)
+		for _, object := range objects {
+			kind, isWorkload := manifest.WorkloadKind(object)
+			if isWorkload || object.GroupVersionKind() == kind.GVK {
+				team = append(team, workload{kind, object})
+			}
+		}
+		if len(team) == before {
+			return nil, fmt.Errorf("%s: none of its %d objects is a workload, such as a Deployment, or a Service", file, len(objects))
+		}
+	}
+	return team, nil
+}
+
+func describe(object *unstructured.Unstructured) string {
+	return object.GetKind() + " " + path.Join(object.GetNamespace(), object.GetName())
+}
+
+func usersOf(field Field, team []workload) (names []string) {
+	generic := fieldpath.MustParse(field.Path)
+	for _, w := range team {
+		absolute, applies := w.kind.Resolve(generic)
+		if !applies || field.Kind != "" && field.Kind != w.kind.Name {
+			continue
+		}
+		if slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, noKeys), isSet) {
+			names = append(names, describe(w.object))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// noKeys serves a search whose concrete paths are not used.
+func noKeys(fieldpath.Path) []string { return nil }
+
+// isSet passes over the empty values that charts and dumps are full of.
+func isSet(place fieldpath.Match) bool {
+	switch place.Value.(type) {
+	case map[string]any, []any:
+		return reflect.ValueOf(place.Value).Len() > 0
+	}
+	return place.Value != nil
+}
