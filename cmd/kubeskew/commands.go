@@ -22,6 +22,7 @@ func commands() []*cobra.Command {
 
 		// Before an upgrade.
 		inspectCommand(),
+		auditCommand(),
 
 		// API servers.
 		versionsCommand(),

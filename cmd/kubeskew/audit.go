@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubeskew/kubeskew/framework/audit"
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func auditCommand() *cobra.Command {
+	var (
+		options                 audit.Options
+		kubeconfig, kubeContext string
+		labels, annotations     []string
+		asJSON                  bool
+	)
+	command := &cobra.Command{
+		Use:   "audit --kubeconfig FILE --namespace NAME",
+		Short: "Find the fields that a cluster's admission webhooks damage, without writing to it",
+		Long: `Send the fixtures through a cluster's admission chain as dry runs, and report the fields
+that do not survive. Nothing is stored in the cluster.
+
+It exits 1 if a field was damaged, and 3 if none was but something could not be told,
+such as what a matching webhook does on UPDATE.`,
+		Example: `  kubeskew audit --kubeconfig ~/.kube/config --namespace shop --label example.com/inject=true`,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if kubeconfig == "" || options.Namespace == "" {
+				return errors.New("--kubeconfig and --namespace are needed: audit picks no cluster or namespace by itself")
+			}
+			if options.Labels, err = keyValues("--label", labels); err != nil {
+				return err
+			}
+			if options.Annotations, err = keyValues("--annotation", annotations); err != nil {
+				return err
+			}
+			// Unlike the deferred loader, this one never falls back on the cluster that we run in.
+			file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
+			if err != nil {
+				return err
+			}
+			if options.Config, err = clientcmd.NewNonInteractiveClientConfig(*file, kubeContext, &clientcmd.ConfigOverrides{}, nil).ClientConfig(); err != nil {
+				return fmt.Errorf("%s: %w", kubeconfig, err)
+			}
+			found, err := audit.Run(command.Context(), options)
+			if errors.Is(err, audit.ErrUsage) {
+				return err
+			}
+			if err != nil {
+				return exitError{exitInconclusive, errors.New(report.Printable(err.Error()))}
+			}
+			if err := printAnswer(command.OutOrStdout(), found, asJSON); err != nil {
+				return err
+			}
+			switch found.Verdict {
+			case result.Pass:
+				return nil
+			case result.Fail:
+				return exitError{code: exitFail}
+			}
+			return exitError{code: exitInconclusive}
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "the `file` that names the cluster")
+	flags.StringVar(&kubeContext, "context", "", "the `name` of a context in that file (default its current one)")
+	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the `name` of a namespace that exists, and that the webhooks watch")
+	flags.StringArrayVar(&labels, "label", nil, "a `key=value` for the fixtures and their pods, to opt in to a webhook (repeatable)")
+	flags.StringArrayVar(&annotations, "annotation", nil, "the same, for a `key=value` annotation")
+	flags.BoolVar(&options.Strict, "strict", false, "make warnings failures")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func keyValues(flag string, pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, fmt.Errorf("%s %q: write key=value", flag, pair)
+		}
+		values[key] = value
+	}
+	return values, nil
+}

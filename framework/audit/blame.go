@@ -1,0 +1,125 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	admission "k8s.io/api/admissionregistration/v1"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+)
+
+// suspects names all that may have changed an attempt's object.
+func (a *auditor) suspects(sent *attempt) (names []string) {
+	for _, h := range a.chain.hooks {
+		if h.mutating && a.chain.reaches(h, sent, admission.Create) != never && !a.isDead(h) {
+			names = append(names, a.nameOf(h))
+		}
+	}
+	return append(names, a.chain.others...)
+}
+
+// isDead says that the server tried a webhook, and never got an answer.
+func (a *auditor) isDead(h hook) bool {
+	return a.calls != nil && a.calls.answered[h.id()] == 0 && a.calls.failed[h.id()] > 0
+}
+
+// nameOf adds the configuration where two of them use one name.
+func (a *auditor) nameOf(h hook) string {
+	if slices.ContainsFunc(a.chain.hooks, func(other hook) bool { return other.id() == h.id() && other.configuration != h.configuration }) {
+		return h.configuration + "/" + h.Name
+	}
+	return h.Name
+}
+
+func (r *Result) blame(suspects []string) {
+	if r.Candidates = suspects; len(suspects) == 1 {
+		r.Webhook, r.Candidates = suspects[0], nil
+	}
+}
+
+// storage is what the server does with a field when no webhook has a hand in it.
+type storage int
+
+const (
+	serverUnknown storage = iota
+	serverKeeps
+	serverDrops
+)
+
+// serverStores tells a gate that is off from a webhook's doing. A gate holds for
+// every kind, so a kind that keeps the field shows it on, and one that loses the
+// field with no webhook in the way shows it off.
+func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
+	var witnesses []*attempt
+	for _, s := range j.surveys {
+		// The server treats a few fields differently from kind to kind.
+		if sent := s.decisive[j.check]; sent != nil && j.check.On(s.kind, j.server) == j.check.On(harmed.kind, j.server) {
+			witnesses = append(witnesses, sent)
+		}
+	}
+	if shown := j.shownBy(witnesses...); shown != serverUnknown {
+		return shown
+	}
+	deployment, _ := fixtures.KindNamed("Deployment")
+	if j.check != fixtures.Plain() && j.check.PodOnly() && j.check.On(deployment, j.server).Stored {
+		if j.template == nil {
+			j.template = j.sendAsTemplate(ctx, deployment, j.check)
+		}
+		if shown := j.shownBy(j.template); shown != serverUnknown {
+			return shown
+		}
+	}
+	if j.gateIsOff() {
+		return serverDrops
+	}
+	// Whether a Service is valid depends on the cluster's address ranges and ports.
+	if len(j.check.Gates) > 0 && len(j.gates) == 0 || harmed.refusal != nil && !harmed.kind.HasPod {
+		return serverUnknown
+	}
+	return serverKeeps
+}
+
+// gateIsOff goes by the server's metrics. A gate that they no longer list is on for good.
+func (j *judge) gateIsOff() bool {
+	return slices.ContainsFunc(j.check.Gates, func(gate string) bool {
+		on, listed := j.gates[gate]
+		return listed && !on
+	})
+}
+
+func (j *judge) shownBy(witnesses ...*attempt) storage {
+	switch {
+	case slices.ContainsFunc(witnesses, func(w *attempt) bool { return w.keeps(j.check) }):
+		return serverKeeps
+	case slices.ContainsFunc(witnesses, func(w *attempt) bool { return w.harms(j.check) && len(j.suspects(w)) == 0 }):
+		return serverDrops
+	}
+	return serverUnknown
+}
+
+// narrow takes away the labels that select suspects. If the harm stays, one of
+// the rest does it. If it goes, that is only a hint: any webhook may read the label.
+func (j *judge) narrow(ctx context.Context, sent *attempt, r *Result) {
+	optIn, suspects := j.OptIn, j.suspects(sent)
+	for _, key := range slices.Sorted(maps.Keys(optIn.Labels)) {
+		fewer := optIn.withoutLabel(key)
+		if len(suspects) == 1 || slices.Equal(suspects, j.suspects(j.prepare(sent.kind, nil, fewer))) {
+			continue
+		}
+		control := j.send(ctx, sent.kind, nil, fewer)
+		if control.refusal != nil {
+			continue
+		}
+		again := j.send(ctx, sent.kind, sent.checks, fewer)
+		again.labels = append(again.labels, control.labels...)
+		switch rest := j.suspects(again); {
+		case again.keeps(j.check):
+			r.Message += "; it survives without the label " + key
+		case again.harms(j.check) && len(rest) > 0 && len(rest) < len(suspects):
+			optIn, suspects = fewer, rest
+		}
+	}
+	r.blame(suspects)
+}
