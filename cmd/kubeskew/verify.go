@@ -83,6 +83,9 @@ func (v verification) run(ctx context.Context, w io.Writer) error {
 		}
 		build = "Your copy of the tool is the build that was tested."
 	}
+	if c.BindsOnlyAWrapper(levels) {
+		build = "The digests cover only a wrapper and its files, not what that runs."
+	}
 	fmt.Fprintln(w, c.Summary(levels))
 	if err := certificate.RequireConformant(levels, v.conformant); err != nil {
 		return err

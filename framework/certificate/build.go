@@ -13,7 +13,7 @@ import (
 // Build is the tool that a customer holds.
 type Build struct {
 	name, digest string
-	kinds        []string
+	isImage      bool
 }
 
 // Binary is the build in a file.
@@ -24,7 +24,7 @@ func Binary(path string) (*Build, error) {
 	}
 	defer file.Close()
 	digest, err := digestOf(file)
-	return &Build{path, digest, fileKinds}, err
+	return &Build{name: path, digest: digest}, err
 }
 
 // Image is the build with a digest, given alone or at the end of a reference.
@@ -33,15 +33,35 @@ func Image(reference string) (*Build, error) {
 	if !regexp.MustCompile(`^sha256:[0-9a-f]{64}$`).MatchString(digest) {
 		return nil, fmt.Errorf("%q is not an image's digest: give sha256:HEX or NAME@sha256:HEX, as a tag can be moved", reference)
 	}
-	return &Build{"the image", digest, imageKinds}, nil
+	return &Build{name: "the image", digest: digest, isImage: true}, nil
+}
+
+// programs gives the artifacts whose digests can stand for the tool. A wrapper
+// and its files do so only where nothing better is known.
+func programs(artifacts []result.Artifact) []result.Artifact {
+	if builds := pinned(artifacts, "binary", "image"); len(builds) > 0 {
+		return builds
+	}
+	return pinned(artifacts, "wrapper", "file")
+}
+
+func pinned(artifacts []result.Artifact, kinds ...string) []result.Artifact {
+	return slices.DeleteFunc(slices.Clone(artifacts), func(a result.Artifact) bool { return a.Digest == "" || !slices.Contains(kinds, a.Kind) })
+}
+
+// BindsOnlyAWrapper says that, on one of the clusters, the tool could change without any digest changing.
+func (c Certificate) BindsOnlyAWrapper(levels []result.Conformance) bool {
+	return slices.ContainsFunc(levels, func(level result.Conformance) bool {
+		return len(pinned(c.Report.ArtifactsOn(level.Cluster), "binary", "image")) == 0
+	})
 }
 
 // LevelsOf gives the level on each cluster where the build was tested. In a
 // merged report, a binary's results do not vouch for an image.
 func (c Certificate) LevelsOf(build Build) ([]result.Conformance, error) {
 	levels := slices.DeleteFunc(c.Report.Conformance(), func(level result.Conformance) bool {
-		return !slices.ContainsFunc(c.Report.ArtifactsOn(level.Cluster), func(a result.Artifact) bool {
-			return a.Digest == build.digest && slices.Contains(build.kinds, a.Kind)
+		return !slices.ContainsFunc(programs(c.Report.ArtifactsOn(level.Cluster)), func(a result.Artifact) bool {
+			return a.Digest == build.digest && (a.Kind == "image") == build.isImage
 		})
 	})
 	if len(levels) == 0 {

@@ -206,6 +206,18 @@ func TestABuildGetsOnlyItsOwnLevels(t *testing.T) {
 	o.Expect(err).To(MatchError(ContainSubstring("a tag can be moved")))
 }
 
+func TestAWrapperDoesNotStandForTheBinaryThatItStarts(t *testing.T) {
+	g := NewWithT(t)
+	c := Certificate{Report: failsOn130()}
+	shell := result.Artifact{Kind: "wrapper", Name: "sh", Digest: rt.Digest("c")}
+	c.Report.Tool.Artifacts = append(c.Report.Tool.Artifacts, shell)
+	g.Expect(c.LevelsOf(Build{digest: shell.Digest})).Error().To(HaveOccurred())
+	g.Expect(c.BindsOnlyAWrapper(c.Report.Conformance())).To(BeFalse())
+
+	c.Report.Tool.Artifacts = []result.Artifact{shell}
+	g.Expect(c.BindsOnlyAWrapper(must(c.LevelsOf(Build{digest: shell.Digest})))).To(BeTrue())
+}
+
 func TestKeyFiles(t *testing.T) {
 	o := newOffice(t, failsOn130())
 	sec1 := pemOf("EC PRIVATE KEY", must(x509.MarshalECPrivateKey(must(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)))))

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
@@ -59,7 +58,7 @@ func checkBound(r *result.Report) error {
 		return errors.New("the report has no results to certify")
 	}
 	for i := range r.Clusters {
-		if cluster := &r.Clusters[i]; !slices.ContainsFunc(r.ArtifactsOn(cluster), bindsProgram) {
+		if cluster := &r.Clusters[i]; len(programs(r.ArtifactsOn(cluster))) == 0 {
 			return fmt.Errorf("the report has no digest of the tool that ran on %s: pin its image by digest, or name its files under artifacts in the profile, and run again", cluster.Target())
 		}
 	}

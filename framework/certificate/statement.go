@@ -4,7 +4,6 @@ package certificate
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -93,21 +92,11 @@ func digestsOf(artifacts []result.Artifact) (digests []string) {
 
 func subjectsOf(r *result.Report) (subjects []subject) {
 	for _, artifact := range r.Tool.Artifacts {
-		if algorithm, hex, pinned := strings.Cut(artifact.Digest, ":"); pinned {
+		if algorithm, hex, found := strings.Cut(artifact.Digest, ":"); found {
 			subjects = append(subjects, subject{artifact.Name, map[string]string{algorithm: hex}})
 		}
 	}
 	return subjects
-}
-
-// The kinds of artifact that can be the tool itself, and not only its settings.
-var (
-	fileKinds  = []string{"binary", "wrapper", "file"}
-	imageKinds = []string{"image"}
-)
-
-func bindsProgram(a result.Artifact) bool {
-	return a.Digest != "" && (slices.Contains(fileKinds, a.Kind) || slices.Contains(imageKinds, a.Kind))
 }
 
 func digestOfBytes(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
