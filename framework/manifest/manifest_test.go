@@ -129,6 +129,7 @@ func TestAFolderMayHoldOtherThings(t *testing.T) {
 
 func TestWorkloadsRefusesWhatWouldTestNothing(t *testing.T) {
 	for text, want := range map[string]string{
+		a + `{"apiVersion": "apps/v1", "kind": "deployment"}`: `did you mean "Deployment"?`,
 		b: "none of its 1 objects is a workload",
 		"{apiVersion: extensions/v1beta1, kind: Deployment, spec: {template: {spec: {containers: [{}]}}}}": "change it to apps/v1",
 		"{apiVersion: batch.volcano.sh/v1, kind: Job, spec: {template: {spec: {containers: [{}]}}}}":       "none of its",

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // Workloads reads a user's own manifests as fixtures. It keeps the workload
@@ -22,6 +23,9 @@ func Workloads(paths []string) ([]*unstructured.Unstructured, error) {
 		before := len(workloads)
 		for _, object := range objects {
 			kind, isWorkload := WorkloadKind(object)
+			if meant, found := misspeltKind(object); found {
+				return nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
+			}
 			// A kustomize patch names a workload too, but is not a whole one.
 			if !isWorkload || len(listAt(object, append(podFields(kind), "spec", "containers"))) == 0 {
 				continue
@@ -48,6 +52,18 @@ func WorkloadKind(object *unstructured.Unstructured) (fixtures.Kind, bool) {
 	return kind, known && kind.HasPod && (group == kind.GVK.Group || group == "extensions")
 }
 
+// misspeltKind keeps a typo from passing as one of the other kinds, untested.
+func misspeltKind(object *unstructured.Unstructured) (meant string, found bool) {
+	var names []string
+	for _, kind := range fixtures.Workloads() {
+		if kind.GVK.GroupVersion().String() == object.GetAPIVersion() {
+			names = append(names, kind.Name)
+		}
+	}
+	meant, found = yamlfile.Nearest(object.GetKind(), names)
+	return meant, found && meant != object.GetKind()
+}
+
 var (
 	serverMetadata = []string{
 		"creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "finalizers", "generateName",
@@ -69,7 +85,7 @@ func stripClusterState(object *unstructured.Unstructured, kind fixtures.Kind) er
 		object.SetName(strings.TrimRight(object.GetGenerateName(), "-."))
 	}
 	if object.GetName() == "" {
-		return fmt.Errorf("a %s has no name", kind.Name)
+		return fmt.Errorf("a %s has no metadata.name", kind.Name)
 	}
 	remove := func(parent, names []string) {
 		for _, name := range names {

@@ -152,8 +152,5 @@ func Find(object Object, pattern string) ([]fieldpath.Match, error) {
 	if kind, known := fixtures.KindNamed(name); known && kind.HasPod {
 		path, _ = kind.Resolve(path)
 	}
-	return fieldpath.Find(object, path, byIndex), nil
+	return fieldpath.Find(object, path, func(fieldpath.Path) []string { return nil }), nil
 }
-
-// byIndex gives no list any keys.
-func byIndex(fieldpath.Path) []string { return nil }

@@ -16,16 +16,18 @@ const maxFaults = 10
 type validator struct {
 	*Loaded
 	faults []error
+	// found counts repeats too, since finding each one's line takes time.
+	found int
 }
 
-func (v *validator) full() bool { return len(v.faults) >= maxFaults }
+func (v *validator) full() bool { return v.found >= maxFaults }
 
 func (v *validator) fault(at place, format string, args ...any) {
 	if v.full() {
 		return
 	}
+	v.found++
 	fault := v.document.Errorf(at, format, args...)
-	// Variants repeat the faults of the base.
 	if !slices.ContainsFunc(v.faults, func(known error) bool { return known.Error() == fault.Error() }) {
 		v.faults = append(v.faults, fault)
 	}

@@ -79,7 +79,7 @@ var faulty = [][2]string{
 	{aController + "owns: [pod.spec.zz*]", `has no field "zz*"`},
 	{aController + "kinds: [Deployment]\nowns: [spec.containers]", "p:6: spec.containers is a field of the pod; did you mean pod.spec.containers?"},
 	{aController + "kinds: [Job]\nset: {spec.replicas: 2}", `p:6: spec.replicas: spec has no field "replicas" in a Job`},
-	{aController + "optIn:\n  metadata:\n    annotation: {a: b}", `p:7: metadata.annotation.a: metadata has no field "annotation"`},
+	{aController + "optIn:\n  metadata:\n    annotation: {a: b}", `p:7: metadata.annotation: metadata has no field "annotation"`},
 	{aController + "optIn:\n  pod:\n    metadata:\n      labels:\n        a: true", "p:9: the value of a must be text"},
 	{aController + "expect: [{path: pod.spec.volume, absent: true}]", `did you mean "volumes"?`},
 	{aController + "expect: [{path: metadata.name, matches: '('}]", "p:5: error parsing regexp: missing closing )"},

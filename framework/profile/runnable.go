@@ -56,6 +56,9 @@ func (v *validator) sourcesExist(at place, sources []Source) {
 
 // exists looks for a file by a name that may come from --set.
 func (v *validator) exists(at place, text string, find func(name string) error) {
+	if v.full() {
+		return
+	}
 	advice := ""
 	for variable := range mentioned(text) {
 		value, own := v.Vars[variable]

@@ -52,6 +52,7 @@ func copyWith(value reflect.Value, replace func(string) any) reflect.Value {
 // eachString visits every string of a value, map keys too, with its place in
 // the file. The place is only valid during the visit.
 func eachString(value reflect.Value, at place, visit func(at place, s string)) {
+	at = slices.Grow(at, 1)
 	switch value.Kind() {
 	case reflect.String:
 		visit(at, value.String())

@@ -49,7 +49,7 @@ func (v *validator) header() {
 
 func (v *validator) name(at place, name string) {
 	if !displayName.MatchString(name) {
-		v.fault(at, "name must be 1 to 63 letters, digits, dots, - or _, such as my-tool")
+		v.fault(at, "name must be 1 to 63 ASCII letters, digits, dots, - or _, such as my-tool")
 	}
 }
 

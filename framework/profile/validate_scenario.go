@@ -2,7 +2,9 @@ package profile
 
 import (
 	"maps"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -19,6 +21,9 @@ func kindNames(kinds []fixtures.Kind) (names []string) {
 
 func (v *validator) kinds(at place, names []string) {
 	for i, name := range names {
+		if v.full() {
+			return
+		}
 		if v.oneOf(at.Item(i), "kind", name, kindNames(fixtures.Kinds())) && slices.Contains(names[:i], name) {
 			v.fault(at.Item(i), "%s is listed twice", name)
 		}
@@ -89,8 +94,9 @@ func (v *validator) fitsType(at place, s Scenario) {
 		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil})
 	case s.Resource != nil:
 		v.object(at.Key("resource"), s.Resource, false)
-		leaves := fieldpath.Leaves(fieldpath.Match{Value: s.Resource}, byIndex)
-		if !slices.ContainsFunc(leaves, func(leaf fieldpath.Match) bool { return leaf.Value == "${pod}" || leaf.Value == "${pod.spec}" }) {
+		holdsPod := false
+		eachString(reflect.ValueOf(s.Resource), nil, func(_ place, s string) { holdsPod = holdsPod || s == "${pod}" || s == "${pod.spec}" })
+		if !holdsPod {
 			v.fault(at.Key("resource"), `the resource needs "${pod}" or "${pod.spec}" as the whole value where the pod goes`)
 		}
 	}
@@ -126,22 +132,27 @@ func (v *validator) complete(at place, s Scenario) {
 
 // overlay checks optIn or optOut.
 func (v *validator) overlay(at place, object Object, kinds []fixtures.Kind) {
-	if len(object) == 0 {
-		return
-	}
 	v.metadata(at, object)
 	pod, _ := object["pod"].(Object)
 	v.metadata(at.Key("pod"), pod)
-	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: object}, byIndex) {
-		leafAt, path := slices.Clone(at), slices.Clone(leaf.Path)
-		for i, step := range path {
-			if step.Kind == fieldpath.FieldStep {
-				leafAt, path[i].Name = append(leafAt, step.Name), v.sample(step.Name, "*")
-			} else {
-				leafAt = leafAt.Item(step.Index)
-			}
+	v.fieldsFit(slices.Grow(at, yamlfile.MaxDepth), make(fieldpath.Path, 0, yamlfile.MaxDepth), object, kinds)
+}
+
+// fieldsFit walks an overlay. It extends at and path in place, to stay linear in a deep one.
+func (v *validator) fieldsFit(at place, path fieldpath.Path, value any, kinds []fixtures.Kind) {
+	before := v.found
+	if v.fits(at, path, kinds); v.found > before {
+		return
+	}
+	switch container := value.(type) {
+	case Object:
+		for _, key := range slices.Sorted(maps.Keys(container)) {
+			v.fieldsFit(append(at, key), append(path, fieldpath.Field(v.sample(key, "*"))), container[key], kinds)
 		}
-		v.fits(leafAt, path, kinds)
+	case []any:
+		for i, item := range container {
+			v.fieldsFit(append(at, strconv.Itoa(i)), append(path, fieldpath.Index(i)), item, kinds)
+		}
 	}
 }
 

@@ -3,7 +3,7 @@ package profile
 import (
 	"maps"
 	"net/url"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -19,13 +19,8 @@ func (v *validator) path(at place, text string) fieldpath.Path {
 	return path
 }
 
-// longestRegexp bounds the cost of compiling, which repeats can make a thousand times the length.
-const longestRegexp = 1024
-
 func (v *validator) regexp(at place, text string) {
-	if len(text) > longestRegexp {
-		v.fault(at, "a regular expression is at most %d bytes long", longestRegexp)
-	} else if _, err := regexp.Compile(v.sample(text, "x")); err != nil {
+	if _, err := syntax.Parse(v.sample(text, "x"), syntax.Perl); err != nil {
 		v.fault(at, `%v; put \ before a character that stands for itself`, err)
 	}
 }

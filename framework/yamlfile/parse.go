@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -89,7 +87,7 @@ func Parse(name string, text []byte) ([]Document, error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, syntaxError(name, err)
+			return nil, syntaxError(name, text, err)
 		}
 		document := Document{name, node.Content[0]}
 		if err := limits.check(document, document.root, 0); err != nil {
@@ -99,23 +97,6 @@ func Parse(name string, text []byte) ([]Document, error) {
 			documents = append(documents, document)
 		}
 	}
-}
-
-var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
-var syntaxHints = map[string]string{
-	"found character that cannot start any token":     "; indent with spaces, not tabs, and quote a value that starts with @, ` or %",
-	"found a tab character that violates indentation": "; indent with spaces",
-	"did not find expected ',' or ']'":                "; inside [ ], quote a value that has ${ } or [ ]",
-	"did not find expected ',' or '}'":                "; inside { }, quote a value that has ${ } or [ ]",
-	"mapping values are not allowed in this context":  `; check the indentation, and quote a value that has ": "`,
-	"did not find expected key":                       "; check the indentation and the quotes from here on",
-}
-
-func syntaxError(name string, err error) error {
-	parts := syntaxMessage.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	return &Error{name, line, "not valid YAML: " + parts[2] + syntaxHints[parts[2]]}
 }
 
 // limits walks documents as decoding will, through their aliases, until a budget is spent.
