@@ -148,10 +148,10 @@ func inconclusiveIfUnreachable(err error) error {
 	return err
 }
 
-// rerunArgs are the flags that choose this back end again.
+// rerunArgs are the flags that set this back end up again. A report adds its name.
 func (f *backendFlags) rerunArgs() []string {
 	var args []string
-	for _, name := range []string{"backend", "assets", "engine", "kubeconfig", "context", "audit-log"} {
+	for _, name := range []string{"assets", "engine", "kubeconfig", "context", "audit-log"} {
 		if flag := f.cmd.Flags().Lookup(name); flag.Changed {
 			args = append(args, "--"+name, flag.Value.String())
 		}

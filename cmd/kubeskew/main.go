@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/kubeskew/kubeskew/framework/tool"
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/kind"
@@ -37,6 +38,8 @@ func (e exitError) Error() string {
 }
 
 func main() {
+	// These take over in the helper processes that re-run this program.
+	tool.Main()
 	kind.Main()
 	os.Exit(execute())
 }
@@ -61,6 +64,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "kubeskew",
 		Short:         "Find out whether a Kubernetes tool damages objects that are newer than it is",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

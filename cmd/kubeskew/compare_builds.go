@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func compareBuildsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare-builds PROFILE --from NAME=VALUE --to NAME=VALUE",
+		Short: "Find out whether a new build of a tool is safe to roll out",
+		Long: `Run two builds of a tool over the matrix, and list what was fixed and what regressed.
+Then swap the old build for the new on a settled cluster of the newest version, and
+fail if a pod template changes. The reports go to from/, to/ and swap/ in --out.
+
+Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconclusive.`,
+		Example: "  kubeskew compare-builds kubeskew.yaml --from binary=bin/old --to binary=bin/new",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := addRunFlags(cmd)
+	from := cmd.Flags().StringArray("from", nil, "the `NAME=VALUE` that selects the old build")
+	to := cmd.Flags().StringArray("to", nil, "the `NAME=VALUE` that selects the new build")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, out := cmd.Context(), cmd.OutOrStdout()
+		if len(*from) == 0 || len(*to) == 0 {
+			return errors.New("name both builds, as in --from binary=bin/old --to binary=bin/new")
+		}
+		if err := flags.validate(); err != nil {
+			return err
+		}
+		var builds []*planned
+		for _, settings := range [][]string{*from, *to} {
+			build, err := flags.plan(ctx, args[0], slices.Concat(flags.set, settings))
+			if err != nil {
+				return err
+			}
+			defer build.release()
+			builds = append(builds, build)
+		}
+		runner, err := flags.runner(ctx)
+		if err != nil {
+			return err
+		}
+
+		var reports []*result.Report
+		for i, name := range []string{"from", "to"} {
+			fmt.Fprintf(cmd.ErrOrStderr(), "The build of --%s:\n", name)
+			outcome, err := runner.run(ctx, builds[i], filepath.Join(flags.out, name))
+			if err != nil {
+				return err
+			}
+			reports = append(reports, outcome)
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "The swap:")
+		runner.versions = runner.versions[len(runner.versions)-1:]
+		swap, err := runner.run(ctx, swapOf(builds[0], builds[1], flags.swapCommand(args[0], *from, *to, builds)), filepath.Join(flags.out, "swap"))
+		if err != nil {
+			return err
+		}
+
+		comparison := result.Compare(reports[0], reports[1])
+		report.Comparison(out, comparison, wantsColour(out))
+		fmt.Fprintln(out)
+		report.Terminal(out, swap, wantsColour(out))
+		return exitFor(worstOf(comparison.Verdict(), swap.Verdict, sureness(reports[0]), sureness(reports[1])))
+	}
+	return cmd
+}
+
+func swapOf(old, next *planned, command []string) *planned {
+	swap := *next
+	swap.command, swap.plan.Predecessor, swap.plan.Checks = command, &old.plan.Build, ""
+	swap.plan.Secrets = slices.Concat(old.plan.Secrets, next.plan.Secrets)
+	swap.plan.RunID = newRunID()
+	return &swap
+}
+
+func (f *runFlags) swapCommand(source string, from, to []string, builds []*planned) []string {
+	set, _ := parseSettings(f.set) // planning has read them
+	command := f.rerunCommand(source, set, &builds[1].plan)
+	command[1] = f.cmd.Name()
+	for _, setting := range from {
+		command = append(command, "--from", builds[0].plan.Redact(setting))
+	}
+	for _, setting := range to {
+		command = append(command, "--to", builds[1].plan.Redact(setting))
+	}
+	return command
+}
+
+// sureness is inconclusive if a report has a gap, where a regression could hide.
+func sureness(r *result.Report) result.Outcome {
+	if r.Verdict == result.Inconclusive || slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Outcome == result.Inconclusive }) {
+		return result.Inconclusive
+	}
+	return result.Pass
+}
+
+func worstOf(verdicts ...result.Outcome) result.Outcome {
+	for _, worst := range []result.Outcome{result.Fail, result.Inconclusive} {
+		if slices.Contains(verdicts, worst) {
+			return worst
+		}
+	}
+	return result.Pass
+}

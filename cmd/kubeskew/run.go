@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/artifact"
+	"github.com/kubeskew/kubeskew/framework/matrix"
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/suite"
+	"github.com/kubeskew/kubeskew/suites"
+)
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run PROFILE",
+		Short: "Test a tool on real Kubernetes versions",
+		Long: `Test a tool on real Kubernetes versions. PROFILE is a file or a built-in name.
+
+Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
+		Example: `  kubeskew run reloader --k8s 1.30
+  kubeskew run kubeskew.yaml --set binary=bin/manager --checks '*sleep*'`,
+		Args: cobra.ExactArgs(1),
+	}
+	flags := addRunFlags(cmd)
+	cmd.Flags().BoolVar(&flags.keep, "keep", false, "leave the first failed cluster up, and print its kubeconfig")
+	baselinePath := cmd.Flags().String("baseline", "", "fail only on what this earlier report (`FILE` or folder) does not have")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		ctx, out := cmd.Context(), cmd.OutOrStdout()
+		if err := flags.validate(); err != nil {
+			return err
+		}
+		var baseline *result.Report
+		if *baselinePath != "" {
+			if baseline, err = result.Read(*baselinePath); err != nil {
+				return fmt.Errorf("--baseline: %w", err)
+			}
+		}
+		run, err := flags.plan(ctx, args[0], flags.set)
+		if err != nil {
+			return err
+		}
+		defer run.release()
+		runner, err := flags.runner(ctx)
+		if err != nil {
+			return err
+		}
+
+		runner.baseline = baseline
+		outcome, err := runner.run(ctx, run, flags.out)
+		if outcome != nil {
+			report.Terminal(out, outcome, wantsColour(out))
+		}
+		if err == nil {
+			fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(flags.out)+string(filepath.Separator)))
+			err = exitFor(outcome.Verdict)
+		}
+		return cmp.Or(runner.holdKept(ctx), err)
+	}
+	return cmd
+}
+
+// A runner runs plans on one back end.
+type runner struct {
+	flags    *runFlags
+	backend  clusters.Backend
+	versions []clusters.Version
+	baseline *result.Report
+	kept     clusters.Cluster
+}
+
+func (f *runFlags) runner(ctx context.Context) (*runner, error) {
+	asked, err := f.versions()
+	if err != nil {
+		return nil, err
+	}
+	backend, versions, err := f.backend.open(ctx, asked)
+	return &runner{flags: f, backend: backend, versions: versions}, err
+}
+
+// run returns the report even if it could not be saved.
+func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Report, error) {
+	folder, err := matrix.OpenFolder(dir)
+	if err != nil {
+		return nil, fmt.Errorf("--out: %w", err)
+	}
+	defer folder.Discard()
+	outcome, err := r.test(ctx, run, folder.Draft)
+	if err != nil {
+		return nil, exitError{exitInconclusive, err}
+	}
+	if r.baseline != nil {
+		outcome.ApplyBaseline(r.baseline)
+	}
+	outcome.Finish()
+	if err := folder.Publish(outcome); err != nil {
+		return outcome, exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
+	}
+	return outcome, nil
+}
+
+func (r *runner) test(ctx context.Context, run *planned, root string) (*result.Report, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	p, log := &run.plan, r.flags.cmd.ErrOrStderr()
+	specs := suite.All(suites.For(p), p)
+	outcome := &result.Report{
+		SchemaVersion: result.SchemaVersion, Started: time.Now().UTC().Truncate(time.Second), Checks: suite.Checks(specs),
+		Suite:   result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
+		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command},
+	}
+	if outcome.Profile, err = matrix.SaveProfile(p, root); err != nil {
+		return nil, err
+	}
+
+	const toolRow = "tool"
+	rows := []string{toolRow}
+	for _, version := range r.versions {
+		rows = append(rows, version.String())
+	}
+	began, progress := time.Now(), report.NewProgress(log, onTerminal(log), rows)
+	defer progress.Stop()
+
+	// The servers are fetched while the tool is built.
+	group, ctx := errgroup.WithContext(ctx)
+	built := make(chan struct{})
+	group.Go(func() error {
+		if err := run.resolve(ctx, func(message string) { progress.Set(toolRow, message) }); err != nil {
+			return err
+		}
+		progress.Done(toolRow, fmt.Sprintf("%s %s", run.tool.Name, run.tool.Version))
+		close(built)
+		return nil
+	})
+	group.Go(func() (err error) {
+		outcome.Suite.Digest, err = artifact.OfPath(self)
+		return err
+	})
+	m := &matrix.Matrix{
+		Plan: p, Ready: built, Specs: suite.Selected(specs, p), Backend: r.backend, Versions: r.versions, Root: root, Progress: progress,
+		Parallel: cmp.Or(r.flags.parallel, matrix.DefaultParallel(p.Backend == kindBackend)), Worker: []string{self, workerCommandName},
+	}
+	m.Run(ctx, outcome)
+	r.kept = m.Kept()
+	err = group.Wait()
+	outcome.Tool, outcome.Seconds = run.tool, time.Since(began).Round(10*time.Millisecond).Seconds()
+	return outcome, err
+}
+
+// holdKept waits for Ctrl-C, since no cluster of ours outlives the command.
+func (r *runner) holdKept(ctx context.Context) error {
+	if r.kept == nil {
+		return nil
+	}
+	info := r.kept.Info()
+	fmt.Fprintf(r.flags.cmd.OutOrStdout(), "\nKubernetes %s is still up, with its fixtures:\n  export KUBECONFIG=%s\n", info.ServerVersion, info.Kubeconfig)
+	if info.Shared {
+		fmt.Fprintln(r.flags.cmd.OutOrStdout(), "Press Ctrl-C when you are done, then run kubeskew clean on that cluster.")
+	} else {
+		fmt.Fprintln(r.flags.cmd.OutOrStdout(), "Press Ctrl-C to stop it.")
+	}
+	<-ctx.Done()
+	if err := r.kept.Stop(context.WithoutCancel(ctx)); err != nil {
+		return exitError{exitInconclusive, err}
+	}
+	return nil
+}

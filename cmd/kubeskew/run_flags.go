@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/plan"
+)
+
+// runFlags are those that run and compare-builds share.
+type runFlags struct {
+	cmd     *cobra.Command
+	backend *backendFlags
+
+	k8s, gates, checks, out string
+	set, fixtures           []string
+	strict, local, keep     bool
+	parallel                int
+	timeout, settle         time.Duration
+}
+
+func addRunFlags(cmd *cobra.Command) *runFlags {
+	f := &runFlags{cmd: cmd, backend: addBackendFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringVar(&f.k8s, "k8s", "", "`VERSIONS` to test, such as 1.30, v1.30.3, 1.23,1.30 or 1.28-1.34 (default: all)")
+	flags.StringVar(&f.gates, "gates", plan.AllGates, "all turns on the feature gates that the fixtures need; default leaves the server as it ships")
+	flags.BoolVar(&f.strict, "strict", false, "count warnings as failures")
+	flags.StringArrayVar(&f.set, "set", nil, "give a profile's variable a value, as `NAME=VALUE`")
+	flags.StringVar(&f.checks, "checks", "", "run only the checks that `FILTER` names: IDs, suites or globs, with commas between; ! excludes")
+	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "also test your own workloads, from this file or folder (`PATH`)")
+	flags.BoolVar(&f.local, "local", false, "run the profile's command, although it has an install and the cluster runs pods")
+	flags.IntVar(&f.parallel, "parallel", 0, "clusters at once (default: by cores and memory)")
+	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long the tool may take to start, and to act")
+	flags.DurationVar(&f.settle, "settle", 2*time.Second, "how long to watch for further writes after the tool has acted")
+	flags.StringVar(&f.out, "out", "kubeskew-report", "the `DIR` for reports, logs and evidence")
+	return f
+}
+
+func (f *runFlags) validate() error {
+	switch {
+	case f.gates != plan.AllGates && f.gates != plan.DefaultGates:
+		return fmt.Errorf("unknown --gates %q: use all or default", f.gates)
+	case f.backend.name == existingBackend && f.cmd.Flags().Changed("gates") && f.gates == plan.AllGates:
+		return errors.New("--gates all cannot change an existing cluster; its gates count as default")
+	case f.cmd.Flags().Changed("parallel") && f.parallel < 1:
+		return errors.New("--parallel must be at least 1")
+	case f.timeout <= 0:
+		return errors.New("--timeout must be more than zero, such as 30s")
+	case f.settle < 0:
+		return errors.New("--settle must not be negative")
+	case f.out == "":
+		return errors.New("--out needs a folder")
+	}
+	if f.backend.name == existingBackend {
+		f.gates = plan.DefaultGates
+	}
+	return nil
+}
+
+// versions is nil without --k8s.
+func (f *runFlags) versions() ([]clusters.Version, error) {
+	if !f.cmd.Flags().Changed("k8s") {
+		return nil, nil
+	}
+	versions, err := clusters.ParseVersions(f.k8s)
+	if err != nil {
+		return nil, fmt.Errorf("--k8s: %w", err)
+	}
+	return versions, nil
+}
+
+func parseSettings(settings []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, setting := range settings {
+		name, value, found := strings.Cut(setting, "=")
+		if !found || name == "" {
+			return nil, fmt.Errorf("%q sets no variable: write NAME=VALUE", setting)
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// rerunCommand repeats the run, but for the flags that a report adds for each finding.
+func (f *runFlags) rerunCommand(source string, set map[string]string, p *plan.Plan) []string {
+	command := []string{"kubeskew", "run", source}
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		command = append(command, "--set", name+"="+p.Redact(set[name]))
+	}
+	for _, path := range f.fixtures {
+		command = append(command, "--fixtures", path)
+	}
+	for _, name := range []string{"strict", "local", "timeout", "settle"} {
+		if flag := f.cmd.Flags().Lookup(name); flag.Changed {
+			command = append(command, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return append(command, f.backend.rerunArgs()...)
+}

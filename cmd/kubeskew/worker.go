@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeskew/kubeskew/framework/matrix"
+	"github.com/kubeskew/kubeskew/suites"
+)
+
+const workerCommandName = "internal-worker"
+
+func workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    workerCommandName,
+		Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A tool that inherited the pipe could hold it open, or write results into it.
+			syscall.CloseOnExec(matrix.EventsFD)
+			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), suites.For)
+		},
+	}
+}

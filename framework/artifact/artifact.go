@@ -1,0 +1,197 @@
+// Package artifact identifies what a run tested, by digests that a certificate can bind.
+package artifact
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// launchers run a program that is somewhere else.
+var launchers = regexp.MustCompile(`^(go|env|make|(ba|z|da)?sh|busybox|python[\d.]*|uvx?|node|npx|npm|deno|bun|ruby|perl|java|dotnet|cargo|docker|podman|nerdctl|sudo|timeout|nice)$`)
+
+// Describe identifies a build. manifests are those of its install, rendered.
+func Describe(build *plan.Build, manifests []*unstructured.Unstructured) (result.Tool, error) {
+	d := describer{profile: build.Profile, tool: result.Tool{Name: build.Profile.Name, Type: string(build.Profile.Type)}}
+	sources := build.Profile.Setup
+	if build.Installed {
+		d.images(build.Images(), manifests)
+		sources = slices.Concat(sources, build.Profile.Install.From)
+	} else {
+		d.local(build.Program)
+	}
+	for _, source := range sources {
+		d.source(source)
+	}
+	return d.tool, d.err
+}
+
+type describer struct {
+	profile *profile.Loaded
+	tool    result.Tool
+	err     error
+}
+
+// expand leaves alone what has a value only during the run.
+func expand[T any](d *describer, value T) T {
+	if expanded, err := profile.Expand(value, d.profile.Variables()); err == nil {
+		return expanded
+	}
+	return value
+}
+
+func (d *describer) file(kind, name, path, covers string) {
+	digest, err := OfPath(path)
+	if err != nil && d.err == nil {
+		d.err = err
+	}
+	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: kind, Name: name, Digest: digest, Covers: covers})
+}
+
+func (d *describer) binary(path string) {
+	d.file("binary", filepath.Base(path), path, "")
+	if info, err := buildinfo.OfBinary(path); err == nil && d.tool.Library == "" {
+		d.tool.Version, d.tool.Library, d.tool.ControllerRuntime = info.Version, info.API, info.ControllerRuntime
+	}
+}
+
+func (d *describer) local(program string) {
+	for _, name := range d.profile.Artifacts {
+		d.binary(d.profile.Path(expand(d, name)))
+	}
+	command := d.profile.Command
+	if len(command) == 0 {
+		command, program = d.firstExec()
+	}
+	switch {
+	case program == "":
+	case len(d.profile.Artifacts) > 0:
+		d.file("wrapper", filepath.Base(program), program, "the program that starts the tool")
+	case launchers.MatchString(filepath.Base(program)) || isScript(program):
+		d.file("wrapper", filepath.Base(program), program, "only this launcher or script, not what it runs; the profile's artifacts key can name that")
+	default:
+		d.binary(program)
+	}
+	for _, argument := range command[min(1, len(command)):] {
+		name := expand(d, argument)
+		if info, err := os.Stat(d.profile.Path(name)); err == nil && info.Mode().IsRegular() {
+			d.file("file", filepath.Base(name), d.profile.Path(name), "")
+		}
+	}
+}
+
+// firstExec finds a one-shot tool.
+func (d *describer) firstExec() (command []string, program string) {
+	for _, variant := range d.profile.Scenarios() {
+		for _, step := range variant.Trigger {
+			if len(step.Exec) > 0 {
+				return step.Exec, lookUp(d.profile, expand(d, step.Exec[0]))
+			}
+		}
+	}
+	return nil, ""
+}
+
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 2)
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == "#!"
+}
+
+func (d *describer) images(loaded []string, manifests []*unstructured.Unstructured) {
+	images := slices.Clone(loaded)
+	for _, object := range manifests {
+		if kind, known := fixtures.KindNamed(object.GetKind()); known && kind.HasPod {
+			for _, image := range fieldpath.Find(object.Object, kind.PodPath.With(fieldpath.MustParse("spec.*ontainers[*].image")...), fieldpath.NoKeys) {
+				images = append(images, fmt.Sprint(image.Value))
+			}
+		}
+	}
+	slices.Sort(images)
+	for _, image := range slices.Compact(images) {
+		found := result.Artifact{Kind: "image", Name: image}
+		if _, digest, pinned := strings.Cut(image, "@"); pinned {
+			found.Digest = digest
+		} else {
+			found.Covers = "only the name: a tag can move, so name the image by its digest"
+		}
+		d.tool.Artifacts = append(d.tool.Artifacts, found)
+	}
+}
+
+func (d *describer) source(source profile.Source) {
+	if source.Path == "" {
+		return
+	}
+	name := expand(d, source.Path)
+	if _, err := os.Stat(d.profile.Path(name)); err == nil {
+		d.file("manifests", filepath.Base(name), d.profile.Path(name), "")
+	}
+	if len(source.Values) > 0 {
+		values := map[string]any{}
+		for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: source.Values}, fieldpath.NoKeys) {
+			values[leaf.Path.String()] = expand(d, leaf.Value)
+		}
+		text, _ := json.Marshal(values) // they came from YAML
+		d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "values", Name: filepath.Base(name), Digest: OfBytes(text)})
+	}
+}
+
+// OfBytes is the digest of some content.
+func OfBytes(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
+
+// OfPath is the digest of a file or, for a folder, of the list of its files' digests and names.
+func OfPath(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	if info.IsDir() {
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			digest, err := OfPath(filepath.Join(path, name))
+			fmt.Fprintf(hash, "%s %q\n", digest, name)
+			return err
+		})
+	} else {
+		var file *os.File
+		if file, err = os.Open(path); err == nil {
+			defer file.Close()
+			_, err = io.Copy(hash, file)
+		}
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
+}
+
+func lookUp(p *profile.Loaded, name string) string {
+	if strings.ContainsRune(name, filepath.Separator) {
+		name = p.Path(name)
+	}
+	program, _ := exec.LookPath(name) // one that appears only during the run has no digest
+	return program
+}

@@ -1,0 +1,103 @@
+// Package hooks puts a tool's admission webhooks in the API server's path, and takes them out again.
+package hooks
+
+import (
+	"slices"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// BypassLabel keeps an object from the tool's webhooks. That shows what the server stores without them.
+const BypassLabel = "kubeskew.io/bypass"
+
+const (
+	mutatingKind   = "MutatingWebhookConfiguration"
+	validatingKind = "ValidatingWebhookConfiguration"
+)
+
+// A Configuration is a mutating or a validating one. The mutating type has all the fields of both.
+type Configuration admission.MutatingWebhookConfiguration
+
+// Validating says that the webhooks cannot change an object.
+func (c *Configuration) Validating() bool { return c.Kind == validatingKind }
+
+func isConfiguration(object *unstructured.Unstructured) bool {
+	return object.GetAPIVersion() == admission.SchemeGroupVersion.String() && (object.GetKind() == mutatingKind || object.GetKind() == validatingKind)
+}
+
+func decode(object *unstructured.Unstructured) (*Configuration, error) {
+	var configuration Configuration
+	return &configuration, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configuration)
+}
+
+func (c *Configuration) encode() (*unstructured.Unstructured, error) {
+	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(c)
+	return &unstructured.Unstructured{Object: object}, err
+}
+
+func require(selector *metav1.LabelSelector, label string, operator metav1.LabelSelectorOperator, values ...string) *metav1.LabelSelector {
+	if selector = selector.DeepCopy(); selector == nil {
+		selector = &metav1.LabelSelector{}
+	}
+	selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: label, Operator: operator, Values: values})
+	return selector
+}
+
+// Reach says how far a request gets towards a tool's webhooks.
+type Reach int
+
+// The reaches, from least to most.
+const (
+	NoRule     Reach = iota // no rule names the resource and operation
+	Unselected              // a selector leaves the object out
+	Perhaps                 // match conditions decide, which only the server can evaluate
+	Called
+)
+
+// Request is what rules and selectors look at.
+type Request struct {
+	Resource                schema.GroupVersionResource
+	Operation               admission.OperationType
+	Labels, NamespaceLabels labels.Set
+}
+
+// ReachOf says whether the server will call any of the webhooks for a request.
+func ReachOf(configurations []*Configuration, request Request) Reach {
+	reach := NoRule
+	for _, configuration := range configurations {
+		for _, hook := range configuration.Webhooks {
+			switch {
+			case !slices.ContainsFunc(hook.Rules, request.matches):
+			case !selects(hook.ObjectSelector, request.Labels) || !selects(hook.NamespaceSelector, request.NamespaceLabels):
+				reach = max(reach, Unselected)
+			case len(hook.MatchConditions) > 0:
+				reach = max(reach, Perhaps)
+			default:
+				return Called
+			}
+		}
+	}
+	return reach
+}
+
+func (r Request) matches(rule admission.RuleWithOperations) bool {
+	return lists(rule.Operations, r.Operation) && lists(rule.APIGroups, r.Resource.Group) && lists(rule.APIVersions, r.Resource.Version) &&
+		(lists(rule.Resources, r.Resource.Resource) || slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, r.Resource.Resource+"/*"))
+}
+
+func lists[T ~string](values []T, value T) bool {
+	return slices.Contains(values, value) || slices.Contains(values, "*")
+}
+
+func selects(selector *metav1.LabelSelector, set labels.Set) bool {
+	if selector == nil {
+		return true
+	}
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && parsed.Matches(set)
+}

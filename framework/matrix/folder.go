@@ -1,0 +1,111 @@
+package matrix
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// reportEntry matches all that a run puts in its folder.
+var reportEntry = regexp.MustCompile(`^(report\.(json|html|md)|junit\.xml|badge\.svg|profile\.yaml|(apiserver|kind|existing)-1\.\d+)$`)
+
+// A Folder is a report in the making. An earlier report stays whole until Publish.
+type Folder struct {
+	// Draft is inside the folder, so that publishing takes no more space.
+	Draft string
+	// Discard removes the draft.
+	Discard func()
+	dir     string
+}
+
+// OpenFolder refuses a folder in which a run would overwrite anything but an earlier report.
+func OpenFolder(dir string) (*Folder, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	var names []string
+	err = withLock(dir, func() (err error) {
+		names, err = reportEntries(dir)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(names) > 0 {
+		if _, err := result.Read(dir); err != nil {
+			return nil, fmt.Errorf("%s has %s, which a run would overwrite, and no report of kubeskew's; choose another folder", dir, names[0])
+		}
+	}
+	draft, discard, err := process.TempDirIn(dir, ".draft-")
+	return &Folder{Draft: draft, Discard: discard, dir: dir}, err
+}
+
+// withLock makes two runs with one folder take turns.
+func withLock(dir string, do func() error) error {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return do()
+}
+
+func reportEntries(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if reportEntry.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// Publish writes the report in full, and only then lets it take the earlier one's place.
+func (f *Folder) Publish(r *result.Report) error {
+	if err := report.Save(f.Draft, r); err != nil {
+		return err
+	}
+	return withLock(f.dir, func() error {
+		earlier, earlierErr := reportEntries(f.dir)
+		drafted, draftedErr := reportEntries(f.Draft)
+		if err := errors.Join(earlierErr, draftedErr); err != nil {
+			return err
+		}
+		// report.json goes first and comes last, so it is never beside another run's files.
+		isOther := func(name string) bool { return name != result.FileName }
+		slices.SortStableFunc(earlier, func(a, b string) int { return rank(isOther(a)) - rank(isOther(b)) })
+		slices.SortStableFunc(drafted, func(a, b string) int { return rank(isOther(b)) - rank(isOther(a)) })
+		for _, name := range earlier {
+			if err := os.Rename(filepath.Join(f.dir, name), filepath.Join(f.Draft, "earlier-"+name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		for _, name := range drafted {
+			if err := os.Rename(filepath.Join(f.Draft, name), filepath.Join(f.dir, name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func rank(later bool) int {
+	if later {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,50 @@
+package matrix
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/artifact"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+const profileCopy = "profile.yaml"
+
+// SaveProfile copies the profile, less its secrets, into the report's folder, and says what it leaves out.
+func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
+	text := []byte(p.Redact(string(p.Profile.Raw)))
+	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: artifact.OfBytes(text)}
+	for _, variant := range p.Profile.Scenarios() {
+		about.Kinds, about.Owns = appendNew(about.Kinds, variant.Kinds...), appendNew(about.Owns, variant.Owns...)
+		for _, condition := range variant.ActedWhen {
+			about.Owns = appendNew(about.Owns, condition.Path)
+		}
+	}
+	for _, kind := range fixtures.Workloads() {
+		if !slices.Contains(about.Kinds, kind.Name) {
+			about.KindsLeftOut = append(about.KindsLeftOut, kind.Name)
+		}
+	}
+	for _, entry := range p.Profile.Unsupported {
+		what := cmp.Or(entry.Check, entry.Field)
+		if len(entry.Kinds) > 0 {
+			what += " on " + strings.Join(entry.Kinds, ", ")
+		}
+		about.Unsupported = append(about.Unsupported, result.Unsupported{What: what, Reason: entry.Reason})
+	}
+	return about, os.WriteFile(filepath.Join(root, profileCopy), text, 0o644)
+}
+
+func appendNew(list []string, values ...string) []string {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}

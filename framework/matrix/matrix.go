@@ -1,0 +1,191 @@
+// Package matrix runs a plan on many versions at once. The parent process owns
+// the clusters, and starts a worker for each, because Ginkgo runs once in a process.
+package matrix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/suite"
+)
+
+const stopTimeout = 2 * time.Minute
+
+// A Matrix is one run.
+type Matrix struct {
+	Plan *plan.Plan
+	// Ready is closed once the plan's tool is built. Until then the plan may change.
+	Ready    <-chan struct{}
+	Specs    []suite.Spec // those that the filter selects
+	Backend  clusters.Backend
+	Versions []clusters.Version
+	Parallel int
+	// Worker is the command that calls Work.
+	Worker []string
+	// Root is the folder for logs and evidence.
+	Root     string
+	Progress *report.Progress
+
+	mu   sync.Mutex
+	kept clusters.Cluster
+}
+
+// Run fills in the report's clusters and results. What could not be run is inconclusive.
+func (m *Matrix) Run(ctx context.Context, into *result.Report) {
+	slots := make(chan struct{}, m.Parallel)
+	var running sync.WaitGroup
+	for _, version := range m.Versions {
+		running.Go(func() {
+			cluster, results := m.runVersion(ctx, version, slots)
+			m.Progress.Done(version.String(), summary(cluster, results))
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			into.Clusters, into.Results = append(into.Clusters, cluster), append(into.Results, results...)
+		})
+	}
+	running.Wait()
+	suite.Reconcile(into.Results)
+}
+
+// Kept is the failed cluster that the plan asked to keep, if any. The caller stops it.
+func (m *Matrix) Kept() clusters.Cluster { return m.kept }
+
+func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots chan struct{}) (result.Cluster, []result.Result) {
+	progress := func(message string) { m.Progress.Set(version.String(), message) }
+
+	// A version that is still being fetched or compiled holds no slot.
+	err := m.Backend.Prepare(ctx, version, progress)
+	job := &plan.Job{Version: version, Root: m.Root, Dir: m.Plan.Backend + "-" + suite.Minor(version.Minor)}
+	select {
+	case <-m.Ready:
+		job.Plan = *m.Plan
+	case <-ctx.Done():
+		job.Backend, job.Gates, err = m.Plan.Backend, m.Plan.Gates, errInterrupted
+	}
+
+	about := result.Cluster{K8s: suite.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates}
+	var results []result.Result
+	if err == nil {
+		select {
+		case slots <- struct{}{}:
+			began := time.Now()
+			results, err = m.runCluster(ctx, job, &about, progress)
+			about.Seconds = time.Since(began).Round(10 * time.Millisecond).Seconds()
+			<-slots
+		case <-ctx.Done():
+			err = errInterrupted
+		}
+	}
+	if err == nil {
+		return about, results
+	}
+
+	reason := result.NoCluster
+	if ctx.Err() != nil {
+		reason, err = result.Interrupted, errInterrupted
+	} else if about.ServerVersion != "" {
+		reason = result.Harness
+	}
+	about.Error = job.Redact(err.Error())
+	// A tool that lost its cluster, or was cut short, proves nothing either way.
+	results = make([]result.Result, len(m.Specs))
+	for i, spec := range m.Specs {
+		results[i] = spec.Blank(job)
+		results[i].Outcome, results[i].Reason = result.Inconclusive, reason
+		results[i].Message, _, _ = strings.Cut(about.Error, "\n")
+	}
+	return about, results
+}
+
+func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cluster, progress clusters.Progress) ([]result.Result, error) {
+	spec := m.clusterSpec(job)
+	if err := os.MkdirAll(spec.LogDir, 0o755); err != nil {
+		return nil, err
+	}
+	about.Dir = job.Dir
+	progress("starting the cluster")
+	cluster, err := m.Backend.Start(ctx, spec, progress)
+	if err != nil {
+		return nil, err
+	}
+	job.Cluster = cluster.Info()
+	about.ServerVersion, about.Source, about.Digest, about.FeatureGates = job.Cluster.ServerVersion, job.Cluster.Source, job.Cluster.Digest, job.Cluster.Gates
+
+	results, end, err := m.supervise(ctx, job, cluster, progress)
+	if end != nil {
+		about.Notes, about.ToolLog, about.LastRequests = end.Notes, end.ToolLog, end.LastRequests
+	}
+	if err == nil && len(results) != len(m.Specs) {
+		err = fmt.Errorf("the worker gave %d results for %d checks", len(results), len(m.Specs))
+	}
+
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	var leftover error
+	failed := err != nil || slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == result.Fail || r.Outcome == result.Inconclusive })
+	if failed && ctx.Err() == nil {
+		leftover = cluster.CollectLogs(stopping)
+	}
+	if err != nil || !failed || !m.keep(cluster) {
+		leftover = errors.Join(leftover, cluster.Stop(stopping))
+	}
+	if leftover != nil {
+		about.Notes = append(about.Notes, "while putting the cluster away: "+leftover.Error())
+	}
+	return results, err
+}
+
+// keep takes the first failed cluster only: twelve would fill the machine.
+func (m *Matrix) keep(cluster clusters.Cluster) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.Plan.Keep && m.kept == nil {
+		m.kept = cluster
+	}
+	return m.kept == cluster
+}
+
+func (m *Matrix) clusterSpec(job *plan.Job) clusters.Spec {
+	p := job.Profile
+	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed}
+	if job.Gates == plan.AllGates {
+		spec.Gates = fixtures.Gates(job.Version.Minor)
+	}
+	if job.Installed {
+		spec.Images = job.Images()
+	} else {
+		spec.CallsBack = p.Type == profile.Webhook || p.Webhook != nil || len(p.Setup) > 0 && slices.Contains(p.PortNames(), "port")
+	}
+	return spec
+}
+
+func summary(cluster result.Cluster, results []result.Result) string {
+	if cluster.Error != "" {
+		cause, _, _ := strings.Cut(cluster.Error, "\n")
+		return "not finished: " + cause
+	}
+	counts := map[result.Outcome]int{}
+	for _, r := range results {
+		counts[r.Outcome]++
+	}
+	var parts []string
+	for _, outcome := range []result.Outcome{result.Pass, result.Fail, result.Warn, result.Inconclusive, result.NotApplicable} {
+		if counts[outcome] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
+		}
+	}
+	return fmt.Sprintf("%s: %s (%.1f s)", cluster.ServerVersion, strings.Join(parts, ", "), cluster.Seconds)
+}

@@ -1,0 +1,126 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/profile"
+)
+
+// The operations that a webhook or an operator is tried on.
+const (
+	Create = "create"
+	Update = "update"
+)
+
+// An Arm is one way to meet the tool. Each arm has its own plain control.
+type Arm struct {
+	Variant, Kind string
+	Operation     string
+	OptedOut      bool
+}
+
+// Case is the arm's case as reports give it.
+func (a Arm) Case() string {
+	if a.OptedOut {
+		return strings.TrimSuffix("opt-out-"+a.Operation, "-")
+	}
+	return a.Operation
+}
+
+// FixtureKind is the kind of the arm's fixtures.
+func (a Arm) FixtureKind() fixtures.Kind {
+	kind, _ := fixtures.KindNamed(a.Kind) // the profile's kinds were validated
+	return kind
+}
+
+// Arms lists every variant, kind and case.
+func (p *Plan) Arms() (arms []Arm) {
+	for _, variant := range p.Profile.Scenarios() {
+		for _, kind := range variant.Kinds {
+			for _, operation := range p.Operations() {
+				arms = append(arms, Arm{variant.Name, kind, operation, false})
+				if p.triesOptOut(variant.Scenario) {
+					arms = append(arms, Arm{variant.Name, kind, operation, true})
+				}
+			}
+		}
+	}
+	return arms
+}
+
+// Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
+func (p *Plan) Operations() (operations []string) {
+	switch p.Profile.Type {
+	case profile.Controller, profile.Filter:
+		return []string{""}
+	case profile.Webhook:
+		if p.Profile.Webhook != nil {
+			for _, operation := range p.Profile.Webhook.Operations {
+				operations = append(operations, strings.ToLower(operation))
+			}
+		}
+	}
+	if operations == nil {
+		return []string{Create, Update}
+	}
+	return operations
+}
+
+func (p *Plan) triesOptOut(s profile.Scenario) bool {
+	seesEverything := p.Profile.Type == profile.Webhook || p.Profile.Type == profile.Filter
+	return seesEverything && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
+}
+
+// Scenario is the arm's variant of the profile.
+func (b *Build) Scenario(arm Arm) profile.Scenario {
+	variants := b.Profile.Scenarios()
+	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == arm.Variant })].Scenario
+}
+
+// FieldChecks lists the checks of a kind, the plain control first, whatever the filter says.
+func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
+	checks := []*fixtures.Check{fixtures.Plain()}
+	for _, check := range fixtures.Checks() {
+		if check != fixtures.Plain() && check.AppliesTo(kind) && (p.Profile.Type != profile.Operator || inPodSpec(check)) {
+			checks = append(checks, check)
+		}
+	}
+	for i, object := range p.Own {
+		if object["kind"] == kind.Name {
+			checks = append(checks, p.ownCheck(i))
+		}
+	}
+	return checks
+}
+
+// inPodSpec: of a fixture, only the pod's spec is sure to reach an operator's child.
+func inPodSpec(check *fixtures.Check) bool {
+	return !slices.ContainsFunc(check.Fields, func(field fieldpath.Path) bool {
+		return !field.HasPrefix(fieldpath.Fields("pod", "spec"))
+	})
+}
+
+// Exclusion gives the profile's reason for declining a check on a kind, if it has one.
+func (p *Plan) Exclusion(check *fixtures.Check, kind fixtures.Kind) (reason string, excluded bool) {
+	for _, entry := range p.Profile.Unsupported {
+		if len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {
+			continue
+		}
+		if entry.Check != "" && fieldpath.Glob(entry.Check, check.ID) || entry.Field != "" && concerns(check, kind, entry.Field) {
+			return entry.Reason, true
+		}
+	}
+	return "", false
+}
+
+// concerns says whether one of the check's fields is this one or lies beneath it.
+func concerns(check *fixtures.Check, kind fixtures.Kind, field string) bool {
+	declined, known := kind.Resolve(fieldpath.MustParse(field))
+	return known && slices.ContainsFunc(check.Fields, func(own fieldpath.Path) bool {
+		own, known := kind.Resolve(own)
+		return known && own.Generic().HasPrefix(declined.Generic())
+	})
+}

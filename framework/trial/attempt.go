@@ -1,0 +1,72 @@
+package trial
+
+import (
+	"encoding/json"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/replay"
+)
+
+// An attempt is an accepted write of the tool's, as the tool meant it.
+type attempt struct {
+	log *history
+	// wanted is the object that it asked for, and stored what came of it.
+	wanted, stored map[string]any
+	Source
+}
+
+// attempts replays the tool's writes, admission patches and output on what the tool had read.
+func (s *subject) attempts() (all []attempt) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.baseline == nil {
+		return nil
+	}
+	if s.fixtureLog.stage == InOutput {
+		return []attempt{{s.fixtureLog, s.filtered.documents[0].Object, s.childLogs[0].latest(), Source{Stage: InOutput}}}
+	}
+	for _, w := range s.writes {
+		h := s.historyOf(w.child, w.name)
+		if h == nil || w.Subresource != "" || !succeeded(&w.Request) {
+			continue
+		}
+		after := slices.IndexFunc(h.revisions, func(rev *revision) bool { return rev.version == w.ResourceVersion })
+		if after < 0 {
+			continue
+		}
+		before := after
+		if s.writeOf[w.ResourceVersion] == w && after > 0 {
+			before--
+		}
+		if wanted, err := replay.Request(s.asShown(h.revisions[before].object), &w.Request); err == nil {
+			all = append(all, attempt{h, wanted, h.revisions[after].object, author{write: w}.source(h)})
+		}
+	}
+	for _, admission := range s.admissions {
+		if admission.Allowed && admission.Error == "" && s.fixtureLog.latest() != nil {
+			if wanted, err := replay.Admission(s.baseline, admission); err == nil {
+				all = append(all, attempt{s.fixtureLog, wanted, s.fixtureLog.latest(), Source{Stage: s.fixtureLog.stage, Admission: admission}})
+			}
+		}
+	}
+	return all
+}
+
+// asShown is a stored object as the tool read it.
+func (s *subject) asShown(object map[string]any) map[string]any {
+	if !s.planted || object == nil {
+		return object
+	}
+	object = runtime.DeepCopyJSON(object)
+	plant.Into(object)
+	return object
+}
+
+func fingerprint(parts ...any) string {
+	// The parts come from JSON.
+	text, _ := json.Marshal(parts)
+	return string(text)
+}

@@ -1,0 +1,295 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// Evidence is what a session saw of one check in one arm.
+type Evidence struct {
+	// Trouble says why the tool had no fair chance, if it had none.
+	Trouble *Finding
+	// Unstored are the check's paths that the server did not store, tool or no tool.
+	Unstored []string
+	// Fields are the paths that the check is about.
+	Fields []string
+
+	// Refusal met an object that carried this check and no other, and Intended is what that write would have hurt.
+	Refusal  *Refusal
+	Intended []Damage
+	// ControlPassed says that the same action succeeded on the plain fixture.
+	ControlPassed bool
+
+	Damage []Damage
+	// Silence says how the tool fell short of doing its job, if it did.
+	Silence string
+	// Disturbance says how someone else got in the way, if they did.
+	Disturbance string
+	Unmet       []Unmet
+}
+
+// A judgement sorts all that happened to a subject by check.
+type judgement struct {
+	state
+	damage, intended, disturbed map[*fixtures.Check][]Damage
+	unmet                       map[*fixtures.Check][]Unmet
+	// additions are the tool's, outside owns.
+	additions []fieldpath.Path
+}
+
+// judge is for when the session has ended.
+func (s *subject) judge() *judgement {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.judgement != nil {
+		return s.judgement
+	}
+	j := &judgement{
+		state: s.stateLocked(), unmet: map[*fixtures.Check][]Unmet{},
+		damage: map[*fixtures.Check][]Damage{}, intended: map[*fixtures.Check][]Damage{}, disturbed: map[*fixtures.Check][]Damage{},
+	}
+	s.judgement = j
+	for _, h := range s.histories() {
+		if h.stage != InChild || s.madeByTool(h) {
+			s.judgeHistory(h, j)
+		}
+	}
+	if j.refusal != nil && j.refusal.log != nil {
+		s.harm(j.refusal.log, s.intendedChanges(j.refusal), func(check *fixtures.Check, _ change, damage Damage) {
+			damage.Source = j.refusal.Source
+			j.intended[check] = appendDamage(j.intended[check], damage)
+		})
+	}
+	if j.acted {
+		for _, unmet := range s.unmet() {
+			for _, check := range s.checksNear(unmet.Path) {
+				j.unmet[check] = append(j.unmet[check], unmet)
+			}
+		}
+	}
+	return j
+}
+
+func (s *subject) judgeHistory(h *history, j *judgement) {
+	// Of an operator's update, only the child from the update on is judged: its creation is another case.
+	first := 0
+	if h.stage == InChild && s.updatesResource() {
+		first = slices.IndexFunc(h.revisions, s.showsUpdate)
+	}
+	for i, rev := range h.revisions[first:] {
+		changes := rev.fresh
+		if i == 0 && rev.changes != nil {
+			changes = rev.changes
+		}
+		s.harm(h, changes, func(check *fixtures.Check, c change, damage Damage) {
+			by, isTool := s.authorOf(h, rev, c)
+			damage.Source = by.source(h)
+			if isTool {
+				j.damage[check] = appendDamage(j.damage[check], damage)
+			} else if !s.ourVersions[rev.version] {
+				j.disturbed[check] = appendDamage(j.disturbed[check], damage)
+			}
+		})
+		for _, c := range changes {
+			if c.Type != diff.Added || c.owner != nil || s.weAsked(c) || isEmpty(c.After) || h.stage != InFixture && h.stage != InOutput {
+				continue
+			}
+			if by, isTool := s.authorOf(h, rev, c); isTool && by.direct {
+				j.additions = append(j.additions, itemOrLeaf(c))
+			}
+		}
+	}
+}
+
+// itemOrLeaf names an addition as a profile would: by the list item that is new, or else by the value.
+func itemOrLeaf(c change) fieldpath.Path {
+	for depth := len(c.whole.Path); depth <= len(c.Path); depth++ {
+		if c.Path[depth-1].Kind != fieldpath.FieldStep {
+			return c.Path[:depth]
+		}
+	}
+	return c.Path
+}
+
+func appendDamage(all []Damage, damage Damage) []Damage {
+	if slices.ContainsFunc(all, func(d Damage) bool { return len(d.Path) == len(damage.Path) && d.Path.HasPrefix(damage.Path) }) {
+		return all
+	}
+	return append(all, damage)
+}
+
+// checksNear finds whose value an unmet expectation is about, going up from a path that may not exist.
+func (s *subject) checksNear(path fieldpath.Path) (checks []*fixtures.Check) {
+	for len(path) > 0 && fieldpath.Get(s.fixture.Object.Object, path) == nil {
+		path = path[:len(path)-1]
+	}
+	plain := fixtures.Build(s.kind, s.name, "", nil).Object.Object
+	if len(path) > 0 && fieldpath.Get(plain, path) == nil {
+		for _, part := range s.partsAt(path) {
+			checks = append(checks, part.Check)
+		}
+	}
+	if len(checks) == 0 {
+		return []*fixtures.Check{fixtures.Plain()}
+	}
+	return checks
+}
+
+// finalists are the subjects that were not split.
+func finalists(subjects []*subject) (leaves []*subject) {
+	for _, sub := range subjects {
+		if len(sub.pieces) == 0 {
+			leaves = append(leaves, sub)
+		}
+		leaves = append(leaves, finalists(sub.pieces)...)
+	}
+	return leaves
+}
+
+// unexplained is a pack's refusal that none of its pieces met.
+func (s *subject) unexplained() *Refusal {
+	if len(s.pieces) == 0 || slices.ContainsFunc(s.pieces, func(piece *subject) bool { return piece.judge().refusal != nil }) {
+		return nil
+	}
+	return s.judge().refusal
+}
+
+// Evidence gathers what is known of a check that the session ran.
+func (s *Session) Evidence(id plan.Arm, check *fixtures.Check) Evidence {
+	if s.trouble != nil {
+		return Evidence{Trouble: s.trouble}
+	}
+	arm := s.arms[id]
+	control := s.evidenceOf(arm.control, fixtures.Plain())
+	passed := control.Trouble == nil && control.Refusal == nil && control.Silence == ""
+	if check == fixtures.Plain() {
+		s.addBaseEvidence(arm, &control)
+		return control
+	}
+
+	var together *Refusal
+	sub := &subject{pieces: arm.packs}
+	for len(sub.pieces) > 0 {
+		sub = sub.pieces[slices.IndexFunc(sub.pieces, func(piece *subject) bool { return slices.Contains(piece.checks, check) })]
+		if refusal := sub.unexplained(); refusal != nil {
+			together = refusal
+		}
+	}
+	evidence := s.evidenceOf(sub, check)
+	evidence.ControlPassed = passed
+	switch {
+	case passed && together != nil && evidence.Trouble == nil && evidence.Silence == "":
+		evidence.Disturbance = "a write with this field among others was refused, though none was refused alone: " + together.Message
+	case passed || len(evidence.Damage) > 0:
+	case control.Trouble != nil:
+		evidence.Trouble = control.Trouble
+	case control.Refusal != nil:
+		evidence.Trouble = ControlRefused(control.Refusal)
+	default:
+		evidence.Trouble = inconclusive(result.NeverActed, "%s", control.Silence)
+	}
+	return evidence
+}
+
+// ControlRefused is the finding for a refusal that no field can be blamed for.
+func ControlRefused(refusal *Refusal) *Finding {
+	if refusal.Reason == result.NotStored {
+		return inconclusive(result.NotStored, "%s", refusal.Message)
+	}
+	if refusal.Blameless {
+		return inconclusive(result.NoControl, "the cluster's own rules refused the write, which says nothing of the tool: %s", refusal.Message)
+	}
+	return inconclusive(result.NoControl, "the same action fails on a plain fixture, so no field can be blamed: %s", refusal.Message)
+}
+
+// addBaseEvidence adds what happened, in the packs, to the part that they share with the control.
+func (s *Session) addBaseEvidence(arm *arm, control *Evidence) {
+	refused := false
+	for _, sub := range finalists(arm.packs) {
+		j := sub.judge()
+		refused = refused || j.refusal != nil
+		for _, damage := range j.damage[fixtures.Plain()] {
+			control.Damage = appendDamage(control.Damage, damage)
+		}
+		if len(control.Unmet) == 0 {
+			control.Unmet = j.unmet[fixtures.Plain()]
+		}
+	}
+	// A filter that copes with each document alone, but not with a stream of them.
+	if s.streamRefusal != nil && !refused && control.Refusal == nil && control.Silence == "" && !s.anyRefused() {
+		control.Refusal, control.ControlPassed = s.streamRefusal, true
+	}
+}
+
+func (s *Session) anyRefused() bool {
+	return slices.ContainsFunc(s.tracker.all(), func(sub *subject) bool {
+		refusal := sub.judge().refusal
+		return refusal != nil && refusal.Reason == s.streamRefusal.Reason
+	})
+}
+
+func (s *Session) evidenceOf(sub *subject, check *fixtures.Check) Evidence {
+	j := sub.judge()
+	evidence := Evidence{
+		Unstored: slices.Compact(sub.unstored[check]), Refusal: j.refusal, Intended: j.intended[check],
+		Damage: slices.Clone(j.damage[check]), Unmet: j.unmet[check],
+	}
+	if sub.trouble != errSilent && j.refusal == nil {
+		evidence.Trouble = sub.trouble
+	}
+	for _, part := range sub.fixture.Parts {
+		for _, field := range part.Fields {
+			if part.Check == check {
+				evidence.Fields = append(evidence.Fields, field.String())
+			}
+		}
+	}
+	switch {
+	case j.refusal != nil && len(sub.checks) > 1:
+		evidence.Refusal = nil
+		evidence.Silence = "a write was refused too late to find out for which field: " + j.refusal.Message
+	case j.refusal != nil:
+	case !j.acted && sub.mayGoUncalled && sub.triggered:
+		evidence.Trouble = notApplicable(result.NotSelected, "the webhook's match conditions leave out an object that did not opt in")
+	case !j.acted:
+		evidence.Silence = s.silence(sub, j)
+	case j.gone:
+		evidence.Disturbance = "the fixture was deleted, and not made again"
+	case len(j.disturbed[check]) > 0:
+		evidence.Disturbance = fmt.Sprintf("someone other than the tool changed %s", j.disturbed[check][0].Path)
+	case !sub.settled && s.crash == nil:
+		evidence.Silence = "the time for this version ran out before the fixture had settled"
+	}
+	return evidence
+}
+
+// silence says what the tool did in place of its job.
+func (s *Session) silence(sub *subject, j *judgement) string {
+	switch {
+	case s.crash != nil:
+		return "the tool exited before it acted: " + s.crash.Cause
+	case sub.waitingFor != nil:
+		return fmt.Sprintf("the step that waits for %s never ended", strings.TrimSpace(sub.waitingFor.Kind+" "+sub.waitingFor.Path))
+	case j.gone:
+		return "the fixture was deleted, and not made again"
+	case len(sub.children) > 0 && (j.touched || len(sub.childLogs) > 0):
+		return "the tool did not write every child that the profile names"
+	case len(j.additions) > 0 && len(sub.actedWhen) == 0:
+		return "the tool changed nothing under owns, but did act outside it\n" + OwnsAdvice(sub.kind, j.additions)
+	case j.touched:
+		return "the tool wrote, but its job was not done: no change under owns, or actedWhen never held"
+	case sub.toolType == profile.Webhook && len(sub.admissions) == 0:
+		return "the webhook was never seen to be called"
+	case sub.toolType == profile.Webhook || sub.toolType == profile.Filter:
+		return "the tool saw the fixture, and changed nothing under owns"
+	}
+	return fmt.Sprintf("the tool did not act within %s", s.job.Timeout)
+}

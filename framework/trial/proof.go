@@ -1,0 +1,180 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// state is where a subject stands.
+type state struct {
+	// touched says that the tool has written, whatever came of it.
+	touched bool
+	acted   bool
+	refusal *Refusal
+	gone    bool
+}
+
+func (s *subject) state() state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stateLocked()
+}
+
+func (s *subject) stateLocked() state {
+	now := state{touched: len(s.writes) > 0, gone: s.fixtureLog.gone}
+	if s.baseline != nil {
+		for _, h := range s.histories() {
+			s.digest(h)
+		}
+		now.acted = s.triggered && s.acted()
+	}
+	now.refusal = s.standingRefusal(now.acted)
+	return now
+}
+
+// acted says whether there is proof that the tool did its job on this very object.
+func (s *subject) acted() bool {
+	if s.toolType == profile.Webhook && len(s.fixtureLog.revisions) == 0 {
+		return false
+	}
+	if s.callIsEnough {
+		return s.fixtureLog.stage == InOutput || s.called()
+	}
+	for _, rule := range s.children {
+		if !slices.ContainsFunc(s.childLogs, func(h *history) bool { return h.rule == rule && s.madeByTool(h) }) {
+			return false
+		}
+	}
+	proven := len(s.children) > 0 || s.changedWhatItOwns()
+	if len(s.actedWhen) == 0 {
+		return proven
+	}
+	for _, h := range s.histories() {
+		if first := slices.IndexFunc(h.revisions, func(rev *revision) bool { return rev.conditionsMet }); first >= 0 {
+			if proven || s.writeOf[h.revisions[first].version] != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *subject) called() bool {
+	return slices.ContainsFunc(s.admissions, func(a *record.Admission) bool {
+		return a.Error == "" && a.Allowed && strings.EqualFold(a.Operation, s.Operation)
+	})
+}
+
+func (s *subject) changedWhatItOwns() bool {
+	for _, rev := range s.fixtureLog.revisions {
+		for _, c := range rev.fresh {
+			if c.owner == nil || s.weAsked(c) || isEmpty(c.After) && isEmpty(c.Before) {
+				continue
+			}
+			if by, isTool := s.authorOf(s.fixtureLog, rev, c); isTool && by.direct {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isEmpty: a typed round trip leaves such values behind without meaning to.
+func isEmpty(value any) bool {
+	fields, isMap := value.(map[string]any)
+	return value == nil || isMap && len(fields) == 0
+}
+
+// madeByTool says whether the tool wrote a child; for an operator's update, the updated child.
+func (s *subject) madeByTool(h *history) bool {
+	return slices.ContainsFunc(h.revisions, func(rev *revision) bool {
+		return s.writeOf[rev.version] != nil && (!s.updatesResource() || s.showsUpdate(rev))
+	})
+}
+
+func (s *subject) updatesResource() bool {
+	return s.toolType == profile.Operator && s.Operation == plan.Update
+}
+
+func (s *subject) showsUpdate(rev *revision) bool {
+	return slices.ContainsFunc(rev.fresh, func(c change) bool {
+		image, _ := c.After.(string)
+		return strings.HasSuffix(image, updatedTag)
+	})
+}
+
+func (s *subject) meetsConditions(h *history, object map[string]any) bool {
+	return !slices.ContainsFunc(s.actedWhen, func(condition profile.Condition) bool {
+		places, unmet := s.test(h, object, profile.Expectation{Condition: condition})
+		return len(unmet) > 0 || places == 0 && !condition.Absent
+	})
+}
+
+// An Unmet is a place where a condition does not hold.
+type Unmet struct {
+	Path   fieldpath.Path
+	Detail string
+}
+
+// test tries a condition on every list item that its path goes through.
+func (s *subject) test(h *history, object map[string]any, condition profile.Expectation) (places int, unmet []Unmet) {
+	pattern, err := fieldpath.Parse(condition.Path)
+	if err != nil {
+		return 0, []Unmet{{Detail: err.Error()}}
+	}
+	if h.stage != InFixture && pattern[0].Name == "pod" && len(pattern) > 1 && pattern[1].Name == "spec" {
+		_, object = s.views(h, object)
+		pattern, _ = s.kind.Resolve(pattern)
+	} else if pattern, _ = h.kind.Resolve(pattern); len(pattern) == 0 {
+		return 0, nil
+	}
+	items := 0
+	for i, step := range pattern {
+		if step.Kind == fieldpath.AnyStep {
+			items = i + 1
+		}
+	}
+	found := fieldpath.Find(object, pattern, s.kind.ListKeys)
+	for _, match := range found {
+		if condition.Absent {
+			unmet = append(unmet, Unmet{match.Path, "should be absent"})
+		} else if !condition.Holds(match.Value) {
+			unmet = append(unmet, Unmet{match.Path, fmt.Sprintf("is %v, which the profile does not expect", match.Value)})
+		}
+	}
+	if condition.Absent || condition.IfPresent {
+		return len(found), unmet
+	}
+	for _, item := range fieldpath.Find(object, pattern[:items], s.kind.ListKeys) {
+		if !slices.ContainsFunc(found, func(match fieldpath.Match) bool { return match.Path.HasPrefix(item.Path) }) {
+			unmet = append(unmet, Unmet{item.Path.With(pattern[items:]...), "is missing"})
+		}
+	}
+	return len(found), unmet
+}
+
+// unmet lists the profile's expectations that hold neither on the fixture nor on a child.
+func (s *subject) unmet() (all []Unmet) {
+	for _, expectation := range s.expect {
+		if expectation.For != "all" && (expectation.For == "opted-out") != s.OptedOut {
+			continue
+		}
+		var unmet []Unmet
+		for _, h := range s.histories() {
+			if h.stage == InResource || h.stage == InReadBack || h.stage == InChild && !s.madeByTool(h) {
+				continue
+			}
+			if _, unmet = s.test(h, h.latest(), expectation); len(unmet) == 0 {
+				break
+			}
+		}
+		all = append(all, unmet...)
+	}
+	return all
+}

@@ -1,0 +1,209 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+type purpose string
+
+const (
+	present purpose = "tool"
+	future  purpose = "tool-future"
+	swap    purpose = "tool-swap"
+)
+
+// A whole session may take this many timeouts, however many fixtures get split.
+const timeoutsPerSession = 20
+
+// A Session is one life of the tool's process, and all that it did to its fixtures.
+type Session struct {
+	lab     *Lab
+	job     *plan.Job
+	purpose purpose
+	tracker *tracker
+	rig     *rig
+
+	arms      map[plan.Arm]*arm
+	inherited map[plan.Arm]*arm // those of the predecessor, in a swap
+	running   sync.WaitGroup
+	slots     chan struct{} // bounds our own writes, which may each wait on a webhook
+	advanced  atomic.Int64  // when the tool last got somewhere with a fixture
+
+	began time.Time // when the first fixture was made
+	// streamRefusal is how a filter failed on all fixtures together.
+	streamRefusal *Refusal
+	inputTurn     sync.Mutex
+
+	trouble *Finding
+	crash   *Crash
+	logTail string
+	notes   []string
+}
+
+// An arm is a plain control and the packs that follow it.
+type arm struct {
+	control *subject
+	packs   []*subject
+	// handedOver counts the revisions that the predecessor left, in a swap.
+	handedOver map[*history]int
+}
+
+// Crash is a tool that ended before it was told to.
+type Crash struct{ Cause, Log string }
+
+func (l *Lab) newSession(p purpose) *Session {
+	return &Session{lab: l, job: l.Job, purpose: p, tracker: newTracker(l.namespace), arms: map[plan.Arm]*arm{}, slots: make(chan struct{}, 8)}
+}
+
+func (s *Session) run(ctx context.Context) {
+	err := s.lab.open(ctx)
+	if err == nil {
+		err = s.conduct(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		s.trouble = inconclusive(result.Interrupted, "the run was interrupted")
+	case errors.Is(err, errToolStart):
+		s.trouble = inconclusive(result.NeverActed, "%v", err)
+	case err != nil:
+		s.trouble = inconclusive(result.Harness, "%v", err)
+	}
+}
+
+func (s *Session) conduct(parent context.Context) (err error) {
+	ctx, abort := context.WithCancelCause(parent)
+	defer abort(nil)
+
+	build := &s.job.Build
+	if s.purpose == swap {
+		build = s.job.Predecessor
+	}
+	defer func() { err = errors.Join(err, s.dismantle(parent)) }()
+	if err := s.launch(ctx, build); err != nil {
+		return err
+	}
+	if err := s.enrol(); err != nil {
+		return err
+	}
+	watches, err := s.watch(ctx, abort)
+	if err != nil {
+		return err
+	}
+	s.exerciseArms(ctx)
+	if s.purpose == swap {
+		if err := s.handOver(ctx, watches); err != nil {
+			return err
+		}
+	}
+	if err := s.dismantle(parent); err != nil {
+		return err
+	}
+	return errors.Join(watches.catchUp(ctx), context.Cause(ctx))
+}
+
+// enrol makes the subjects of every arm.
+func (s *Session) enrol() error {
+	for _, id := range s.job.Arms() {
+		if s.purpose == future && !id.FixtureKind().HasPod {
+			continue
+		}
+		var wanted, own []*fixtures.Check
+		kind := id.FixtureKind()
+		for _, check := range s.job.FieldChecks(kind)[1:] {
+			switch {
+			case s.purpose != present || !s.job.Checks.Selects(check.ID) || NotApplicable(s.job, kind, check) != nil:
+			case plan.IsOwn(check):
+				own = append(own, check)
+			default:
+				wanted = append(wanted, check)
+			}
+		}
+		subjects, err := s.newSubjects(id, slices.Concat([][]*fixtures.Check{nil}, fixtures.Pack(kind, s.job.Server(), wanted), singly(own)))
+		if err != nil {
+			return err
+		}
+		s.arms[id] = &arm{control: subjects[0], packs: subjects[1:]}
+	}
+	return nil
+}
+
+// NotApplicable tells why a check is not run on a kind, or returns nil.
+func NotApplicable(job *plan.Job, kind fixtures.Kind, check *fixtures.Check) *Finding {
+	if reason, excluded := job.Exclusion(check, kind); excluded {
+		return Declined(reason)
+	}
+	if plan.IsOwn(check) {
+		return nil
+	}
+	if support := check.On(kind, job.Server()); !support.Stored {
+		return notApplicable(result.ServerLacksField, "%s", support.Why)
+	}
+	return nil
+}
+
+func (s *Session) exerciseArms(ctx context.Context) {
+	s.lab.progress(map[purpose]string{present: "testing", future: "testing future fields", swap: "swapping builds"}[s.purpose])
+	ctx, cancel := context.WithTimeout(ctx, timeoutsPerSession*s.job.Timeout+s.job.Settle)
+	defer cancel()
+
+	s.began = time.Now()
+	s.advance()
+	if s.job.Profile.Type == profile.Filter {
+		s.filterTogether(ctx)
+	}
+	for _, arm := range s.arms {
+		// The packs wait for their control, which shows that the tool is up and takes an interest.
+		s.start(ctx, arm.control, func() {
+			for _, pack := range arm.packs {
+				s.start(ctx, pack, nil)
+			}
+		})
+	}
+	s.running.Wait()
+}
+
+func (s *Session) advance() { s.advanced.Store(int64(time.Since(s.began))) }
+
+func (s *Session) idle() time.Duration { return time.Since(s.began) - time.Duration(s.advanced.Load()) }
+
+// Acted says whether the tool did its job on any plain fixture.
+func (s *Session) Acted() bool {
+	for _, arm := range s.arms {
+		if !arm.control.OptedOut && arm.control.state().acted {
+			return true
+		}
+	}
+	return false
+}
+
+// Trouble says why the session as a whole shows nothing, or returns nil.
+func (s *Session) Trouble() *Finding {
+	if s.trouble == nil && !s.Acted() {
+		return inconclusive(result.NeverActed, "the tool did not do its job on any plain fixture")
+	}
+	return s.trouble
+}
+
+// Broken says why no evidence of the session can be trusted, or returns nil.
+func (s *Session) Broken() *Finding { return s.trouble }
+
+// Crash tells of a tool that ended by itself, or returns nil.
+func (s *Session) Crash() *Crash { return s.crash }
+
+// LogTail is the end of the tool's log.
+func (s *Session) LogTail() string { return s.logTail }
+
+func (s *Session) note(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,64 @@
+// Package preserve checks that a tool's writes are accepted and lose nothing.
+package preserve
+
+import (
+	"context"
+	"strings"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/diagnose"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/suite"
+	"github.com/kubeskew/kubeskew/framework/trial"
+)
+
+// Specs has one spec for each field check in each arm.
+func Specs(p *plan.Plan) (specs []suite.Spec) {
+	for _, arm := range p.Arms() {
+		for _, check := range p.FieldChecks(arm.FixtureKind()) {
+			specs = append(specs, suite.Spec{
+				Check: result.Check{
+					ID: check.ID, Title: check.Title, Headline: check.Headline || plan.IsOwn(check),
+					RequiredFrom: suite.Minor(check.Since), RequiredUntil: suite.Minor(check.Until),
+				},
+				Arm: arm,
+				Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
+					keeps(ctx, lab, verdict, arm, check)
+				},
+			})
+		}
+	}
+	return specs
+}
+
+func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan.Arm, check *fixtures.Check) {
+	verdict.Unless(trial.NotApplicable(lab.Job, arm.FixtureKind(), check))
+	if !plan.IsOwn(check) && check.On(arm.FixtureKind(), lab.Job.Server()).NeedsGate {
+		verdict.Gated()
+	}
+	seen := lab.Present(ctx).Evidence(arm, check)
+	explain := diagnose.Case{Job: lab.Job, Arm: arm, Check: check}
+
+	// The tool had a fair chance.
+	if len(seen.Damage) == 0 {
+		verdict.Unless(seen.Trouble)
+	}
+	verdict.ElseInconclusive(result.NotStored, "the server did not store %s, although it should have", strings.Join(seen.Unstored, ", ")).
+		Expect(seen.Unstored).To(BeEmpty())
+
+	// Its write was accepted. A refusal is the field's only if the plain fixture met none.
+	refused := seen.Refusal != nil
+	blamed := refused && !seen.Refusal.Blameless && (seen.ControlPassed || seen.Refusal.NeedsNoControl())
+	verdict.Else(func() *trial.Finding { return explain.Refusal(seen) }).Expect(blamed).To(BeFalse())
+
+	// Nothing was lost, in any revision.
+	verdict.Else(func() *trial.Finding { return explain.Damage(seen.Damage) }).Expect(diagnose.Paths(seen.Damage)).To(BeEmpty())
+
+	// That is worth something only if it did its job.
+	verdict.Else(func() *trial.Finding { return trial.ControlRefused(seen.Refusal) }).Expect(refused).To(BeFalse())
+	verdict.RequireProof(seen)
+	verdict.Else(func() *trial.Finding { return explain.Unmet(seen.Unmet) }).Expect(seen.Unmet).To(BeEmpty())
+}
