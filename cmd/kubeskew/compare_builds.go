@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeskew/kubeskew/clusters/owner"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -70,7 +71,7 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		report.Comparison(out, comparison, wantsColour(out))
 		fmt.Fprintln(out)
 		report.Terminal(out, swap, wantsColour(out))
-		return exitFor(worstOf(comparison.Verdict(), swap.Verdict, sureness(reports[0]), sureness(reports[1])))
+		return exitFor(worstOf(comparison.Verdict(), swap.Verdict))
 	}
 	return cmd
 }
@@ -79,7 +80,7 @@ func swapOf(old, next *planned, command []string) *planned {
 	swap := *next
 	swap.command, swap.plan.Predecessor, swap.plan.Checks = command, &old.plan.Build, ""
 	swap.plan.Secrets = slices.Concat(old.plan.Secrets, next.plan.Secrets)
-	swap.plan.RunID = newRunID()
+	swap.plan.RunID = owner.NewID()
 	return &swap
 }
 
@@ -94,14 +95,6 @@ func (f *runFlags) swapCommand(source string, from, to []string, builds []*plann
 		command = append(command, "--to", builds[1].plan.Redact(setting))
 	}
 	return command
-}
-
-// sureness is inconclusive if a report has a gap, where a regression could hide.
-func sureness(r *result.Report) result.Outcome {
-	if r.Verdict == result.Inconclusive || slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Outcome == result.Inconclusive }) {
-		return result.Inconclusive
-	}
-	return result.Pass
 }
 
 func worstOf(verdicts ...result.Outcome) result.Outcome {

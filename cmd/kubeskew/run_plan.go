@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/clusters/owner"
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/artifact"
 	"github.com/kubeskew/kubeskew/framework/manifest"
@@ -50,7 +50,7 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	run := &planned{release: func() {}, plan: plan.Plan{
 		Build:  plan.Build{Profile: loaded, Installed: loaded.Install != nil && f.backend.name != apiserverBackend && !f.local},
 		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep,
-		Timeout: f.timeout, Settle: f.settle, RunID: newRunID(), CacheDir: cacheDir, Secrets: plan.SecretsOf(loaded),
+		Timeout: f.timeout, Settle: f.settle, RunID: owner.NewID(), CacheDir: cacheDir, Secrets: plan.SecretsOf(loaded),
 	}}
 	defer func() {
 		if err != nil {
@@ -144,5 +144,3 @@ func (r *planned) resolve(ctx context.Context, progress func(string)) (err error
 	r.plan.Library = r.tool.Library
 	return err
 }
-
-func newRunID() string { return rand.String(8) }
