@@ -107,6 +107,7 @@ func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Rep
 	if err := folder.Publish(outcome); err != nil {
 		return outcome, exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
 	}
+	outcome.Folder = dir
 	return outcome, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -91,6 +93,9 @@ func parseSettings(settings []string) (map[string]string, error) {
 // rerunCommand repeats the run, but for the flags that a report adds for each finding.
 func (f *runFlags) rerunCommand(source string, set map[string]string, p *plan.Plan) []string {
 	command := []string{"kubeskew", "run", source}
+	if !filepath.IsAbs(os.Args[0]) {
+		command[0] = os.Args[0] // such as bin/kubeskew, which is not on PATH
+	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		command = append(command, "--set", name+"="+p.Redact(set[name]))
 	}

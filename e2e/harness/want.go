@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +12,7 @@ import (
 
 // A Want is what some results must be. An empty field stands for anything.
 type Want struct {
-	// Check, K8s, Kind and Case choose the results, and are globs.
+	// Check, K8s, Kind and Case choose the results, and are globs. The case - is the unnamed one.
 	Check, K8s, Kind, Case string
 
 	Outcome   result.Outcome
@@ -60,7 +61,7 @@ func (o *Outcome) WantClean(t testing.TB) {
 
 func (w Want) chooses(r result.Result) bool {
 	matches := func(glob, text string) bool { return glob == "" || fieldpath.Glob(glob, text) }
-	return matches(w.Check, r.Check) && matches(w.K8s, r.K8s) && matches(w.Kind, r.Kind) && matches(w.Case, r.Case)
+	return matches(w.Check, r.Check) && matches(w.K8s, r.K8s) && matches(w.Kind, r.Kind) && matches(w.Case, cmp.Or(r.Case, "-"))
 }
 
 func (w Want) describes(r result.Result) bool {
@@ -69,4 +70,14 @@ func (w Want) describes(r result.Result) bool {
 	}
 	return r.Outcome == w.Outcome && (w.Reason == "" || r.Reason == w.Reason) && (w.Mechanism == "" || r.Mechanism == w.Mechanism) &&
 		!slices.ContainsFunc(w.Says, lacks(r.Message)) && !slices.ContainsFunc(w.Names, lacks(strings.Join(r.Paths, "\n")))
+}
+
+// WantOutput fails the test unless the command printed each of these.
+func (o *Outcome) WantOutput(t testing.TB, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(o.Output, part) {
+			t.Errorf("the output lacks %q", part)
+		}
+	}
 }

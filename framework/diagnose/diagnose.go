@@ -3,6 +3,7 @@ package diagnose
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func (c Case) Complaint(refusal *trial.Refusal) *trial.Finding {
 // Refusal explains a refusal that met this check alone.
 func (c Case) Refusal(evidence trial.Evidence) *trial.Finding {
 	refusal := evidence.Refusal
-	finding := c.explain(refusal.Reason, refusal.Message, evidence.Intended, refusal.Source)
+	finding := c.explain(refusal.Reason, withoutDumps(refusal.Message), evidence.Intended, refusal.Source)
 	if len(finding.Paths) == 0 {
 		finding.Paths = evidence.Fields
 	}
@@ -90,6 +91,16 @@ func (c Case) Refusal(evidence trial.Evidence) *trial.Finding {
 		finding.Diagnosis.NeedsLibrary, finding.Diagnosis.Remedy = c.Check.Library, remedies[finding.Mechanism]
 	}
 	return finding
+}
+
+// To say that a field is immutable, a server prints all of it, or a diff of its own structs.
+var (
+	dumpedValue = regexp.MustCompile(`(?s)(Invalid value: )(?:[\w.&*]*\{|\[).{200,}(: field is immutable)`)
+	dumpedDiff  = regexp.MustCompile(`(?s)(pod updates may not change fields other than [^\n]*)\n.*`)
+)
+
+func withoutDumps(message string) string {
+	return dumpedDiff.ReplaceAllString(dumpedValue.ReplaceAllString(message, "$1{...}$2"), "$1")
 }
 
 // Unmet explains an expectation of the profile's that does not hold.

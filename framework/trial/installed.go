@@ -44,7 +44,9 @@ func (s *Session) install(ctx context.Context) error {
 	}
 	isToolWebhook := func(name string) bool {
 		return !s.job.Cluster.Shared || slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool {
-			return o.GetName() == name && strings.HasSuffix(o.GetKind(), "WebhookConfiguration")
+			// The log names a validating webhook, and a mutating one's configuration.
+			named := o.GetName() == name || fieldpath.Get(o.Object, fieldpath.Fields("webhooks").With(fieldpath.Keyed(fieldpath.Key{Name: "name", Value: name}))) != nil
+			return named && strings.HasSuffix(o.GetKind(), "WebhookConfiguration")
 		})
 	}
 	log, err := auditlog.Follow(s.job.Cluster.AuditLog, func(user string) bool {

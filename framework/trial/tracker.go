@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,12 +16,17 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-const lastRequestsKept = 12
+const (
+	lastRequestsKept = 12
+	// clockSkew allows for a node whose clock is behind ours.
+	clockSkew = time.Minute
+)
 
 // A tracker hands each request, admission and revision to its subject. It goes
 // by name and owner, never by time: retries for one fixture go on during the next.
 type tracker struct {
 	namespace string
+	since     time.Time
 	probed    atomic.Bool
 
 	mu       sync.Mutex
@@ -43,7 +49,7 @@ type Use struct {
 
 func newTracker(namespace string) *tracker {
 	return &tracker{
-		namespace: namespace, byName: map[string]*subject{},
+		namespace: namespace, since: time.Now().Add(-clockSkew), byName: map[string]*subject{},
 		parents: map[schema.GroupResource][]*subject{}, uses: map[schema.GroupVersionResource]*Use{},
 	}
 }
@@ -80,6 +86,9 @@ func (t *tracker) find(resource schema.GroupResource, name string, owners []meta
 
 // Request implements record.Sink.
 func (t *tracker) Request(request record.Request) {
+	if request.Time.Before(t.since) {
+		return // an audit log may be older than the run
+	}
 	t.count(request)
 	writes := request.Verb == "create" || request.Verb == "update" || request.Verb == "patch"
 	if !writes || request.DryRun || request.Namespace != t.namespace {

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func TestBehaviour(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		fault, k8s string
+		wants      []want
+		twins      []string
+	}{
+		{"removed-api", "1.23,1.29", []want{
+			{Check: "*.removed-api", K8s: "1.23", Outcome: warn, Mechanism: "removed-api"},
+			{Check: "*.removed-api", K8s: "1.29", Outcome: fail, Reason: result.Removed, Says: []string{"autoscaling/v2beta2"}},
+		}, []string{"fallback-api"}},
+		{"write-loop", "1.30", []want{{Check: "*.write-loop", Outcome: fail, Reason: result.Looping, Mechanism: "write-loop"}}, []string{"own-fields", "heartbeat"}},
+		{"sleep-hook", "1.24", []want{
+			{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Rejected, Mechanism: "new-field-old-server", Names: []string{"preStop.sleep"}},
+			// No fixture's field is to blame.
+			{Check: "*.grpc-probes", Outcome: inconclusive, Reason: result.NoControl},
+		}, []string{"sleep-hook-checked"}},
+		{"sidecar", "1.24", []want{{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Dropped, Names: []string{"restartPolicy"}}}, nil},
+		{"strict-decode", "1.30", []want{{Check: "*.stays-up", Outcome: fail, Reason: result.Crashed, Mechanism: "strict-decode"}}, nil},
+		{"strict-version", "1.30,1.34", []want{
+			{Check: "*.stays-up", K8s: "1.30", Outcome: pass},
+			{Check: "*.stays-up", K8s: "1.34", Outcome: fail, Reason: result.Crashed, Mechanism: "strict-decode", Says: []string{"emulationMajor"}},
+		}, []string{"lenient-version"}},
+	} {
+		t.Run(c.fault, func(t *testing.T) {
+			t.Parallel()
+			outcome := run(t, "deployment", "v0.28", c.fault, c.k8s, "--checks", headline+",behaviour")
+			outcome.WantExit(t, 1)
+			outcome.Want(t, c.wants...)
+			for _, twin := range c.twins {
+				run(t, "deployment", "v0.28", twin, c.k8s[len(c.k8s)-len("1.30"):], "--checks", headline+",behaviour").WantClean(t)
+			}
+		})
+	}
+}
+
+func TestCompareBuilds(t *testing.T) {
+	t.Parallel()
+	compare := func(fault string) (whole, swap *harness.Outcome) {
+		whole = harness.Command(t, "compare-builds", specimens.Profile("hashing"), "--k8s", "1.34", "--set", "fault="+fault, "--checks", "plain,*stop-signal",
+			"--from", "binary="+harness.SpecimenProgram(t, "hashing-v0.20"), "--to", "binary="+harness.SpecimenProgram(t, "hashing-v0.22"))
+		report, err := result.Read(filepath.Join(whole.Dir, "swap"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return whole, &harness.Outcome{Report: report}
+	}
+	whole, swap := compare("typed-hash")
+	whole.WantExit(t, 1)
+	swap.Want(t, want{Check: "upgrade.no-surprise-rollout", Outcome: fail, Reason: result.RolledOut, Mechanism: "surprise-rollout"})
+
+	whole, swap = compare("chosen-fields")
+	whole.WantExit(t, 0)
+	swap.Want(t, want{Outcome: pass})
+	whole.WantOutput(t, "stop-signal") // which the newer library fixes
+}

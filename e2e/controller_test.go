@@ -1,0 +1,152 @@
+// Package e2e shows each check failing on a faulty specimen and passing on its twin, on real API servers.
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+type want = harness.Want
+
+const (
+	pass          = result.Pass
+	fail          = result.Fail
+	warn          = result.Warn
+	notApplicable = result.NotApplicable
+	inconclusive  = result.Inconclusive
+)
+
+// headline keeps a run to the checks that most tests are about.
+const headline = "plain,prestop-sleep,poststart-sleep,grpc-probes,native-sidecar,apparmor-profile"
+
+// run tests a specimen on some versions.
+func run(t *testing.T, profile, build, fault, k8s string, more ...string) *harness.Outcome {
+	t.Helper()
+	return harness.Run(t, harness.Specimen(t, profile, build, fault), slices.Concat([]string{"--k8s", k8s}, more)...)
+}
+
+func TestOldestLibraryLosesGRPCProbes(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "controller", "v0.22", "put", "1.23", "--checks", headline, "--set", "encoding=protobuf")
+	outcome.WantExit(t, 1)
+	probes := []string{"livenessProbe", "readinessProbe", "startupProbe"}
+	outcome.Want(t,
+		want{
+			Check: "preserve.grpc-probes", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put",
+			Says: append(probes, "must specify a handler type"), Names: probes,
+		},
+		want{Check: "*sleep", Outcome: notApplicable, Reason: result.ServerLacksField, Says: []string{"1.30"}},
+		want{Check: "preserve.plain", Outcome: pass},
+	)
+}
+
+func TestTypedPutIsLoudOrSilent(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "controller", "v0.28", "put", "1.29,1.30,1.34", "--checks", headline)
+	outcome.WantExit(t, 1)
+	hook := []string{"spec.template.spec.containers[name=app].lifecycle.preStop.sleep"}
+	outcome.Want(t,
+		want{Check: "*.prestop-sleep", K8s: "1.3*", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put", Names: hook, Says: []string{"must specify a handler type"}},
+		want{Check: "*sleep", K8s: "1.30", Kind: "StatefulSet", Outcome: fail, Reason: result.Lost},
+		want{Check: "*sleep", K8s: "1.34", Kind: "StatefulSet", Outcome: fail, Reason: result.Rejected},
+		want{Check: "*sleep", K8s: "1.29", Kind: "Deployment", Outcome: warn, Reason: result.Rejected},
+		want{Check: "*.apparmor-profile", K8s: "1.3*", Kind: "Deployment", Outcome: fail, Reason: result.Lost, Mechanism: "typed-put"},
+		want{Check: "*.apparmor-profile", K8s: "1.3*", Kind: "Pod", Outcome: fail, Reason: result.Rejected},
+		// These shared an object with the refused hooks.
+		want{Check: "*.grpc-probes", Outcome: pass},
+		want{Check: "*.native-sidecar", Outcome: pass},
+		want{Check: "*.plain", Outcome: pass},
+	)
+
+	for _, r := range outcome.Report.Results {
+		if r.Check != "preserve.prestop-sleep" || r.K8s != "1.30" || r.Kind != "Deployment" {
+			continue
+		}
+		manifest, err := os.ReadFile(filepath.Join(outcome.Dir, r.Diagnosis.Manifest))
+		if err != nil || !strings.Contains(string(manifest), "preStop") || strings.Contains(string(manifest), "grpc") {
+			t.Errorf("want a manifest with the hook and no other check, got %v:\n%s", err, manifest)
+		}
+		if r.Diagnosis.NeedsLibrary != "v0.29" || !strings.HasPrefix(r.Diagnosis.Request, "PUT ") || !strings.HasPrefix(outcome.Report.Tool.Library, "v0.28.") {
+			t.Errorf("diagnosis %+v, tool %+v", r.Diagnosis, outcome.Report.Tool)
+		}
+	}
+}
+
+func TestGatesAndStrict(t *testing.T) {
+	t.Parallel()
+	only := []string{"--checks", "plain,prestop-sleep"}
+	strict := run(t, "deployment", "v0.28", "put", "1.29", append(only, "--strict")...)
+	strict.WantExit(t, 1)
+	strict.Want(t, want{Check: "*sleep", Outcome: fail, Reason: result.Rejected})
+
+	// With nothing but a check that does not apply, nothing has passed.
+	shipped := run(t, "deployment", "v0.28", "put", "1.29", "--checks", "prestop-sleep", "--gates", "default")
+	shipped.WantExit(t, 3)
+	shipped.Want(t, want{Outcome: notApplicable})
+}
+
+func TestPatchKeepsEverything(t *testing.T) {
+	t.Parallel()
+	run(t, "controller", "v0.22", "patch", "1.23,1.29,1.30,1.34").WantClean(t)
+}
+
+func TestNewestLibraryPassesTodayAndWarnsOfTomorrow(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "controller", "v0.34", "put", "1.34", "--set", "encoding=protobuf")
+	outcome.WantExit(t, 0)
+	outcome.Want(t, want{Check: "*sleep", Outcome: pass}, want{Check: "future.*", Outcome: warn, Mechanism: "typed-put"})
+}
+
+func TestListReplaceKeepsOnlyPodLevelFields(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "deployment", "v0.28", "list-replace", "1.30", "--checks", headline+",future")
+	outcome.Want(t,
+		want{Check: "*sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "list-replace"},
+		want{Check: "future.list-items", Outcome: warn, Mechanism: "list-replace"},
+		want{Check: "future.pod-spec", Outcome: pass},
+	)
+}
+
+func TestChildIsJudged(t *testing.T) {
+	t.Parallel()
+	run(t, "cronjob", "v0.28", "child-typed", "1.30", "--checks", headline).Want(t,
+		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child", Says: []string{"Job"}},
+		want{Check: "*sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "copy-to-child"},
+		want{Check: "*.grpc-probes", Outcome: pass},
+	)
+	run(t, "cronjob", "v0.28", "child-unstructured", "1.30").WantClean(t)
+}
+
+func TestIdleToolNeverPasses(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []string{"idle", "exit"} {
+		outcome := run(t, "deployment", "v0.28", fault, "1.30", "--timeout", "3s", "--checks", headline+",behaviour,future")
+		outcome.WantExit(t, 3)
+		outcome.Want(t, want{Outcome: inconclusive})
+		log := strings.TrimSpace(outcome.Report.Clusters[0].ToolLog)
+		if words := strings.Fields(log); len(words) == 0 || !strings.Contains(outcome.Output, words[len(words)-1]) {
+			t.Errorf("%s: the output lacks the end of the log %q", fault, log)
+		}
+	}
+}
+
+func TestLateLossIsSeen(t *testing.T) {
+	t.Parallel()
+	run(t, "deployment", "v0.28", "late-loss", "1.30", "--checks", headline, "--settle", "5s").Want(t,
+		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost},
+		want{Check: "*sleep", Outcome: fail, Reason: result.Rejected},
+		want{Check: "*.grpc-probes", Outcome: pass},
+	)
+}
+
+func TestConflictsAndRecreationAreNoFault(t *testing.T) {
+	t.Parallel()
+	run(t, "deployment", "v0.28", "conflict", "1.30", "--checks", headline).WantClean(t)
+	run(t, "controller", "v0.28", "recreate", "1.30", "--checks", headline).WantClean(t)
+}

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A pair is a faulty specimen, what must be reported of it, and its correct twin.
+type pair struct {
+	profile, build, fault, twin string
+	k8s, checks                 string
+	wants                       []want
+}
+
+func testPairs(t *testing.T, pairs []pair) {
+	t.Parallel()
+	for _, p := range pairs {
+		t.Run(p.profile+"/"+p.fault, func(t *testing.T) {
+			t.Parallel()
+			outcome := run(t, p.profile, p.build, p.fault, p.k8s, "--checks", p.checks)
+			outcome.WantExit(t, 1)
+			outcome.Want(t, p.wants...)
+			if p.twin != "" {
+				run(t, p.profile, p.build, p.twin, p.k8s, "--checks", p.checks).WantClean(t)
+			}
+		})
+	}
+}
+
+func TestWebhooks(t *testing.T) {
+	const sidecar = "plain,native-sidecar"
+	testPairs(t, []pair{
+		{"webhook", "v0.28", "typed-diff", "append", "1.34", "plain,pod-resources,prestop-sleep,future", []want{
+			{Check: "*.pod-resources", Kind: "Pod", Case: "create", Outcome: fail, Reason: result.Lost, Mechanism: "webhook-typed-diff"},
+			{Check: "*.pod-resources", Kind: "Pod", Case: "opt-out-create", Outcome: fail, Reason: result.Lost},
+			{Check: "*.pod-resources", Kind: "Deployment", Case: "*update", Outcome: fail, Reason: result.Lost},
+			{Check: "*sleep", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "webhook-typed-diff"},
+			{Check: "*.plain", Outcome: pass},
+			{Check: "future.*", Outcome: warn, Mechanism: "webhook-typed-diff"},
+		}},
+		{"webhook-v1beta1", "v0.22", "list-replace", "append", "1.29", sidecar, []want{
+			{Check: "*sidecar", Case: "create", Outcome: fail, Reason: result.Lost, Mechanism: "list-replace", Names: []string{"restartPolicy"}},
+			{Check: "*sidecar", Case: "opt-out-*", Outcome: pass},
+		}},
+		{"webhook-adopted", "v0.22", "misplaced", "insert", "1.29", sidecar, []want{
+			{Check: "*sidecar", Kind: "Pod", Case: "create", Outcome: fail, Reason: result.Lost, Mechanism: "misplaced"},
+			{Case: "opt-out-*", Outcome: notApplicable, Reason: result.NotSelected},
+		}},
+		{"validating", "v0.28", "strict-decode", "allow", "1.30", "plain,prestop-sleep,grpc-probes", []want{
+			{Check: "*sleep", Outcome: fail, Reason: result.Blocked, Mechanism: "strict-decode"},
+			{Check: "*probes", Outcome: pass},
+		}},
+	})
+}
+
+func TestDeadWebhookThatFailsOpenDoesNotPass(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "webhook-adopted", "v0.28", "dead", "1.30", "--timeout", "3s", "--checks", headline)
+	outcome.WantExit(t, 3)
+	outcome.Want(t, want{Outcome: inconclusive})
+}
+
+func TestFilters(t *testing.T) {
+	stream := func(reason result.Reason) []want {
+		return []want{{Check: "*.plain", Kind: "StatefulSet", Outcome: fail, Reason: reason}, {Kind: "Deployment", Outcome: pass}}
+	}
+	testPairs(t, []pair{
+		{"filter", "v0.28", "typed", "unstructured", "1.30", headline + ",future", []want{
+			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "typed-put"},
+			{Check: "*sleep", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put"},
+			{Check: "*.grpc-probes", Outcome: pass},
+			{Check: "future.*", Outcome: warn},
+		}},
+		{"filter", "v0.28", "sidecar", "sidecar-checked", "1.24", "plain,behaviour", []want{
+			{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Dropped, Mechanism: "new-field-old-server"},
+		}},
+		{"images", "v0.28", "container-images", "all-images", "1.34", "plain,grpc-probes,image-volume", []want{
+			{Check: "*.image-volume", Case: "-", Outcome: fail, Reason: result.Unmet, Mechanism: "meaning-ignored"},
+			{Check: "*.grpc-probes", Outcome: pass},
+		}},
+		{"filter", "v0.28", "drop", "", "1.30", "plain", stream(result.Dropped)},
+		{"filter", "v0.28", "duplicate", "", "1.30", "plain", stream(result.Duplicated)},
+		{"filter", "v0.28", "garble", "", "1.30", "plain", stream(result.Unparsable)},
+		{"filter", "v0.28", "ignore-opt-out", "", "1.30", "plain", []want{{Case: "opt-out", Outcome: fail, Reason: result.Changed}, {Case: "-", Outcome: pass}}},
+	})
+}
+
+func TestOperators(t *testing.T) {
+	testPairs(t, []pair{
+		{"operator", "v0.28", "typed", "unstructured", "1.30", headline + ",future", []want{
+			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child"},
+			{Check: "*sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "copy-to-child"},
+			{Check: "*.grpc-probes", Outcome: pass},
+			{Check: "future.*", Outcome: warn},
+		}},
+		{"conversion", "v0.28", "typed-on-update", "unstructured", "1.30", headline, []want{
+			{Check: "*.apparmor-profile", Case: "create", Outcome: pass},
+			{Check: "*.apparmor-profile", Case: "update", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child"},
+		}},
+		{"operator", "v0.28", "crd-schema", "", "1.30", headline, []want{
+			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "crd-schema"},
+			{Check: "*sleep", Outcome: fail, Mechanism: "crd-schema"},
+			{Check: "*.grpc-probes", Outcome: pass},
+		}},
+	})
+}
