@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds release archives into dist/. Arguments are platforms, such as linux/amd64.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+version=${VERSION:-$(git describe --tags --always --dirty)}
+if [ $# -eq 0 ]; then
+  set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+fi
+
+rm -rf dist
+for platform in "$@"; do
+  name="kubeskew-$version-${platform/\//-}"
+  echo "building $name"
+  mkdir -p "dist/$name"
+  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -gcflags=all=-dwarf=false \
+    -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
+  cp -R LICENSE README.md docs "dist/$name/"
+  tar -C dist -czf "dist/$name.tar.gz" "$name"
+  rm -r "dist/$name"
+done
+(cd dist && shasum -a 256 -- *.tar.gz >SHA256SUMS)
