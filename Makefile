@@ -3,7 +3,9 @@ K8S     ?=
 BACKEND ?= apiserver
 ARGS    ?=
 
-.PHONY: conformance build test test-kind generate
+export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
+
+.PHONY: conformance build test test-kind lint generate bench dist
 
 conformance: build
 	bin/kubeskew run '$(TOOL)' --backend '$(BACKEND)' $(if $(K8S),--k8s '$(K8S)') $(ARGS)
@@ -11,7 +13,8 @@ conformance: build
 build:
 	go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
 
-test:
+test: build
+	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
 	go test -timeout 80m ./...
 
 test-kind:
@@ -19,3 +22,14 @@ test-kind:
 
 generate:
 	go run ./scripts/generate
+
+lint:
+	scripts/tools.sh golangci-lint shellcheck
+	scripts/lint.sh
+
+bench: build
+	scripts/tools.sh etcd
+	go run ./scripts/bench $(ARGS)
+
+dist:
+	scripts/dist.sh $(PLATFORMS)
