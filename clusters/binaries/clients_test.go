@@ -57,7 +57,7 @@ func TestSourcesAreAskedInOrder(t *testing.T) {
 	g.Expect(calls()).To(ContainElements(
 		MatchRegexp(`^mamba create .*--no-deps --override-channels --channel conda-forge .* kubernetes-server=1\.30\.3$`),
 		HavePrefix("mamba env remove"),
-		MatchRegexp(`^go build .*gitVersion=v1\.26\.15 .*gitMinor=26`)))
+		MatchRegexp(`^go build .*component-base/version.gitVersion=v1\.26\.15 .*gitMinor=26 .*client-go/pkg/version.gitVersion=v1\.26\.15 `)))
 
 	kubeadm := must(store.Program(t.Context(), "kubeadm", version("1.30"), nil))
 	g.Expect(os.ReadFile(kubeadm.Path)).To(BeEquivalentTo("kubeadm 1.30.3"))

@@ -96,8 +96,11 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	}
 
 	got := fetched{filepath.Join(scratch, apiServer), release}
-	stamp := fmt.Sprintf("-s -w -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d",
-		"k8s.io/component-base/version", release, release.Minor)
+	stamp := "-s -w"
+	// The log takes the version from the first, and before 1.28 /version takes it from the second.
+	for _, holder := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
+		stamp += fmt.Sprintf(" -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d", holder, release, release.Minor)
+	}
 	// At low priority, so that the versions that are ready can run meanwhile.
 	cmd := exec.Command("nice", "-n", "10", "go", "build", "-mod=mod", "-trimpath", "-buildvcs=false",
 		"-tags", "providerless", "-gcflags=all=-dwarf=false", "-ldflags", stamp, "-o", got.path, ".")
