@@ -53,8 +53,8 @@ For an image, give --image sha256:HEX in place of --binary.
 
 ## Reproduce it
 
-These are the commands that ran. Use the same version of kubeskew, and run them outside this
-folder. The profile's copy is %[3]s, and the files that it uses are under profile/.
+These commands repeat the run, with the same version of kubeskew. Run them in a copy of this
+folder: the profile is %[3]s, and the files that it uses are under profile/.
 
 %[4]s
 ## Files

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -49,7 +47,29 @@ const (
 
 // facts tells all about the finding. Files are named as under folder.
 func (f *finding) facts(folder string) facts {
-	return append(f.extent(), f.explanation(folder)...)
+	out, example := f.extent(), f.example()
+	if f.echoesFailure {
+		out.prose("message", "the same fault as the failure above")
+		out.verbatim("rerun", f.rerun())
+		return out
+	}
+	if len(f.results) > 1 && example.Damaged() && example.Kind != "" {
+		out.prose("example", example.Check+" on "+strings.Join(strings.Fields(example.K8s+" "+example.Kind+" "+example.Variant+" "+example.Case), ", "))
+	}
+	return append(out, f.explanation(folder)...)
+}
+
+func (f *finding) example() *result.Result {
+	if len(f.results) > 0 {
+		return f.results[0]
+	}
+	target := f.clusters.items[0]
+	return &result.Result{Identity: result.Identity{K8s: target.K8s, Backend: target.Backend, Gates: target.Gates}}
+}
+
+func (f *finding) rerun() string {
+	example := f.example()
+	return rerunCommand(f.report, clusterOf(f.report, example.Target()), example.Check)
 }
 
 // extent tells where the finding shows.
@@ -134,13 +154,7 @@ func podRelative(kind, path string) string {
 
 // explanation tells what happened to the first result, and what to do about it.
 func (f *finding) explanation(folder string) facts {
-	example := &result.Result{}
-	if len(f.results) > 0 {
-		example = f.results[0]
-	} else {
-		target := f.clusters.items[0]
-		example.K8s, example.Backend, example.Gates = target.K8s, target.Backend, target.Gates
-	}
+	example := f.example()
 	diagnosis := example.Diagnosis
 	if diagnosis == nil {
 		diagnosis = &result.Diagnosis{}
@@ -168,7 +182,7 @@ func (f *finding) explanation(folder string) facts {
 		f.addToolActivity(&out, cluster)
 		out.verbatim("logs", inFolder(cluster.Dir))
 	}
-	out.verbatim("rerun", rerunCommand(f.report, cluster, example.Check))
+	out.verbatim("rerun", f.rerun())
 	return out
 }
 
@@ -185,24 +199,47 @@ func (f *finding) addMessages(out *facts) {
 		out.prose("error", messageLines(describeTargets(f.report, targets[text])+": "+text)...)
 	}
 
-	// Words of the server or the tool differ from field to field. Our own say the same of each.
-	limit := 1
-	if f.reason == result.Rejected || f.reason == result.Blocked || f.reason == result.NotStored {
-		limit = maxMessages
-	}
-	var checks, messages set[string]
-	for _, r := range f.results {
-		if len(messages.items) < limit && r.Message != "" && !checks.has[r.Check] && !errors.has[r.Message] {
-			checks.add(r.Check)
-			messages.add(r.Message)
+	for _, message := range f.messages() {
+		if !errors.has[message] {
+			out.prose("message", messageLines(message)...)
 		}
-	}
-	for _, message := range messages.items {
-		out.prose("message", messageLines(message)...)
 	}
 }
 
-func messageLines(message string) []string { return endsOf(splitLines(message), maxMessageLines/2) }
+// messages gives the example's message. Where the words are the server's or
+// the tool's, it adds the start of those that give another cause.
+func (f *finding) messages() []string {
+	if len(f.results) == 0 {
+		return nil
+	}
+	example := f.results[0]
+	messages := []string{example.Message}
+	if f.reason != result.Rejected && f.reason != result.Blocked && f.reason != result.NotStored {
+		return messages
+	}
+	var checks, causes set[string]
+	for _, r := range f.results {
+		start, _, _ := strings.Cut(r.Message, "\n")
+		gist := start[strings.LastIndex(start, ": ")+1:]
+		if len(messages) < maxMessages && r != example && !checks.has[r.Check] && !causes.has[gist] && !hasImmutablePod(r.Kind) {
+			messages = append(messages, clip(start, 300))
+		}
+		checks.add(r.Check)
+		causes.add(gist)
+	}
+	return messages
+}
+
+func messageLines(message string) []string {
+	lines := endsOf(splitLines(message), maxMessageLines/2)
+	for i, line := range lines {
+		// The server quotes whole Go structs, indented by tabs.
+		if i > 0 && strings.Contains(line, "\t") {
+			lines[i] = clip(line, 80)
+		}
+	}
+	return lines
+}
 
 // addToolActivity shows the example's cluster, or else the first that has something to show.
 func (f *finding) addToolActivity(out *facts, cluster result.Cluster) {
@@ -245,33 +282,4 @@ func clusterOf(r *result.Report, target result.Target) result.Cluster {
 		}
 	}
 	return result.Cluster{K8s: target.K8s, Backend: target.Backend, Gates: target.Gates}
-}
-
-// RerunCommand is the shell line that repeats the run on one cluster.
-func RerunCommand(r *result.Report, cluster result.Cluster) string {
-	return rerunCommand(r, cluster, "")
-}
-
-func rerunCommand(r *result.Report, cluster result.Cluster, check string) string {
-	command := r.Options.Command
-	if cluster.Shard != nil {
-		command = cluster.Shard.Command
-	}
-	if len(command) == 0 {
-		return ""
-	}
-	command = append(slices.Clone(command), "--k8s", cluster.K8s)
-	// The other suites judge a whole run, so a narrower one might not show the fault.
-	if suite := result.SuiteOf(check); suite == result.PreserveSuite || suite == result.FutureSuite {
-		command = append(command, "--checks", check)
-	} else if r.Options.Checks != "" {
-		command = append(command, "--checks", r.Options.Checks)
-	}
-	if cluster.Backend != "apiserver" {
-		command = append(command, "--backend", cluster.Backend)
-	}
-	if cluster.Gates == "default" {
-		command = append(command, "--gates", cluster.Gates)
-	}
-	return Line(shellescape.QuoteCommand(command))
 }

@@ -40,6 +40,8 @@ type finding struct {
 	// results has the best example first. It is empty if no cluster got as far as a result.
 	results  []*result.Result
 	clusters set[result.Target]
+	// echoesFailure says that a failure has the same cause, on servers that need no gate.
+	echoesFailure bool
 }
 
 // findingsOf groups all that did not pass, the worst first.
@@ -93,6 +95,9 @@ func group(r *result.Report, results []result.Result) []*finding {
 	}
 	ranks := checkRanks(r.Checks)
 	for _, f := range findings {
+		asFailure := f.cause
+		asFailure.status = failed
+		f.echoesFailure = f.status == warned && f.suite == result.PreserveSuite && byCause[asFailure] != nil
 		slices.SortStableFunc(f.results, func(a, b *result.Result) int {
 			if a.Check != b.Check {
 				return cmp.Compare(ranks[a.Check], ranks[b.Check])
@@ -101,7 +106,8 @@ func group(r *result.Report, results []result.Result) []*finding {
 		})
 	}
 	slices.SortStableFunc(findings, func(a, b *finding) int {
-		return cmp.Or(worstFirst(a, b), cmp.Compare(ranks[a.results[0].Check], ranks[b.results[0].Check]))
+		x, y := a.example(), b.example()
+		return cmp.Or(worstFirst(a, b), cmp.Compare(ranks[x.Check], ranks[y.Check]), cmp.Compare(obscurity(x), obscurity(y)))
 	})
 	return findings
 }
@@ -129,16 +135,17 @@ func obscurity(r *result.Result) int {
 	if r.Diagnosis == nil || r.Diagnosis.Manifest == "" {
 		score += 3
 	}
-	switch r.Kind {
-	case "Deployment":
-	case "Pod", "Job":
-		// Their pods are immutable, so a refusal does not name the field.
-		score += 2
-	default:
+	if r.Kind != "Deployment" {
+		score++
+	}
+	if hasImmutablePod(r.Kind) {
 		score++
 	}
 	return score
 }
+
+// hasImmutablePod says that the server's refusal of a damaged object does not name the field.
+func hasImmutablePod(kind string) bool { return kind == "Pod" || kind == "Job" }
 
 var reasonMeanings = map[result.Reason]string{
 	result.Lost:       "the tool dropped fields",

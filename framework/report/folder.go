@@ -33,6 +33,7 @@ func SaveMerged(dir string, merged *result.Report, shards []*result.Report, move
 	if err := copyProfile(shards[0], dir); err != nil {
 		return err
 	}
+	merged.Folder = dir
 	return Save(dir, merged)
 }
 
@@ -47,8 +48,7 @@ func Copy(dir string, r *result.Report) error {
 	if err := copyProfile(r, dir); err != nil {
 		return err
 	}
-	copied := *r
-	return Save(dir, &copied)
+	return Save(dir, r)
 }
 
 func copyProfile(r *result.Report, dir string) error {

@@ -59,9 +59,8 @@ func Render(r *result.Report, name string) ([]byte, error) {
 	return nil, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Formats(), ", "))
 }
 
-// Save writes a finished report to dir in every format that has a file, and
-// sets r.Folder. It replaces no file until all are written, so a full disk
-// leaves an earlier report whole.
+// Save writes a finished report to dir in every format that has a file. It
+// replaces none until all are written, so a full disk leaves an earlier report whole.
 func Save(dir string, r *result.Report) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -86,6 +85,5 @@ func Save(dir string, r *result.Report) error {
 	if err != nil {
 		return fmt.Errorf("saving the report: %w", err)
 	}
-	r.Folder = dir
 	return nil
 }

@@ -105,7 +105,7 @@ func exclusions(r *result.Report, most int) facts {
 	}
 	var out facts
 	out.prose("filter", r.Options.Checks)
-	out.prose("left out", strings.Join(r.Profile.KindsLeftOut, ", "))
+	out.prose("not tested", strings.Join(r.Profile.KindsLeftOut, ", "))
 	out.verbatim("owns", firstOf(r.Profile.Owns, most)...)
 	out.prose("unsupported", firstOf(unsupported, most)...)
 	return out

@@ -56,6 +56,7 @@ FAIL rejected: the server refused the tool's write
   kinds       Deployment, Pod
   checks      preserve.prestop-sleep
   fields      pod.spec.prestop-sleep
+  example     preserve.prestop-sleep on 1.30, Deployment
   message     Deployment is invalid: spec.template.spec.prestop-sleep: must specify a handler type
   diff        - spec.template.spec.prestop-sleep: 5
   request     PUT /apis/apps/v1/namespaces/n/deployments/d (protobuf): 422
@@ -65,6 +66,21 @@ FAIL rejected: the server refused the tool's write
   manifest    out/apiserver-1.30/evidence/prestop-sleep.yaml
   rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep
 `))
+}
+
+func TestEachCauseIsToldOnce(t *testing.T) {
+	g := NewWithT(t)
+	text := render(t, rt.Report(rt.Small("1.30", "1.31"), rt.Damage(rt.Sleep, result.Rejected), rt.Damage("preserve.field", result.Rejected), func(r *result.Result) {
+		if r.Check == rt.Field(1) {
+			r.Message = "spec.x: another cause"
+		}
+		if r.Damaged() && r.K8s == "1.30" {
+			r.Outcome = result.Warn
+		}
+	}), "terminal")
+	for _, once := range []string{"handler type", "another cause", "remedy", "WARN rejected", "the same fault as the failure above"} {
+		g.Expect(strings.Count(text, once)).To(Equal(1), once)
+	}
 }
 
 func TestInconclusiveShowsWhatTheToolDid(t *testing.T) {

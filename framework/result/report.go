@@ -19,7 +19,7 @@ type Report struct {
 	Checks   []Check   `json:"checks"`
 	Clusters []Cluster `json:"clusters"`
 	Results  []Result  `json:"results"`
-	// Folder is where the report was read from or saved to.
+	// Folder is where the report lies, if known. The terminal names evidence by it.
 	Folder string `json:"-"`
 }
 
