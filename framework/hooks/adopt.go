@@ -17,7 +17,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
 
-// No object has this label.
+// No namespace has this label.
 const inertLabel = "kubeskew.io/never"
 
 // Adopt returns the webhook configurations among a tool's manifests, and makes
@@ -37,8 +37,7 @@ func Adopt(manifests []*unstructured.Unstructured) ([]*Configuration, error) {
 
 		inert := Configuration(*(*admission.MutatingWebhookConfiguration)(configuration).DeepCopy())
 		for i := range inert.Webhooks {
-			inert.Webhooks[i].ObjectSelector = require(nil, inertLabel, metav1.LabelSelectorOpExists)
-			inert.Webhooks[i].ClientConfig.CABundle = nil // often a placeholder
+			makeInert(&inert.Webhooks[i])
 		}
 		encoded, err := inert.encode()
 		if err != nil {
@@ -47,6 +46,15 @@ func Adopt(manifests []*unstructured.Unstructured) ([]*Configuration, error) {
 		*object = *encoded
 	}
 	return adopted, nil
+}
+
+// makeInert leaves the object selector alone, since some tools read it back to decide whether to act.
+func makeInert(hook *admission.MutatingWebhook) {
+	hook.NamespaceSelector = require(nil, inertLabel, metav1.LabelSelectorOpExists)
+	for i := range hook.Rules {
+		hook.Rules[i].Scope = ptr.To(admission.NamespacedScope) // other objects ignore a namespace selector
+	}
+	hook.ClientConfig.CABundle = nil // often a placeholder
 }
 
 // Converting returns the CRDs among a tool's manifests that have a conversion webhook.
