@@ -166,7 +166,7 @@ func (a *Applier) store(ctx context.Context, namespace string, object *unstructu
 	if err := a.serverSideApply(ctx, object); err != nil {
 		return err
 	}
-	a.Track(object)
+	a.remember(object)
 	return nil
 }
 
@@ -201,7 +201,7 @@ func (a *Applier) getOrCreate(ctx context.Context, object *unstructured.Unstruct
 	if err != nil {
 		return nil, false, err
 	}
-	a.Track(labelled)
+	a.remember(labelled)
 	return labelled, true, nil
 }
 
@@ -233,8 +233,7 @@ func (a *Applier) ensureNamespace(ctx context.Context, name string) (ours bool, 
 	return ours, nil
 }
 
-// Track has RemoveAll remove an object that the run made by other means, such as a fixture.
-func (a *Applier) Track(object *unstructured.Unstructured) {
+func (a *Applier) remember(object *unstructured.Unstructured) {
 	a.locked(func() { a.made[identify(object)] = true })
 }
 
