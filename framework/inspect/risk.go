@@ -62,6 +62,10 @@ func newRisks(minor int, team []workload) risks {
 		if entry.Value != "" || entry.Libraries == (catalogue.Libraries{}) || !entry.StoredOn(minor, true) {
 			continue
 		}
+		// A claim template has a status, which nobody sets.
+		if strings.Contains(entry.Path, ".status.") {
+			continue
+		}
 		field := Field{Kind: entry.Kind, Path: entry.Path, Effect: Lost, Libraries: entry.Libraries, NeedsGate: !entry.StoredOn(minor, false)}
 		if unionMember.MatchString(entry.Path) {
 			field.Effect = Refused

@@ -140,8 +140,10 @@ func (f Field) shortName() string {
 	switch {
 	case parent == "spec" && len(steps) <= 3:
 		parent = cmp.Or(f.Kind, "pod")
-	case parent == "spec" && f.Kind == "CronJob":
+	case strings.HasSuffix(f.Path, "jobTemplate.spec."+name):
 		parent = "Job"
+	case parent == "spec":
+		parent = "volumeClaimTemplate"
 	case strings.HasSuffix(parent, "IgnoredDuringExecution"):
 		parent = "podAffinityTerm"
 	}
