@@ -33,8 +33,10 @@ type Report struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	K8s           string `json:"k8s"`
 	// Workloads counts the team's objects that were searched.
-	Workloads int    `json:"workloads"`
-	Tools     []Tool `json:"tools"`
+	Workloads int `json:"workloads"`
+	// NotSearched are those that have containers, but are of a kind that the catalogue lacks.
+	NotSearched []string `json:"notSearched,omitempty"`
+	Tools       []Tool   `json:"tools"`
 }
 
 // Status says what could be learnt of a tool.
@@ -77,7 +79,7 @@ type Tool struct {
 // Run inspects every target. It fails for a bad argument or file, but an image
 // that cannot be read is a tool in the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	team, err := readWorkloads(o.Workloads)
+	team, others, err := readWorkloads(o.Workloads)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +89,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team)}
+	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team), NotSearched: others}
 	risks := newRisks(o.K8s.Minor, team)
 	for _, program := range slices.Concat(found.programs, readImages(ctx, found.images)) {
 		report.Tools = append(report.Tools, risks.assess(program))

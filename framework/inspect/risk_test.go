@@ -69,6 +69,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: plain}
 spec: {template: {spec: {resources: {}, containers: [{name: app, lifecycle: {preStop: {exec: {command: [sleep]}}}}]}}}
+---
+{apiVersion: example.com/v1, kind: Custom, metadata: {name: thing}, spec: {containers: [{image: app}]}}
 `)
 	current, unaffected, affected := goMod(t, "require k8s.io/api v0.33.0"), goMod(t, "require k8s.io/api v0.30.0"), goMod(t, "require k8s.io/api v0.28.4")
 	report := run(t, Options{Targets: []string{current, unaffected, affected}, Workloads: []string{workloads}})
@@ -80,7 +82,7 @@ spec: {template: {spec: {resources: {}, containers: [{name: app, lifecycle: {pre
 	}
 	var table strings.Builder
 	report.Print(&table)
-	for _, want := range []string{"IN USE, lost: securityContext.appArmorProfile", "shop/report", "preStop.sleep", "none that your workloads use", "not a verdict", "kubeskew run PROFILE --k8s 1.33"} {
+	for _, want := range []string{"IN USE, lost: securityContext.appArmorProfile", "shop/report", "preStop.sleep", "none that your workloads use", "other kinds: Custom thing", "not a verdict", "kubeskew run PROFILE --k8s 1.33"} {
 		if !strings.Contains(table.String(), want) {
 			t.Errorf("no %q in\n%s", want, &table)
 		}

@@ -34,6 +34,12 @@ func (r *Report) Print(w io.Writer) {
 		})
 	}
 	rows.Render()
+	if r.Workloads > 0 {
+		fmt.Fprintln(w, "Workloads searched:", r.Workloads)
+	}
+	if len(r.NotSearched) > 0 {
+		fmt.Fprintln(w, "Not searched, being of other kinds:", report.Printable(strings.Join(firstFew(r.NotSearched), ", ")))
+	}
 	fmt.Fprintf(w, `
 This is risk, not a verdict. Only a tool that writes back whole objects or lists does harm:
 its update is then refused, or the field is silently lost. For a verdict:
@@ -125,12 +131,19 @@ func (r *Report) fieldLines(fields []Field) (lines []string) {
 	}
 	for _, heading := range headings {
 		names := slices.Compact(slices.Sorted(slices.Values(entries[heading])))
-		if strings.HasPrefix(heading, "IN USE") && len(names) > namesShown {
-			names = append(names[:namesShown], fmt.Sprintf("and %d more", len(names)-namesShown))
+		if strings.HasPrefix(heading, "IN USE") {
+			names = firstFew(names)
 		}
 		lines = append(lines, heading+" "+strings.Join(names, ", "))
 	}
 	return lines
+}
+
+func firstFew(names []string) []string {
+	if len(names) <= namesShown {
+		return names
+	}
+	return append(slices.Clone(names[:namesShown]), fmt.Sprintf("and %d more", len(names)-namesShown))
 }
 
 // shortName is the field and its parent, which is what people call it: preStop.sleep.

@@ -19,25 +19,27 @@ type workload struct {
 	object *unstructured.Unstructured
 }
 
-func readWorkloads(paths []string) ([]workload, error) {
-	var team []workload
+// readWorkloads also names the objects that have containers but are of some other kind.
+func readWorkloads(paths []string) (team []workload, others []string, err error) {
 	for _, file := range paths {
 		objects, err := manifest.Read(file)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		before := len(team)
 		for _, object := range objects {
 			kind, isWorkload := manifest.WorkloadKind(object)
 			if isWorkload || object.GroupVersionKind() == kind.GVK {
 				team = append(team, workload{kind, object})
+			} else if len(containersIn(object.Object["spec"])) > 0 {
+				others = append(others, describe(object))
 			}
 		}
 		if len(team) == before {
-			return nil, fmt.Errorf("%s: none of its %d objects is a workload, such as a Deployment, or a Service", file, len(objects))
+			return nil, nil, fmt.Errorf("%s: none of its %d objects is a workload, such as a Deployment, or a Service", file, len(objects))
 		}
 	}
-	return team, nil
+	return team, others, nil
 }
 
 func describe(object *unstructured.Unstructured) string {
