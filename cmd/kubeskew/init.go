@@ -10,7 +10,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/kubeskew/kubeskew/fixtures/profiles"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
@@ -22,7 +21,7 @@ func initCommand() *cobra.Command {
 		Short: "Write a commented profile to start from",
 		Long: "Write a commented profile to start from. It runs as it is, with a stand-in for your tool.\n\n" +
 			"TYPE is one of " + strings.Join(profile.Types(), ", ") + ".",
-		Example:   "  kubeskew init controller\n  kubeskew run profile.yaml --k8s 1.34",
+		Example:   "  kubeskew init controller\n  kubeskew run kubeskew.yaml --k8s 1.34",
 		ValidArgs: profile.Types(),
 		Args:      cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -44,7 +43,7 @@ func initCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVarP(&out, "out", "o", profiles.File, "the file to write, or - for standard output")
+	command.Flags().StringVarP(&out, "out", "o", "kubeskew.yaml", "the file to write, or - for standard output")
 	return command
 }
 

@@ -26,10 +26,10 @@ func TestInitWritesEachTypeAndOverwritesNothing(t *testing.T) {
 	g := NewWithT(t)
 	for _, toolType := range profile.Types() {
 		t.Chdir(t.TempDir())
-		g.Expect(profileCommandOutput(initCommand(), toolType)).To(ContainSubstring("kubeskew run profile.yaml"))
+		g.Expect(profileCommandOutput(initCommand(), toolType)).To(ContainSubstring("kubeskew run kubeskew.yaml"))
 		g.Expect(profileCommandOutput(initCommand(), "filter")).Error().To(MatchError(ContainSubstring("exists already")))
 
-		loaded, err := profile.Load("profile.yaml", nil)
+		loaded, err := profile.Load("kubeskew.yaml", nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(loaded.Type).To(BeEquivalentTo(toolType))
 		g.Expect(profileCommandOutput(initCommand(), toolType, "-o", "-")).To(Equal(string(loaded.Raw)))
