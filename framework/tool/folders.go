@@ -26,6 +26,9 @@ func (h *Host) makeFolders() error {
 	h.home = filepath.Join(root, "home")
 	workDir, certDir := filepath.Join(root, "work"), filepath.Join(root, "certs")
 	h.vars["workDir"], h.vars["certDir"], h.vars["kubeconfig"] = workDir, certDir, h.kubeconfig()
+	if h.config.Profile.Type == profile.Filter {
+		h.vars["input"] = filepath.Join(workDir, "input.yaml")
+	}
 
 	files, err := profile.Expand(h.config.Profile.Files, h.vars)
 	if err != nil {

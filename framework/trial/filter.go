@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,17 +65,16 @@ func (s *Session) runFilter(ctx context.Context, subjects []*subject) error {
 }
 
 func (s *Session) execFilter(ctx context.Context, stream []byte) ([]byte, error) {
-	p, vars := s.rig.build.Profile, maps.Clone(s.rig.host.Vars())
+	p, vars := s.rig.build.Profile, s.rig.host.Vars()
 	run := tool.Exec{Stdin: stream}
 	if profile.Mentions(p.Profile, "input") {
 		// The profile's files may name it too, so it has one path, and runs take turns.
 		s.inputTurn.Lock()
 		defer s.inputTurn.Unlock()
-		input := filepath.Join(fmt.Sprint(vars["workDir"]), "input.yaml")
-		if err := os.WriteFile(input, stream, 0o600); err != nil {
+		if err := os.WriteFile(fmt.Sprint(vars["input"]), stream, 0o600); err != nil {
 			return nil, err
 		}
-		vars["input"], run.Stdin = input, nil
+		run.Stdin = nil
 	}
 	var err error
 	if run.Args, err = profile.Expand(p.Command, vars); err != nil {

@@ -25,11 +25,10 @@ import (
 // startLocal applies the profile's setup, starts its command and registers its webhooks.
 func (s *Session) startLocal(ctx context.Context) error {
 	r, p := s.rig, s.rig.build.Profile
-	manifests, err := s.render(ctx, p.Setup)
+	manifests, err := s.renderSetup(ctx)
 	if err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
-	manifests = setup.WithoutWorkloads(manifests)
 	through, err := s.routeWebhooks(manifests)
 	if err != nil {
 		return err
@@ -63,6 +62,22 @@ func (s *Session) startLocal(ctx context.Context) error {
 		return errors.New("the API server cannot reach this machine's loopback, so it cannot call a local webhook; give the profile an install, or use another back end")
 	}
 	return nil
+}
+
+// renderSetup leaves out the workloads in files, which would run the tool a second
+// time. One that the profile itself spells out is there because the tool needs it.
+func (s *Session) renderSetup(ctx context.Context) (manifests []*unstructured.Unstructured, err error) {
+	for _, source := range s.rig.build.Profile.Setup {
+		objects, err := s.render(ctx, []profile.Source{source})
+		if err != nil {
+			return nil, err
+		}
+		if source.Object == nil {
+			objects = setup.WithoutWorkloads(objects)
+		}
+		manifests = append(manifests, objects...)
+	}
+	return manifests, nil
 }
 
 // webhookAddress is where the tool serves TLS, or "" if the profile gives it no port.
