@@ -35,7 +35,7 @@ func Comparison(w io.Writer, c result.Comparison, colour bool) {
 	for _, f := range group(c.Old, untested) {
 		p.line("")
 		p.heading(ansiMagenta, "NOT TESTED AGAIN", "was "+f.label()+" "+f.title())
-		p.facts(f.extent())
+		p.facts(slices.DeleteFunc(f.extent(), func(one fact) bool { return one.Verbatim }))
 	}
 	for _, f := range findingsOf(c.New) {
 		if f.status == inconclusive {

@@ -69,7 +69,11 @@ func (f *finding) example() *result.Result {
 
 func (f *finding) rerun() string {
 	example := f.example()
-	return rerunCommand(f.report, clusterOf(f.report, example.Target()), example.Check)
+	cluster := clusterOf(f.report, example.Target())
+	if f.status == inconclusive && cluster.Error != "" {
+		return RerunCommand(f.report, cluster)
+	}
+	return rerunCommand(f.report, cluster, example.Check)
 }
 
 // extent tells where the finding shows.

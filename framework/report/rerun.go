@@ -1,0 +1,38 @@
+package report
+
+import (
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// RerunCommand is the shell line that repeats the run on one cluster.
+func RerunCommand(r *result.Report, cluster result.Cluster) string {
+	return rerunCommand(r, cluster, "")
+}
+
+func rerunCommand(r *result.Report, cluster result.Cluster, check string) string {
+	command := r.Options.Command
+	if cluster.Shard != nil {
+		command = cluster.Shard.Command
+	}
+	if len(command) == 0 {
+		return ""
+	}
+	command = append(slices.Clone(command), "--k8s", cluster.K8s)
+	// The other suites judge a whole run, so a narrower one might not show the fault.
+	if suite := result.SuiteOf(check); suite == result.PreserveSuite || suite == result.FutureSuite {
+		command = append(command, "--checks", check)
+	} else if r.Options.Checks != "" {
+		command = append(command, "--checks", r.Options.Checks)
+	}
+	if cluster.Backend != "apiserver" {
+		command = append(command, "--backend", cluster.Backend)
+	}
+	if cluster.Gates == "default" {
+		command = append(command, "--gates", cluster.Gates)
+	}
+	return Line(shellescape.QuoteCommand(command))
+}
