@@ -3,6 +3,9 @@ K8S     ?=
 BACKEND ?= apiserver
 ARGS    ?=
 
+# Without Go plugins, which kustomize would link in, the program is smaller and needs no C linker.
+TAGS := kustomize_disable_go_plugin_support
+
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
 .PHONY: conformance build test test-kind lint generate bench dist
@@ -11,14 +14,14 @@ conformance: build
 	bin/kubeskew run '$(TOOL)' --backend '$(BACKEND)' $(if $(K8S),--k8s '$(K8S)') $(ARGS)
 
 build:
-	go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
+	go build -tags $(TAGS) -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
 
 test: build
 	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
-	go test -timeout 80m ./...
+	go test -tags $(TAGS) -timeout 80m ./...
 
 test-kind:
-	go test -tags kind -timeout 120m ./e2e/kind/...
+	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...
 
 generate:
 	go run ./scripts/generate

@@ -13,7 +13,7 @@ for platform in "$@"; do
   name="kubeskew-$version-${platform/\//-}"
   echo "building $name"
   mkdir -p "dist/$name"
-  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -gcflags=all=-dwarf=false \
+  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -tags kustomize_disable_go_plugin_support -trimpath -gcflags=all=-dwarf=false \
     -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
   cp -R LICENSE README.md docs "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"

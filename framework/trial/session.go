@@ -106,10 +106,17 @@ func (s *Session) conduct(parent context.Context) (err error) {
 			return err
 		}
 	}
-	if err := s.dismantle(parent); err != nil {
-		return err
+	return errors.Join(s.stopAndRead(ctx, watches), context.Cause(ctx))
+}
+
+// stopAndRead stops the tool, and reads everything once more. A custom
+// resource is read first, since that may take the tool's conversion webhook.
+func (s *Session) stopAndRead(ctx context.Context, watches *watches) error {
+	var err error
+	if !s.rig.dead() {
+		err = watches.catchUp(ctx, InResource)
 	}
-	return errors.Join(watches.catchUp(ctx), context.Cause(ctx))
+	return errors.Join(err, s.dismantle(ctx), watches.catchUp(ctx, InFixture))
 }
 
 // enrol makes the subjects of every arm.

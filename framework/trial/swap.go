@@ -2,7 +2,6 @@ package trial
 
 import (
 	"context"
-	"errors"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/diff"
@@ -12,7 +11,7 @@ import (
 // handOver stops the old build and starts the new one on the same objects. Fresh
 // controls show that it is at work, and their quiet period is that of the old ones too.
 func (s *Session) handOver(ctx context.Context, watches *watches) error {
-	if err := errors.Join(s.dismantle(ctx), watches.catchUp(ctx)); err != nil {
+	if err := s.stopAndRead(ctx, watches); err != nil {
 		return err
 	}
 	s.inherited, s.arms = s.arms, map[plan.Arm]*arm{}

@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ import (
 	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/e2e-framework/klient/wait"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
@@ -80,10 +82,14 @@ func (w *watches) follow(ctx context.Context, resource schema.GroupVersionResour
 	return nil
 }
 
-// catchUp reads every object once more, and waits until the watches have shown that very revision.
-func (w *watches) catchUp(ctx context.Context) error {
+// catchUp reads the custom resources, or else the workloads, and waits until the watches have shown those very revisions.
+func (w *watches) catchUp(ctx context.Context, stage Stage) error {
 	lab := w.session.lab
 	for resource, reached := range w.reached {
+		builtIn := slices.ContainsFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool { return kind.GVR == resource })
+		if builtIn == (stage == InResource) {
+			continue
+		}
 		list, err := lab.metadata.Resource(resource).Namespace(lab.namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return fmt.Errorf("reading %s for the last time: %w", resource.Resource, err)

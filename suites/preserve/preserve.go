@@ -3,6 +3,7 @@ package preserve
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/gomega"
@@ -48,6 +49,10 @@ func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan
 	}
 	verdict.ElseInconclusive(result.NotStored, "the server did not store %s, although it should have", strings.Join(seen.Unstored, ", ")).
 		Expect(seen.Unstored).To(BeEmpty())
+
+	// What its CRD pruned it never saw, so that comes before whatever followed from it.
+	pruned := slices.DeleteFunc(slices.Clone(seen.Damage), func(d trial.Damage) bool { return d.Stage != trial.InResource })
+	verdict.Else(func() *trial.Finding { return explain.Damage(pruned) }).Expect(diagnose.Paths(pruned)).To(BeEmpty())
 
 	// Its write was accepted. A refusal is the field's only if the plain fixture met none.
 	refused := seen.Refusal != nil
