@@ -2,11 +2,13 @@ package kind
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -176,7 +178,13 @@ func (c *nodeCluster) ask(ctx context.Context, timeout time.Duration, request ca
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request.Cluster = c.name
-	_, err := c.engine.ask(ctx, request, c.log)
+	var chatter strings.Builder
+	_, err := c.engine.ask(ctx, request, &chatter)
+	// A log that cannot be written must not keep a node from being deleted.
+	_, _ = io.WriteString(c.log, c.scrub(chatter.String()))
+	if err != nil && ctx.Err() == nil {
+		return errors.New(c.scrub(err.Error()))
+	}
 	return err
 }
 
@@ -185,7 +193,9 @@ func (c *nodeCluster) Info() clusters.Info { return c.info }
 func (c *nodeCluster) Lost() <-chan error { return c.lost }
 
 func (c *nodeCluster) CollectLogs(ctx context.Context) error {
-	return c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: filepath.Join(c.spec.LogDir, "kind")})
+	dir := filepath.Join(c.spec.LogDir, "kind")
+	err := c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: dir})
+	return errors.Join(err, c.scrubFiles(dir))
 }
 
 // Stop deletes the node even if ctx is cancelled, as it is after Ctrl-C.

@@ -37,6 +37,15 @@ type volume struct {
 // 1.23's API server stores gRPC probes as it ships, but its kubelet runs them only with the gate.
 const grpcProbePatch = `{"kind": "KubeletConfiguration", "featureGates": {"GRPCContainerProbe": true}}`
 
+// With these gates, the Node authorizer that kubeadm turns on watches an API
+// that is not served by default, and the server is not ready until it is.
+var apisOfGates = map[string]map[int]string{
+	"DynamicResourceAllocation": {
+		30: "resource.k8s.io/v1alpha2", 31: "resource.k8s.io/v1alpha3", 32: "resource.k8s.io/v1beta1", 33: "resource.k8s.io/v1beta1",
+	},
+	"PodCertificateRequest": {34: "certificates.k8s.io/v1alpha1"},
+}
+
 // clusterConfig describes a cluster of one node. Gates go to the API server
 // alone: kind would hand them to every component, and a scheduler with the
 // gate of an API that is not served waits for that API for ever.
@@ -70,6 +79,12 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v
 		Nodes:                []v1alpha4.Node{node},
 		Networking:           v1alpha4.Networking{APIServerAddress: "127.0.0.1"},
 		KubeadmConfigPatches: []string{string(encoded)},
+		RuntimeConfig:        map[string]string{},
+	}
+	for _, gate := range spec.Gates {
+		if api, ok := apisOfGates[gate][spec.Version.Minor]; ok {
+			config.RuntimeConfig[api] = "true"
+		}
 	}
 	if spec.Version.Minor == 23 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, grpcProbePatch)

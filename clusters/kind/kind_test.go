@@ -162,6 +162,26 @@ func TestFailedCreationKeepsLogsAndLeavesNoNode(t *testing.T) {
 	}
 }
 
+func TestLogsAndErrorsHoldNoSecrets(t *testing.T) {
+	g := NewWithT(t)
+	t.Setenv("HTTPS_PROXY", "http://user:hunter2@proxy.example.test")
+	kindtest.Start(t, kindtest.Options{Name: "docker", Before: func(command string) error {
+		if strings.HasPrefix(command, "logs ") {
+			return errors.New("token swordfish through " + os.Getenv("HTTPS_PROXY"))
+		}
+		return nil
+	}}).Use()
+	spec := clusters.Spec{Version: clusters.Version{Minor: 30}, LogDir: t.TempDir(), Redact: strings.NewReplacer("swordfish", "***").Replace}
+	_, err := start(t.Context(), t, kind.Options{}, spec)
+	const scrubbed = "token *** through http://REDACTED@proxy.example.test"
+	g.Expect(err).To(MatchError(ContainSubstring(scrubbed)))
+	serial, _ := filepath.Glob(filepath.Join(spec.LogDir, "kind", "*", "serial.log"))
+	g.Expect(serial).To(HaveLen(1))
+	for _, file := range append(serial, filepath.Join(spec.LogDir, "kind.log")) {
+		g.Expect(os.ReadFile(file)).To(And(ContainSubstring(scrubbed), Not(MatchRegexp("hunter2|swordfish"))))
+	}
+}
+
 func TestNodeImageOfAnotherVersionIsRefused(t *testing.T) {
 	g := NewWithT(t)
 	engine := kindtest.Start(t, kindtest.Options{Name: "podman"}).Use()

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
@@ -55,6 +56,32 @@ func makeInert(hook *admission.MutatingWebhook) {
 		hook.Rules[i].Scope = ptr.To(admission.NamespacedScope) // other objects ignore a namespace selector
 	}
 	hook.ClientConfig.CABundle = nil // often a placeholder
+}
+
+// Confine keeps the webhooks among a tool's manifests to the namespaces that a run made.
+func Confine(manifests []*unstructured.Unstructured, runID string) error {
+	for _, object := range manifests {
+		if !isConfiguration(object) {
+			continue
+		}
+		configuration, err := decode(object)
+		if err != nil {
+			return fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
+		}
+		for i := range configuration.Webhooks {
+			hook := &configuration.Webhooks[i]
+			hook.NamespaceSelector = require(hook.NamespaceSelector, clusters.RunLabel, metav1.LabelSelectorOpIn, runID)
+			for j := range hook.Rules {
+				hook.Rules[j].Scope = ptr.To(admission.NamespacedScope)
+			}
+		}
+		encoded, err := configuration.encode()
+		if err != nil {
+			return err
+		}
+		*object = *encoded
+	}
+	return nil
 }
 
 // Converting returns the CRDs among a tool's manifests that have a conversion webhook.

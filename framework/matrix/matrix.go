@@ -160,7 +160,7 @@ func (m *Matrix) keep(cluster clusters.Cluster) bool {
 
 func (m *Matrix) clusterSpec(job *plan.Job) clusters.Spec {
 	p := job.Profile
-	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed}
+	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed, Redact: job.Redact}
 	if job.Gates == plan.AllGates {
 		spec.Gates = fixtures.Gates(job.Version.Minor)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -99,7 +100,13 @@ func (k *kubelet) runPod(ctx context.Context, deployment *appsv1.Deployment, pro
 	cmd := exec.Command(program, container.Args...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, []string{"KUBECONFIG=" + kubeconfig}
 	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace" {
+			variable.Value = deployment.Namespace
+		}
 		cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
+		for i, arg := range cmd.Args {
+			cmd.Args[i] = strings.ReplaceAll(arg, "$("+variable.Name+")", variable.Value)
+		}
 	}
 	running, err := process.Start(cmd)
 	if err != nil {
