@@ -1,0 +1,95 @@
+name: kubeskew
+description: Test whether a Kubernetes tool damages objects that are newer than it is
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  profile:
+    description: The tool's profile, as a file or a built-in name
+    required: true
+  k8s:
+    description: Kubernetes versions, such as 1.30 or 1.23-1.34. All of them by default
+  backend:
+    description: apiserver, kind or existing
+    default: apiserver
+  kubeconfig:
+    description: The file that names the cluster, for the back end "existing"
+  set:
+    description: Variables of the profile, one NAME=VALUE a line
+  checks:
+    description: Run only the checks that this filter selects
+  gates:
+    description: all or default
+  strict:
+    description: true makes warnings failures
+    default: "false"
+  baseline:
+    description: An earlier report.json, whose failures do not fail the job
+  out:
+    description: The folder for the report
+    default: kubeskew-report
+  artifact:
+    description: The name under which the report is uploaded. It must differ between the jobs of a matrix. Empty uploads nothing
+    default: kubeskew-report
+
+outputs:
+  verdict:
+    description: pass, fail or inconclusive. Empty if the run did not start
+    value: ${{ steps.run.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - id: locate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/ci/locate-cache.sh"'
+      env:
+        INPUT_K8S: ${{ inputs.k8s }}
+        INPUT_BACKEND: ${{ inputs.backend }}
+
+    - id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.locate.outputs.dir }}
+        key: ${{ steps.locate.outputs.key }}
+
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/ci/build.sh"'
+      env:
+        KUBESKEW: ${{ steps.locate.outputs.program }}
+
+    - id: run
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/ci/run.sh"'
+      env:
+        KUBESKEW: ${{ steps.locate.outputs.program }}
+        KUBESKEW_CACHE: ${{ steps.locate.outputs.dir }}/cache
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_K8S: ${{ inputs.k8s }}
+        INPUT_BACKEND: ${{ inputs.backend }}
+        INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
+        INPUT_SET: ${{ inputs.set }}
+        INPUT_CHECKS: ${{ inputs.checks }}
+        INPUT_GATES: ${{ inputs.gates }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_OUT: ${{ inputs.out }}
+
+    # A tool that fails needs the cache most. An inconclusive run may have left it half full.
+    - if: always() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["pass", "fail"]'), steps.run.outputs.verdict)
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.locate.outputs.dir }}
+        key: ${{ steps.locate.outputs.key }}
+
+    - if: always() && inputs.artifact != '' && steps.run.outputs.verdict != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ inputs.out }}

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Builds kubeskew as $KUBESKEW, unless the cache has brought it.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+if [[ ! -x $KUBESKEW ]]; then
+	go build -o "$KUBESKEW" ./cmd/kubeskew
+fi

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs kubeskew on the action's inputs, which arrive as INPUT_* variables, and publishes the report.
+set -euo pipefail
+
+args=()
+option() {
+	if [[ -n $2 ]]; then
+		args+=("--$1=$2")
+	fi
+}
+
+option out "$INPUT_OUT"
+option k8s "${INPUT_K8S:-}"
+option backend "${INPUT_BACKEND:-}"
+option kubeconfig "${INPUT_KUBECONFIG:-}"
+option checks "${INPUT_CHECKS:-}"
+option gates "${INPUT_GATES:-}"
+option strict "${INPUT_STRICT:-}"
+option baseline "${INPUT_BASELINE:-}"
+while IFS= read -r line; do
+	option set "${line%$'\r'}"
+done <<<"${INPUT_SET:-}"
+
+exec "$(dirname "$0")/publish.sh" run "${args[@]}" -- "${INPUT_PROFILE:?the input profile is required}"

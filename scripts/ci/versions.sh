@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Sets the step's output "versions" to a JSON array for a job matrix.
+set -euo pipefail
+
+versions=$("$KUBESKEW" versions --json | jq --compact-output 'map(.k8s)')
+echo "versions=$versions" >>"$GITHUB_OUTPUT"
