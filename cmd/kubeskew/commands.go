@@ -15,6 +15,7 @@ func commands() []*cobra.Command {
 		profilesCommand(),
 
 		// The catalogue.
+		fieldsCommand(),
 
 		// Reports.
 		reportCommand(),

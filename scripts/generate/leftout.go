@@ -1,0 +1,27 @@
+package main
+
+import "github.com/kubeskew/kubeskew/fixtures/fieldpath"
+
+// leftOut says why no check sets a field. A pattern is a glob over "Kind path", and the first match wins.
+var leftOut = []struct{ pattern, reason string }{
+	{"pod.spec.ephemeralContainers*", "servers refuse it in every template and new Pod; only a subresource adds it"},
+	{"pod.spec.*.readinessProbe.terminationGracePeriodSeconds", "servers refuse it in a readiness probe"},
+	{"pod.spec.resources.claims*", "servers refuse it at the level of the pod"},
+	{"pod.spec.*.volumeClaimTemplate.metadata.*", "servers allow only labels and annotations there"},
+	{"*.spec.resources.claims*", "a volume claim had it by accident, from sharing its type with containers; it means nothing"},
+	{"StatefulSet spec.volumeClaimTemplates[*].status*", "the status of a template, which means nothing"},
+	{"StatefulSet spec.volumeClaimTemplates[*].metadata.*", "system metadata of a template, which means nothing"},
+	{"CronJob spec.jobTemplate.metadata.*", "system metadata of a template, which means nothing"},
+	{"*Job *.selector*", "the server manages a Job's selector"},
+	{"*Job *.manualSelector", "the server manages a Job's selector"},
+	{"Service *odePort", "two fixtures with one node port would clash"},
+}
+
+func whyLeftOut(key fieldKey) string {
+	for _, rule := range leftOut {
+		if fieldpath.Glob(rule.pattern, key.String()) {
+			return rule.reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+)
+
+// A measurement is all that one minor's server said.
+type measurement struct {
+	version       clusters.Version
+	serverVersion string
+	schema        fieldSchema
+	served        served
+	// gates are off as the server ships, and each let it store more.
+	gates          []string
+	shipped, gated survey
+}
+
+func allChecks() []*fixtures.Check { return append(fixtures.Checks(), fixtures.Plain()) }
+
+// serversAtOnce keeps two cores busy, in under a gigabyte.
+const serversAtOnce = 2
+
+func measureAll(ctx context.Context, store *binaries.Store) ([]*measurement, error) {
+	versions := clusters.AllVersions()
+	measurements := make([]*measurement, len(versions))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(serversAtOnce)
+	for i, version := range versions {
+		group.Go(func() (err error) {
+			if measurements[i], err = measure(ctx, store, version); err != nil {
+				return fmt.Errorf("%s: %w", version, err)
+			}
+			return nil
+		})
+	}
+	return measurements, group.Wait()
+}
+
+func measure(ctx context.Context, store *binaries.Store, version clusters.Version) (*measurement, error) {
+	m := &measurement{version: version}
+	err := withServer(ctx, store, version, nil, func(s *session) (err error) {
+		m.serverVersion = s.version
+		if m.schema, err = s.readSchema(ctx); err != nil {
+			return err
+		}
+		if m.served, err = s.readServed(); err != nil {
+			return err
+		}
+		m.shipped, err = s.ask(ctx, allChecks())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	off, err := gatesOffByDefault(ctx, store, version)
+	if err != nil {
+		return nil, err
+	}
+
+	// Gates that turn out to add nothing are dropped, so that what is recorded was measured with exactly m.gates.
+	m.gated = m.shipped
+	for gates := declaredGates(m.shipped, off, m.mayNeedGate); !slices.Equal(gates, m.gates); gates = declaredGates(m.shipped, gates, m.gained) {
+		m.gates = gates
+		err := withServer(ctx, store, version, gates, func(s *session) (err error) {
+			m.gated, err = s.ask(ctx, allChecks())
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (m *measurement) mayNeedGate(q question) bool {
+	answer := m.shipped[q]
+	return answer.refusal != nil || len(m.knownButDropped(q, answer)) > 0
+}
+
+// knownButDropped lists the values that the server dropped although its schema has their fields.
+func (m *measurement) knownButDropped(q question, a answer) []fieldpath.Match {
+	kind, _ := fixtures.KindNamed(q.kind)
+	return slices.DeleteFunc(slices.Clone(a.dropped), func(value fieldpath.Match) bool {
+		keys := m.schema.along(kind, value.Path)
+		return len(keys) == 0 || !m.schema[keys[0]].leaf
+	})
+}
+
+func (m *measurement) gained(q question) bool { return len(m.gated[q].kept) > len(m.shipped[q].kept) }
+
+func (m *measurement) needsGate(q question) bool {
+	return m.gated[q].stored() && !m.shipped[q].stored()
+}
+
+// gatesOf lists the gates that were turned on for a check.
+func (m *measurement) gatesOf(check *fixtures.Check) []string {
+	return slices.DeleteFunc(slices.Clone(m.gates), func(gate string) bool { return !slices.Contains(check.CandidateGates, gate) })
+}
+
+// declaredGates lists those of some gates that the chosen questions' checks name.
+func declaredGates(questions survey, among []string, choose func(question) bool) []string {
+	gates := map[string]bool{}
+	for q := range questions {
+		for _, gate := range q.check.CandidateGates {
+			if slices.Contains(among, gate) && choose(q) {
+				gates[gate] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(gates))
+}
+
+var offGateInHelp = regexp.MustCompile(`(\w+)=true\|false \(\w+ - default=false\)`)
+
+func gatesOffByDefault(ctx context.Context, store *binaries.Store, version clusters.Version) (gates []string, err error) {
+	binary, err := store.Get(ctx, version, logStep)
+	if err != nil {
+		return nil, err
+	}
+	help, err := exec.CommandContext(ctx, binary.Path, "--help").Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s --help: %w", binary.Path, err)
+	}
+	for _, match := range offGateInHelp.FindAllSubmatch(help, -1) {
+		gates = append(gates, string(match[1]))
+	}
+	return gates, nil
+}
+
+// proveGates shows that a check is stored thanks to the gates that it names,
+// not those of another: the first server to need a set of gates is booted with that set alone.
+func proveGates(ctx context.Context, store *binaries.Store, measurements []*measurement) (problems error) {
+	proven := map[string]bool{}
+	for _, m := range measurements {
+		bySet := map[string][]*fixtures.Check{}
+		for _, check := range fixtures.Checks() {
+			set := strings.Join(m.gatesOf(check), ",")
+			needed := slices.ContainsFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool { return m.needsGate(question{check, kind.Name}) })
+			if needed && !proven[check.ID+set] {
+				proven[check.ID+set] = true
+				bySet[set] = append(bySet[set], check)
+			}
+		}
+		for _, set := range slices.Sorted(maps.Keys(bySet)) {
+			problems = errors.Join(problems, m.proveGateSet(ctx, store, bySet[set]))
+		}
+	}
+	return problems
+}
+
+func (m *measurement) proveGateSet(ctx context.Context, store *binaries.Store, checks []*fixtures.Check) error {
+	gates := m.gatesOf(checks[0])
+	return withServer(ctx, store, m.version, gates, func(s *session) error {
+		answers, err := s.ask(ctx, checks)
+		for q, answer := range answers {
+			if m.needsGate(q) && !answer.stored() {
+				return fmt.Errorf("%s needs more gates on %s than the %v that it names", q.check.ID, m.version, gates)
+			}
+		}
+		return err
+	})
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+)
+
+func TestServersAgreeWithTheCatalogue(t *testing.T) {
+	for _, server := range []fixtures.Server{{Minor: 23, Gated: true}, {Minor: 29}, {Minor: 30, Gated: true}, {Minor: clusters.NewestMinor, Gated: true}} {
+		t.Run(fmt.Sprintf("1.%d gated=%t", server.Minor, server.Gated), func(t *testing.T) {
+			g := NewWithT(t)
+			spec := clusters.Spec{Version: clusters.Version{Minor: server.Minor}}
+			if server.Gated {
+				spec.Gates = fixtures.Gates(server.Minor)
+			}
+			s, err := newSession(t.Context(), clustertest.Start(t, spec).Info())
+			g.Expect(err).NotTo(HaveOccurred())
+
+			fields := expectPacksToComeBack(t, s, server)
+			expectEachCheckToStandAlone(t, s, server)
+			if server.Minor == clusters.NewestMinor {
+				expectCoverage(t, s, fields)
+				expectPrivilegeToBeDeclared(t, s, server)
+			}
+		})
+	}
+}
+
+// expectPacksToComeBack really stores every pack, and returns the leaves that it read back.
+func expectPacksToComeBack(t *testing.T, s *session, server fixtures.Server) survey {
+	g := NewWithT(t)
+	answers := survey{}
+	for _, kind := range fixtures.Kinds() {
+		checks := slices.DeleteFunc(allChecks(), func(c *fixtures.Check) bool { return !c.On(kind, server).Stored })
+		for i, pack := range fixtures.Pack(kind, server, checks) {
+			fixture := fixtures.Build(kind, fmt.Sprint("pack-", i), namespace, pack)
+			g.Expect(s.create(t.Context(), fixture.Object)).Error().NotTo(HaveOccurred())
+			stored, err := s.resource(fixture.Object).Get(t.Context(), fixture.Object.GetName(), metav1.GetOptions{})
+			g.Expect(err).NotTo(HaveOccurred())
+			for _, part := range fixture.Parts {
+				answer := readBack(kind, part, stored)
+				g.Expect(answer.dropped).To(BeEmpty(), "%s in a %s", part.Check.ID, kind.Name)
+				answers[question{part.Check, kind.Name}] = answer
+			}
+			// Writing back what was read must be harmless, or a correct tool would be blamed.
+			g.Expect(s.resource(stored).Update(t.Context(), stored, metav1.UpdateOptions{})).Error().NotTo(HaveOccurred())
+		}
+	}
+	return answers
+}
+
+// expectEachCheckToStandAlone tries each check by itself, in a kind that changes with the check and the server.
+func expectEachCheckToStandAlone(t *testing.T, s *session, server fixtures.Server) {
+	for i, check := range fixtures.Checks() {
+		answers, kinds := survey{}, kindsOf(check)
+		kind := kinds[(i+server.Minor)%len(kinds)]
+		for _, asked := range kinds {
+			if asked.Name == kind.Name || slices.Contains(offspring(kind.Name), asked.Name) {
+				NewWithT(t).Expect(s.bisect(t.Context(), asked, answers, []*fixtures.Check{check})).To(Succeed())
+			}
+		}
+		answers.heedOffspring()
+		if answer, want := answers[question{check, kind.Name}], check.On(kind, server); answer.stored() != want.Stored {
+			t.Errorf("%s alone in a %s: the catalogue says %+v; the server dropped %v and refused with: %v", check.ID, kind.Name, want, answer.dropped, answer.refusal)
+		}
+	}
+}
+
+// expectCoverage counts what came back against the server's own schema.
+func expectCoverage(t *testing.T, s *session, answers survey) {
+	g := NewWithT(t)
+	schema, err := s.readSchema(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	readBack := (&assembly{schema: schema}).keepers(&measurement{}, answers)
+
+	var fields []catalogue.Field
+	for key, shape := range schema {
+		field, listed := catalogue.FieldAt(key.kind, key.path)
+		g.Expect(listed).To(BeTrue(), "the catalogue lacks %s", key)
+		g.Expect(field.ListKeys).To(Equal(shape.listKeys), "%s", key)
+		g.Expect(field.Check != "").To(Equal(readBack[key] != nil), "whether %s came back", key)
+		g.Expect(field.LeftOut == "" || field.LeftOut == whyLeftOut(key)).To(BeTrue(), "the reason for leaving out %s is stale", key)
+		fields = append(fields, field)
+	}
+	g.Expect(shareOf(fields, inCreatablePodSpec).percent()).To(BeNumerically(">=", 95))
+}
+
+func expectPrivilegeToBeDeclared(t *testing.T, s *session, server fixtures.Server) {
+	const guarded = "baseline"
+	g := NewWithT(t)
+	g.Expect(s.furnish(t.Context(), guarded, map[string]string{"pod-security.kubernetes.io/enforce": "baseline"})).To(Succeed())
+	pod, _ := fixtures.KindNamed("Pod")
+	for _, check := range allChecks() {
+		if !check.On(pod, server).Stored {
+			continue
+		}
+		object := fixtures.Build(pod, "probe", guarded, []*fixtures.Check{check}).Object
+		if check.Privileged {
+			_, err := s.resource(object).Create(t.Context(), object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+			g.Expect(err).To(MatchError(ContainSubstring("violates PodSecurity")), check.ID)
+		} else {
+			g.Expect(s.create(t.Context(), object, metav1.DryRunAll)).Error().NotTo(HaveOccurred(), check.ID)
+		}
+	}
+}
