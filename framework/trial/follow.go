@@ -78,8 +78,8 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 		case <-sub.changed:
 		case <-settling:
 			// A write that has begun to repeat is watched until it is plain whether it loops.
-			if count := sub.futileRepeats(); count > max(repeats, 1) && count < loopRepeats {
-				repeats, settling = count, time.After(s.quietPeriod())
+			if loop := sub.longestLoop(); loop.repeats > repeats && !loop.proven() {
+				repeats, settling = loop.repeats, time.After(s.quietPeriod())
 			} else {
 				overdue, settling = true, nil
 			}

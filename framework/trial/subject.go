@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"sync"
 
@@ -79,8 +81,9 @@ type childRule struct {
 // A write is a request by the tool that concerns a subject.
 type write struct {
 	record.Request
-	name  string
-	child *childRule
+	name       string
+	child      *childRule
+	bodyDigest string
 }
 
 func objectKey(object client.Object) client.ObjectKey { return client.ObjectKeyFromObject(object) }
@@ -133,6 +136,7 @@ func (s *subject) historyOf(rule *childRule, name string) *history {
 func (s *subject) histories() []*history { return append([]*history{s.fixtureLog}, s.childLogs...) }
 
 func (s *subject) wrote(w *write) {
+	w.bodyDigest = fmt.Sprint(crc32.ChecksumIEEE(w.Body))
 	s.change(func() {
 		if len(s.writes) >= bodiesKept {
 			w.Body = nil

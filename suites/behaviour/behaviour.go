@@ -23,7 +23,7 @@ func Specs(*plan.Plan) []suite.Spec {
 	return []suite.Spec{
 		spec(suite.StaysUp, "The tool starts and stays up", staysUp),
 		spec("behaviour.removed-api", "It uses no API version that is gone, or going", usesLiveAPIs),
-		spec("behaviour.write-loop", "It does not repeat a write that the server does not keep", settles),
+		spec("behaviour.write-loop", "It does not repeat a write that changes nothing", settles),
 		spec("behaviour.new-field-old-server", "It writes no field that the server lacks", waitsForFields),
 	}
 }
@@ -86,7 +86,7 @@ func settles(session *trial.Session, explain diagnose.Case, verdict *suite.Verdi
 		for _, change := range loops[0].Wanted {
 			wanted = append(wanted, trial.Damage{Change: change})
 		}
-		const message = "the tool sends the same write again and again, and the server does not keep it"
+		const message = "the tool sends the same write again and again, and it changes nothing"
 		return explain.Conduct(result.Looping, diagnose.WriteLoop, message, wanted, trial.Source{Request: loops[0].Request})
 	}).Expect(len(loops)).To(BeZero())
 }
