@@ -48,7 +48,7 @@ func TestAudit(t *testing.T) {
 
 func (w *world) oneIsFaulty(t *testing.T, g *WithT) {
 	o := w.namespace(t, "three", nil,
-		testHook{name: "healthy", does: annotate, label: "inject"},
+		testHook{name: "healthy", does: mark, label: "inject"},
 		testHook{name: "faulty", does: drops("sleep", "appArmorProfile"), resources: []string{"pods", "deployments"}},
 		testHook{name: "policy", does: allow, validating: true, resources: everything})
 	o = w.as(t, o, "auditor", may("*", "*"))
@@ -91,7 +91,7 @@ func (w *world) oneIsFaulty(t *testing.T, g *WithT) {
 
 func (w *world) healthy(t *testing.T, g *WithT) {
 	o := w.namespace(t, "healthy", map[string]string{"pod-security.kubernetes.io/enforce": "baseline"},
-		testHook{name: "injector", does: annotate, label: "inject"},
+		testHook{name: "injector", does: mark, label: "inject"},
 		testHook{name: "lenient", does: allow, failOpen: true, resources: everything},
 		testHook{name: "unasked", does: drops("sleep"), label: "other"})
 	o.Labels = map[string]string{"inject": "yes"}
@@ -100,6 +100,7 @@ func (w *world) healthy(t *testing.T, g *WithT) {
 	g.Expect(report.of("image-volume", "Pod")).To(Equal("pass"))
 	g.Expect(report.of("pod-resources", "Pod")).To(Equal("not-applicable"))
 	g.Expect(report.text()).To(ContainSubstring("PodLevelResources is off"))
+	g.Expect(report.count(result.Warn)).To(BeZero(), report.text())
 }
 
 // dropsImageVolumes leaves the containers' images alone.
@@ -113,7 +114,7 @@ func dropsImageVolumes(object map[string]any) (patch []map[string]any, _ string)
 func (w *world) gates(t *testing.T, g *WithT) {
 	o := w.namespace(t, "gates", nil,
 		testHook{name: "faulty", does: dropsImageVolumes, resources: everything},
-		testHook{name: "healthy", does: annotate},
+		testHook{name: "healthy", does: mark},
 		testHook{name: "dead", failOpen: true})
 	o.Strict = true
 	report := run(t, o, result.Fail)
@@ -182,7 +183,7 @@ func (w *world) idleOptIn(t *testing.T, g *WithT) {
 
 func (w *world) rules(t *testing.T, g *WithT) {
 	o := w.namespace(t, "rules", map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
-		testHook{name: "healthy", does: annotate, resources: []string{"pods", "services", "daemonsets"}},
+		testHook{name: "healthy", does: mark, resources: []string{"pods", "services", "daemonsets"}},
 		testHook{name: "down", resources: []string{"jobs"}},
 		testHook{name: "demanding", does: denies("spec"), validating: true, resources: []string{"cronjobs"}})
 	none := core.ResourceList{core.ResourceServices: resource.MustParse("0")}

@@ -8,6 +8,7 @@ import (
 	admission "k8s.io/api/admissionregistration/v1"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 )
 
 // suspects names all that may have changed an attempt's object.
@@ -71,22 +72,28 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 			return shown
 		}
 	}
-	if j.gateIsOff() {
+	gates, off := j.gatesOf(harmed.kind)
+	if len(off) > 0 {
 		return serverDrops
 	}
 	// Whether a Service is valid depends on the cluster's address ranges and ports.
-	if len(j.check.Gates) > 0 && len(j.gates) == 0 || harmed.refusal != nil && !harmed.kind.HasPod {
+	if len(gates) > 0 && len(j.gates) == 0 || harmed.refusal != nil && !harmed.kind.HasPod {
 		return serverUnknown
 	}
 	return serverKeeps
 }
 
-// gateIsOff goes by the server's metrics. A gate that they no longer list is on for good.
-func (j *judge) gateIsOff() bool {
-	return slices.ContainsFunc(j.check.Gates, func(gate string) bool {
-		on, listed := j.gates[gate]
-		return listed && !on
-	})
+// gatesOf lists the gates that the check has ever needed in a kind, and those that
+// the server's metrics show to be off. One that they no longer list is on for good.
+func (j *judge) gatesOf(kind fixtures.Kind) (gates, off []string) {
+	measured, _ := catalogue.CheckNamed(j.check.ID)
+	gates = measured.StorageIn(kind.Name).Gates
+	for _, gate := range gates {
+		if on, listed := j.gates[gate]; listed && !on {
+			off = append(off, gate)
+		}
+	}
+	return gates, off
 }
 
 func (j *judge) shownBy(witnesses ...*attempt) storage {

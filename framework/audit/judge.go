@@ -113,21 +113,25 @@ func (j *judge) harmed(ctx context.Context, sent *attempt, r *Result) {
 	if len(suspects) > 0 {
 		stores = j.serverStores(ctx, sent)
 	}
-	gates := strings.Join(j.check.Gates, " or ")
+	gates, off := j.gatesOf(sent.kind)
+	if len(off) > 0 {
+		gates = off
+	}
+	gate := "the feature gate " + strings.Join(gates, " or ")
 	switch {
 	case r.Reason == result.Changed && j.isOld():
 		// Built-in plugins do this too, as AlwaysPullImages does.
 		r.Outcome, r.Candidates = result.Warn, append(suspects, "the server's own admission plugins")
 		r.Message = "a value that every library knows was changed, so perhaps on purpose"
-	case stores == serverDrops && gates != "" && (len(j.gates) == 0 || j.gateIsOff()):
-		*r = Result{Check: r.Check, Kind: r.Kind, Outcome: result.NotApplicable, Message: "the feature gate " + gates + " is off"}
+	case stores == serverDrops && len(gates) > 0 && (len(j.gates) == 0 || len(off) > 0):
+		*r = Result{Check: r.Check, Kind: r.Kind, Outcome: result.NotApplicable, Message: gate + " is off"}
 	case stores == serverDrops:
 		r.Outcome, r.Reason, r.Message = result.Inconclusive, "", "the server does not store it although it should, and no webhook is the cause"
 	case stores == serverUnknown:
 		r.Outcome, r.Reason, r.Candidates = result.Inconclusive, "", suspects
 		r.Message = "either the server's own settings refuse it, or a webhook damages it"
-		if gates != "" {
-			r.Message = "either the feature gate " + gates + " is off, or a webhook damages it; from 1.26, permission to get /metrics tells which"
+		if len(gates) > 0 {
+			r.Message = "either " + gate + " is off, or a webhook damages it; from 1.26, permission to get /metrics tells which"
 		}
 	default:
 		r.Outcome = result.Fail

@@ -62,8 +62,8 @@ type behaviour func(object map[string]any) (patch []map[string]any, denial strin
 
 func allow(map[string]any) ([]map[string]any, string) { return nil, "" }
 
-func annotate(map[string]any) ([]map[string]any, string) {
-	return []map[string]any{{"op": "add", "path": "/metadata/annotations", "value": map[string]any{"seen": "yes"}}}, ""
+func mark(map[string]any) ([]map[string]any, string) {
+	return []map[string]any{{"op": "add", "path": "/metadata/labels/seen", "value": "yes"}}, ""
 }
 
 // pointers finds the fields with these names, as JSON pointers.
@@ -88,7 +88,7 @@ func pointers(value any, at string, names []string) (found []string) {
 // drops sends the patch of a webhook that compares the request with its copy in old structs.
 func drops(names ...string) behaviour {
 	return func(object map[string]any) ([]map[string]any, string) {
-		patch, _ := annotate(object)
+		patch, _ := mark(object)
 		for _, pointer := range pointers(object, "", names) {
 			patch = append(patch, map[string]any{"op": "remove", "path": pointer})
 		}

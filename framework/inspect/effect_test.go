@@ -23,16 +23,23 @@ func TestEffectsAreTheServers(t *testing.T) {
 	deployments := dynamic.NewForConfigOrDie(must(cluster.Info().RESTConfig())).Resource(kind.GVR).Namespace("default")
 	all, checks, asked := newRisks(minor, nil), fixtures.Checks(), map[string]Effect{}
 	for library := catalogue.OldestLibrary; library < minor; library++ {
-		for _, field := range all.unknownTo(library) {
+		unknown := all.unknownTo(library)
+		for _, field := range unknown {
 			entry, _ := catalogue.FieldAt("", field.Path)
 			at := slices.IndexFunc(checks, func(check *fixtures.Check) bool { return check.ID == entry.Check && check.AppliesTo(kind) })
 			if at < 0 || asked[field.Path] != "" {
 				continue
 			}
 			object := fixtures.Build(kind, "effect", "default", checks[at:at+1]).Object
-			path, _ := kind.Resolve(fieldpath.MustParse(field.Path))
-			for _, parent := range fieldpath.Find(object.Object, path[:len(path)-1], kind.ListKeys) {
-				delete(parent.Value.(map[string]any), path[len(path)-1].Name)
+			// What refers to a field goes with it, as a container's claims go with the pod's.
+			for _, dropped := range unknown {
+				if dropped.Kind != "" || dropped.Effect == Refused && dropped.Path != field.Path {
+					continue
+				}
+				path, _ := kind.Resolve(fieldpath.MustParse(dropped.Path))
+				for _, parent := range fieldpath.Find(object.Object, path[:len(path)-1], kind.ListKeys) {
+					delete(parent.Value.(map[string]any), path[len(path)-1].Name)
+				}
 			}
 			_, err := deployments.Create(t.Context(), object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 			if asked[field.Path] = field.Effect; field.Effect == Refused && !apierrors.IsInvalid(err) || field.Effect == Lost && err != nil {
