@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
 	admission "k8s.io/api/admissionregistration/v1"
@@ -55,8 +56,7 @@ const (
 func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 	var witnesses []*attempt
 	for _, s := range j.surveys {
-		// The server treats a few fields differently from kind to kind.
-		if sent := s.decisive[j.check]; sent != nil && j.check.On(s.kind, j.server) == j.check.On(harmed.kind, j.server) {
+		if sent := s.decisive[j.check]; sent != nil && j.storedAlike(s.kind, harmed.kind) {
 			witnesses = append(witnesses, sent)
 		}
 	}
@@ -64,7 +64,7 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 		return shown
 	}
 	deployment, _ := fixtures.KindNamed("Deployment")
-	if j.check != fixtures.Plain() && j.check.PodOnly() && j.check.On(deployment, j.server).Stored {
+	if j.check != fixtures.Plain() && j.check.PodOnly() && j.check.AppliesTo(deployment) && j.storedAlike(deployment, harmed.kind) {
 		if j.template == nil {
 			j.template = j.sendAsTemplate(ctx, deployment, j.check)
 		}
@@ -83,11 +83,21 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 	return serverKeeps
 }
 
+func (j *judge) storageIn(kind fixtures.Kind) catalogue.Storage {
+	measured, _ := catalogue.CheckNamed(j.check.ID)
+	return measured.StorageIn(kind.Name)
+}
+
+// storedAlike says that one kind can speak for another. Older servers do not
+// validate a StatefulSet's pod, so there it keeps what a gate would refuse.
+func (j *judge) storedAlike(kind, other fixtures.Kind) bool {
+	return reflect.DeepEqual(j.storageIn(kind), j.storageIn(other))
+}
+
 // gatesOf lists the gates that the check has ever needed in a kind, and those that
 // the server's metrics show to be off. One that they no longer list is on for good.
 func (j *judge) gatesOf(kind fixtures.Kind) (gates, off []string) {
-	measured, _ := catalogue.CheckNamed(j.check.ID)
-	gates = measured.StorageIn(kind.Name).Gates
+	gates = j.storageIn(kind).Gates
 	for _, gate := range gates {
 		if on, listed := j.gates[gate]; listed && !on {
 			off = append(off, gate)

@@ -133,7 +133,7 @@ func (a *auditor) listBlindSpots() {
 	}
 	newer := fmt.Sprintf("Fields newer than 1.%d, which this server drops before any webhook sees them", a.server.Minor)
 	if len(headlines) > 0 {
-		newer += fmt.Sprintf(": %d checks, among them %s", len(a.report.NewerChecks), strings.Join(headlines, ", "))
+		newer += ", such as those of " + strings.Join(headlines, ", ")
 	}
 	spots := []string{
 		newer + ". For those, use kubeskew inspect or kubeskew run.",
