@@ -122,7 +122,7 @@ func (r *planned) addFixtures(paths []string, notices io.Writer) error {
 	arms := r.plan.Arms()
 	for _, object := range objects {
 		if slices.ContainsFunc(arms, func(arm plan.Arm) bool { return arm.Kind == object.GetKind() }) {
-			r.plan.Own = append(r.plan.Own, object.Object)
+			r.plan.AddOwn(object)
 		} else {
 			fmt.Fprintf(notices, "--fixtures: leaving out %s %s: the profile's kinds do not have it\n", object.GetKind(), report.Line(object.GetName()))
 		}

@@ -88,9 +88,9 @@ func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
 			checks = append(checks, check)
 		}
 	}
-	for i, object := range p.Own {
-		if object["kind"] == kind.Name {
-			checks = append(checks, p.ownCheck(i))
+	for _, own := range p.Own {
+		if own.Object["kind"] == kind.Name {
+			checks = append(checks, own.Check)
 		}
 	}
 	return checks

@@ -13,21 +13,23 @@ import (
 
 const ownPrefix = "preserve.own."
 
+// Own is one of the user's own fixtures.
+type Own struct {
+	Check  *fixtures.Check
+	Object map[string]any
+}
+
 // IsOwn says whether a check is one of the user's own fixtures.
 func IsOwn(check *fixtures.Check) bool { return strings.HasPrefix(check.ID, ownPrefix) }
 
-func (p *Plan) ownCheck(index int) *fixtures.Check {
-	object := unstructured.Unstructured{Object: p.Own[index]}
-	id, namesakes := ownPrefix+object.GetName(), 1
-	for _, earlier := range p.Own[:index] {
-		if earlier := (unstructured.Unstructured{Object: earlier}); earlier.GetName() == object.GetName() && earlier.GetKind() == object.GetKind() {
-			namesakes++
-		}
+// AddOwn adds one of the user's own fixtures, and its check.
+func (p *Plan) AddOwn(object *unstructured.Unstructured) {
+	id := ownPrefix + object.GetName()
+	taken := func(own Own) bool { return own.Check.ID == id && own.Object["kind"] == object.GetKind() }
+	for namesakes := 2; slices.ContainsFunc(p.Own, taken); namesakes++ {
+		id = fmt.Sprintf("%s%s_%d", ownPrefix, object.GetName(), namesakes) // no object's name has an underscore
 	}
-	if namesakes > 1 {
-		id += fmt.Sprintf("_%d", namesakes) // no object's name has an underscore
-	}
-	return &fixtures.Check{ID: id, Title: "Your own " + object.GetName() + " comes through whole"}
+	p.Own = append(p.Own, Own{&fixtures.Check{ID: id, Title: "Your own " + object.GetName() + " comes through whole"}, object.Object})
 }
 
 // Fixture builds the object that carries these checks. One of the user's own comes alone.
@@ -35,12 +37,8 @@ func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fix
 	if len(checks) != 1 || !IsOwn(checks[0]) {
 		return fixtures.Build(kind, name, namespace, checks)
 	}
-	var object *unstructured.Unstructured
-	for i, own := range p.Own {
-		if own["kind"] == kind.Name && p.ownCheck(i).ID == checks[0].ID {
-			object = (&unstructured.Unstructured{Object: own}).DeepCopy()
-		}
-	}
+	own := p.Own[slices.IndexFunc(p.Own, func(own Own) bool { return own.Check == checks[0] })]
+	object := (&unstructured.Unstructured{Object: own.Object}).DeepCopy()
 	object.SetName(name)
 	object.SetNamespace(namespace)
 	if fieldpath.Get(object.Object, fieldpath.Fields("metadata", "labels", "app")) == nil {

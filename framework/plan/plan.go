@@ -31,9 +31,8 @@ type Plan struct {
 	Build
 	// Predecessor, if set, is the build that this one replaces on a settled cluster.
 	Predecessor *Build
-	// Own are the user's own fixtures.
-	Own    []profile.Object
-	Checks Filter
+	Own         []Own
+	Checks      Filter
 
 	Backend, Gates  string
 	Strict, Keep    bool

@@ -97,8 +97,8 @@ func (l *Lab) furnish(ctx context.Context) error {
 
 // ownAccounts are the service accounts of the user's own Pods, which admission looks up.
 func (l *Lab) ownAccounts() (accounts []*unstructured.Unstructured) {
-	for _, object := range l.Job.Own {
-		if name, _, _ := unstructured.NestedString(object, "spec", "serviceAccountName"); name != "" {
+	for _, own := range l.Job.Own {
+		if name, _, _ := unstructured.NestedString(own.Object, "spec", "serviceAccountName"); name != "" {
 			accounts = append(accounts, bare("ServiceAccount", name))
 		}
 	}

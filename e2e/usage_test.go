@@ -1,0 +1,154 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func write(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// edited is a specimen's profile with one text replaced.
+func edited(t *testing.T, specimen []string, old, new string) []string {
+	t.Helper()
+	text, err := os.ReadFile(specimen[0])
+	if err != nil || !strings.Contains(string(text), old) {
+		t.Fatalf("%s lacks %q: %v", specimen[0], old, err)
+	}
+	return append([]string{write(t, "profile.yaml", strings.Replace(string(text), old, new, 1))}, specimen[1:]...)
+}
+
+func TestBadUsageStartsNothing(t *testing.T) {
+	t.Parallel()
+	good := harness.Specimen(t, "deployment", "v0.28", "patch")
+	mine := write(t, "profile.yaml", "not a report")
+	for says, args := range map[string][]string{
+		"profile.yaml:":         edited(t, good, "trigger:", "triger:"),
+		"nonesuch":              edited(t, good, "${namespace}", "${nonesuch}"),
+		"expected ]":            edited(t, good, "env[name=SPECIMEN_*]", "env[name=SPECIMEN_*"),
+		"no/such/binary":        slices.Concat(good, []string{"--set", "binary=no/such/binary"}),
+		"1.30":                  slices.Concat(good, []string{"--k8s", "1.3"}),
+		"names no check":        slices.Concat(good, []string{"--checks", "sleep"}),
+		"use all or default":    slices.Concat(good, []string{"--gates", "some"}),
+		"a run would overwrite": slices.Concat(good, []string{"--out", filepath.Dir(mine)}),
+	} {
+		outcome := harness.Run(t, args)
+		outcome.WantExit(t, 2)
+		outcome.WantOutput(t, says)
+		if strings.Contains(outcome.Output, "starting") {
+			t.Errorf("%s: something was started", says)
+		}
+	}
+}
+
+func TestStarterProfilesRun(t *testing.T) {
+	t.Parallel()
+	for _, kind := range profile.Types() {
+		file := filepath.Join(t.TempDir(), "kubeskew.yaml")
+		harness.Command(t, "init", kind, "--out", file).WantExit(t, 0)
+		harness.Run(t, []string{file}, "--k8s", "1.34", "--checks", "plain,prestop-sleep").WantClean(t)
+	}
+}
+
+func TestActingOutsideOwnsPrintsTheLineToAdd(t *testing.T) {
+	t.Parallel()
+	specimen := edited(t, harness.Specimen(t, "deployment", "v0.28", "patch"), "env[name=SPECIMEN_*]", "env[name=OTHER]")
+	outcome := harness.Run(t, specimen, "--k8s", "1.30", "--checks", "plain", "--timeout", "5s")
+	outcome.WantExit(t, 3)
+	outcome.Want(t, want{Outcome: inconclusive, Reason: result.NeverActed, Says: []string{"- pod.spec.containers[*].env[name=SPECIMEN_"}})
+	outcome.WantOutput(t, "PATCH /apis/apps/v1/")
+}
+
+func TestOwningAParentExcusesNoLoss(t *testing.T) {
+	t.Parallel()
+	specimen := edited(t, harness.Specimen(t, "deployment", "v0.28", "put"), "owns:", `unsupported:
+  - {field: "pod.spec.containers[*].lifecycle.postStart", reason: it has no use for them}
+owns:
+  - pod.spec`)
+	harness.Run(t, specimen, "--k8s", "1.30", "--checks", headline).Want(t,
+		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost},
+		want{Check: "*.poststart-sleep", Outcome: notApplicable, Reason: result.Excluded, Says: []string{"no use for them"}},
+	)
+	named := edited(t, specimen, "  - pod.spec\n", "  - pod.spec.securityContext.appArmorProfile\n  - pod.spec.*ontainers[*].securityContext.appArmorProfile\n")
+	harness.Run(t, named, "--k8s", "1.30", "--checks", "apparmor-profile").WantClean(t)
+}
+
+func TestATriggersOwnWriteIsNoProof(t *testing.T) {
+	t.Parallel()
+	specimen := edited(t, harness.Specimen(t, "deployment", "v0.28", "idle"), "trigger:", `trigger:
+  - patch: {merge: {metadata: {annotations: {specimen.kubeskew.io/mark: by-the-step}}}}
+  - exec: [kubectl, set, env, "deployment/${case}", "--namespace=${namespace}", SPECIMEN_X=by-the-step]`)
+	harness.Run(t, specimen, "--k8s", "1.30", "--checks", "plain", "--timeout", "8s").Want(t, want{Outcome: inconclusive, Reason: result.NeverActed})
+}
+
+func TestOwnFixturesBaselineAndSecrets(t *testing.T) {
+	t.Parallel()
+	const secret = "hunter2-hunter2"
+	own := write(t, "dump.yaml", "\ufeff"+strings.ReplaceAll(`apiVersion: v1
+kind: List
+items:
+- {apiVersion: v1, kind: ConfigMap, metadata: {name: other}}
+- apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web, namespace: shop, uid: abc, resourceVersion: "7"}
+  spec:
+    selector: {matchLabels: {run: web}}
+    template:
+      metadata: {labels: {run: web}}
+      spec:
+        containers: [{name: nginx, image: nginx, securityContext: {appArmorProfile: {type: RuntimeDefault}}}]
+  status: {replicas: 3}
+---
+`, "\n", "\r\n"))
+	specimen := edited(t, harness.Specimen(t, "deployment", "v0.28", "put"), "given:", `given:
+  - apply: {apiVersion: v1, kind: Secret, metadata: {name: "${case}"}, stringData: {key: `+secret+`}}`)
+	args := []string{"--k8s", "1.30", "--fixtures", own, "--checks", "plain,own.*"}
+	first := harness.Run(t, specimen, args...)
+	first.WantExit(t, 1)
+	first.Want(t, want{Check: "preserve.own.web", Outcome: fail, Reason: result.Lost, Mechanism: "typed-put", Names: []string{"[name=nginx].securityContext.appArmorProfile"}})
+
+	err := filepath.WalkDir(first.Dir, func(path string, entry os.DirEntry, err error) error {
+		if text, _ := os.ReadFile(path); strings.Contains(string(text), secret) {
+			t.Errorf("%s has the Secret's value", path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	known := harness.Run(t, specimen, append(args, "--baseline", first.Dir)...)
+	known.WantExit(t, 0)
+	known.Want(t, want{Check: "preserve.own.web", Outcome: fail})
+}
+
+func TestKeepLeavesTheFailedClusterUp(t *testing.T) {
+	t.Parallel()
+	running := harness.Start(t, nil, slices.Concat([]string{"run"}, harness.Specimen(t, "deployment", "v0.28", "put"), []string{"--k8s", "1.30", "--checks", "prestop-sleep", "--keep"})...)
+	g := gomega.NewWithT(t)
+	g.Eventually(running.Output, 10*time.Minute).Should(gomega.ContainSubstring("Press Ctrl-C"))
+	kubeconfig := regexp.MustCompile(`KUBECONFIG=(.*)`).FindStringSubmatch(running.Output())[1]
+	g.Expect(exec.Command("kubectl", "--kubeconfig", kubeconfig, "--cache-dir", t.TempDir(), "get", "deployments", "-A").Output()).To(gomega.ContainSubstring("deployment-0"))
+
+	g.Expect(running.Process.Signal(os.Interrupt)).To(gomega.Succeed())
+	running.Finish(t).WantExit(t, 1)
+	g.Expect(kubeconfig).NotTo(gomega.BeAnExistingFile())
+}
