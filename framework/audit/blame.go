@@ -54,8 +54,17 @@ const (
 // every kind, so a kind that keeps the field shows it on, and one that loses the
 // field with no webhook in the way shows it off.
 func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
+	gates, off := j.gatesOf(harmed.kind)
+	// Kinds differ in how strictly they are validated, so for a refusal the metrics count most.
+	if harmed.refusal != nil && len(off) > 0 {
+		return serverDrops
+	}
 	var witnesses []*attempt
 	for _, s := range j.surveys {
+		// Before 1.34 a StatefulSet's pod is not validated: it keeps what a gate would refuse.
+		if harmed.refusal != nil && s.kind.Name == "StatefulSet" {
+			continue
+		}
 		if sent := s.decisive[j.check]; sent != nil && j.storedAlike(s.kind, harmed.kind) {
 			witnesses = append(witnesses, sent)
 		}
@@ -72,7 +81,6 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 			return shown
 		}
 	}
-	gates, off := j.gatesOf(harmed.kind)
 	if len(off) > 0 {
 		return serverDrops
 	}
@@ -88,8 +96,7 @@ func (j *judge) storageIn(kind fixtures.Kind) catalogue.Storage {
 	return measured.StorageIn(kind.Name)
 }
 
-// storedAlike says that one kind can speak for another. Older servers do not
-// validate a StatefulSet's pod, so there it keeps what a gate would refuse.
+// storedAlike says that one kind can speak for another.
 func (j *judge) storedAlike(kind, other fixtures.Kind) bool {
 	return reflect.DeepEqual(j.storageIn(kind), j.storageIn(other))
 }

@@ -33,7 +33,7 @@ func TestEffectsAreTheServers(t *testing.T) {
 			object := fixtures.Build(kind, "effect", "default", checks[at:at+1]).Object
 			// What refers to a field goes with it, as a container's claims go with the pod's.
 			for _, dropped := range unknown {
-				if dropped.Kind != "" || dropped.Effect == Refused && dropped.Path != field.Path {
+				if dropped.Kind != "" || dropped.Library != field.Library || dropped.Effect == Refused && dropped.Path != field.Path {
 					continue
 				}
 				path, _ := kind.Resolve(fieldpath.MustParse(dropped.Path))
