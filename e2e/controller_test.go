@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -74,6 +75,25 @@ func TestTypedPutIsLoudOrSilent(t *testing.T) {
 		}
 		if r.Diagnosis.NeedsLibrary != "v0.29" || !strings.HasPrefix(r.Diagnosis.Request, "PUT ") || !strings.HasPrefix(outcome.Report.Tool.Library, "v0.28.") {
 			t.Errorf("diagnosis %+v, tool %+v", r.Diagnosis, outcome.Report.Tool)
+		}
+	}
+}
+
+// A typed round trip must lose the fields that its library lacks, and no others.
+func TestEveryCheckFailsExactlyWhenTheLibraryLacksItsField(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "controller", "v0.22", "put", "1.34", "--checks", "preserve")
+	outcome.Want(t, want{Check: "preserve.plain", Outcome: pass})
+	checks := map[string]*fixtures.Check{fixtures.Plain().ID: fixtures.Plain()}
+	for _, check := range fixtures.Checks() {
+		checks[check.ID] = check
+	}
+	for _, r := range outcome.Report.Results {
+		check := checks[r.Check]
+		switch damaged := r.Outcome == fail || r.Outcome == warn; {
+		case r.Outcome == notApplicable:
+		case r.Outcome == inconclusive, damaged == check.KnownTo(22), damaged && r.Mechanism != "typed-put":
+			t.Errorf("%s on %s, of library %q: %s %s %s %q: %.200s", r.Check, r.Kind, check.Library, r.Outcome, r.Reason, r.Mechanism, r.Paths, r.Message)
 		}
 	}
 }

@@ -54,7 +54,7 @@ For an image, give --image sha256:HEX in place of --binary.
 ## Reproduce it
 
 These commands repeat the run, with the same version of kubeskew. Run them in a copy of this
-folder: the profile is %[3]s, and any files that came with it are under profile/.
+folder: the profile is %[3]s, and the digests of the files that it names are in the report.
 
 %[4]s
 ## Files

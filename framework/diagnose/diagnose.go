@@ -127,13 +127,12 @@ func (c Case) explain(reason result.Reason, message string, damage []trial.Damag
 	diagnosis := &result.Diagnosis{Diff: shortDiff(damage)}
 	finding := &trial.Finding{Outcome: result.Fail, Reason: reason, Message: message, Paths: Paths(damage), Mechanism: Unknown, Diagnosis: diagnosis}
 	for _, d := range damage {
-		library := c.libraryOf(d.Path)
-		lacks := library != "" && (c.Job.Library == "" || semver.Compare(c.Job.Library, library) < 0)
-		if lacks && d.Type == diff.Removed && semver.Compare(library, diagnosis.NeedsLibrary) > 0 {
-			diagnosis.NeedsLibrary = library
+		needs, lacks := c.gapAt(d.Path)
+		if d.Type == diff.Removed && semver.Compare(needs, diagnosis.NeedsLibrary) > 0 {
+			diagnosis.NeedsLibrary = needs
 		}
 		if finding.Mechanism == Unknown {
-			finding.Mechanism = mechanismOf(d, lacks || d.Path[len(d.Path)-1].Name == plant.Name)
+			finding.Mechanism = mechanismOf(d, lacks)
 		}
 	}
 	diagnosis.Remedy = remedies[finding.Mechanism]
@@ -144,20 +143,21 @@ func (c Case) explain(reason result.Reason, message string, damage []trial.Damag
 	return finding
 }
 
-// libraryOf is the first k8s.io/api that knows a path, or "" if the oldest does.
-func (c Case) libraryOf(path fieldpath.Path) (library string) {
-	if c.Check == nil {
-		return ""
+// gapAt says whether the tool's library may lack a path and, if a newer one has it, which is the first.
+func (c Case) gapAt(path fieldpath.Path) (needs string, lacks bool) {
+	if planted := path[len(path)-1].Name == plant.Name; planted || c.Check == nil {
+		return "", planted
 	}
+	built := semver.MajorMinor(c.Job.Library)
 	for depth := 1; depth <= len(path); depth++ {
-		if field, _ := c.Arm.FixtureKind().Field(path[:depth]); semver.Compare(field.Library, library) > 0 {
-			library = field.Library
+		field, _ := c.Arm.FixtureKind().Field(path[:depth])
+		tooOld := semver.Compare(built, field.Library) < 0
+		tooNew := field.LastLibrary != "" && (built == "" || semver.Compare(built, field.LastLibrary) > 0)
+		if lacks = lacks || tooOld || tooNew; tooOld && semver.Compare(field.Library, needs) > 0 {
+			needs = field.Library
 		}
 	}
-	if path[len(path)-1].Name == plant.Name {
-		return ""
-	}
-	return library
+	return needs, lacks
 }
 
 // The size of a short diff.

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/diagnose"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -20,10 +21,14 @@ import (
 func Specs(p *plan.Plan) (specs []suite.Spec) {
 	for _, arm := range p.Arms() {
 		for _, check := range p.FieldChecks(arm.FixtureKind()) {
+			since := check.Since
+			if check == fixtures.Plain() {
+				since = clusters.OldestMinor
+			}
 			specs = append(specs, suite.Spec{
 				Check: result.Check{
 					ID: check.ID, Title: check.Title, Headline: check.Headline || plan.IsOwn(check),
-					RequiredFrom: suite.Minor(check.Since), RequiredUntil: suite.Minor(check.Until),
+					RequiredFrom: suite.Minor(since), RequiredUntil: suite.Minor(check.Until),
 				},
 				Arm: arm,
 				Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
