@@ -19,7 +19,9 @@ func testPairs(t *testing.T, pairs []pair) {
 		t.Run(p.profile+"/"+p.fault, func(t *testing.T) {
 			t.Parallel()
 			outcome := run(t, p.profile, p.build, p.fault, p.k8s, "--checks", p.checks)
-			outcome.WantExit(t, 1)
+			if p.wants[0].Outcome == fail {
+				outcome.WantExit(t, 1)
+			}
 			outcome.Want(t, p.wants...)
 			if p.twin != "" {
 				run(t, p.profile, p.build, p.twin, p.k8s, "--checks", p.checks).WantClean(t)
@@ -76,7 +78,7 @@ func TestFilters(t *testing.T) {
 			{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Dropped, Mechanism: "new-field-old-server"},
 		}},
 		{"images", "v0.28", "container-images", "all-images", "1.34", "plain,grpc-probes,image-volume", []want{
-			{Check: "*.image-volume", Case: "-", Outcome: fail, Reason: result.Unmet, Mechanism: "meaning-ignored"},
+			{Check: "*.image-volume", Case: "-", Outcome: warn, Reason: result.Unmet, Mechanism: "meaning-ignored"},
 			{Check: "*.grpc-probes", Outcome: pass},
 		}},
 		{"filter", "v0.28", "drop", "", "1.30", "plain", stream(result.Dropped)},

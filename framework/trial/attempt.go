@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/replay"
 )
@@ -53,6 +55,34 @@ func (s *subject) attempts() (all []attempt) {
 		}
 	}
 	return all
+}
+
+// unmaskDefaults turns a change into a loss where the tool's write lacked the value, and the server put its default there.
+func (s *subject) unmaskDefaults(h *history, index int, changes []change) []change {
+	changes = slices.Clone(changes)
+	views := map[author]map[string]any{}
+	for i, c := range changes {
+		if c.Type != diff.Changed {
+			continue
+		}
+		by, _ := s.authorOf(h, h.revisions[index], c)
+		if _, known := views[by]; !known {
+			var wanted map[string]any
+			if by.admission != nil {
+				wanted, _ = replay.Admission(s.baseline, by.admission)
+			} else if by.write != nil {
+				wanted, _ = replay.Request(h.revisions[max(0, index-1)].object, &by.write.Request)
+			}
+			if views[by] = nil; wanted != nil {
+				_, views[by] = s.views(h, wanted)
+			}
+		}
+		if views[by] != nil && fieldpath.Get(views[by], c.Path) == nil {
+			changes[i].Type = diff.Removed
+			changes[i].whole = &changes[i].Change
+		}
+	}
+	return changes
 }
 
 // asShown is a stored object as the tool read it.

@@ -89,7 +89,7 @@ func (s *subject) judgeHistory(h *history, j *judgement) {
 		if i == 0 && rev.changes != nil {
 			changes = rev.changes
 		}
-		s.harm(h, changes, func(check *fixtures.Check, c change, damage Damage) {
+		s.harm(h, s.unmaskDefaults(h, first+i, changes), func(check *fixtures.Check, c change, damage Damage) {
 			by, isTool := s.authorOf(h, rev, c)
 			damage.Source = by.source(h)
 			if isTool {
