@@ -42,6 +42,7 @@ func (s *Session) throughAdmission(ctx context.Context, sub *subject, write func
 		err := write()
 		if s.rig.build.Installed && len(s.rig.webhooks) > 0 {
 			pause(ctx, auditLag)
+			s.rig.auditLog.CatchUp()
 		}
 		calls := sub.admissionsSince(earlier)
 		if failed := slices.IndexFunc(calls, func(a *record.Admission) bool { return a.Error != "" }); failed >= 0 {

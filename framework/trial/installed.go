@@ -61,7 +61,7 @@ func (s *Session) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.recorders = append(r.recorders, log)
+	r.auditLog, r.recorders = log, append(r.recorders, log)
 
 	if err := s.lab.applier.Apply(ctx, s.lab.namespace, manifests...); err != nil {
 		return fmt.Errorf("install: %w", err)

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/auditlog"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
 	"github.com/kubeskew/kubeskew/framework/setup"
@@ -34,6 +35,8 @@ type rig struct {
 	host      *tool.Host
 	planter   *plant.Planter
 	recorders []record.Recorder
+	// auditLog is the recorder of a tool inside the cluster.
+	auditLog  *auditlog.Follower
 	registrar *hooks.Registrar
 	webhooks  []*hooks.Configuration
 	steps     steps.Runner

@@ -162,13 +162,31 @@ func TestLinesArriveInPiecesAndAcrossARotation(t *testing.T) {
 	}
 }
 
+func TestWhatWasLoggedBeforeIsSkipped(t *testing.T) {
+	g, old := NewWithT(t), line(1, 0)+line(2, 0)
+	for _, cut := range []int{len(old) - 5, len(old)} {
+		file, err := os.Create(filepath.Join(t.TempDir(), "audit.log"))
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(file.WriteString(old[:cut])).Error().NotTo(HaveOccurred())
+		sink := &recordtest.Sink{}
+		recorder, err := Follow(file.Name(), isTool, isTool, sink)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(file.WriteString(old[cut:] + line(3, 0))).Error().NotTo(HaveOccurred())
+		recorder.CatchUp()
+		g.Expect(sink.Requests()).To(ConsistOf(HaveField("URL", "/3")))
+		g.Expect(recorder.Close()).To(Succeed())
+		g.Expect(file.Close()).To(Succeed())
+	}
+}
+
 func TestALostLineIsReportedAndTheRestIsRead(t *testing.T) {
 	g := NewWithT(t)
 	for cause, bad := range map[string]string{"over 32 MiB": strings.Repeat("x", maxLine) + "\n", "invalid character": "junk\n"} {
 		path, sink := filepath.Join(t.TempDir(), "audit.log"), &recordtest.Sink{}
-		g.Expect(os.WriteFile(path, []byte(bad+line(1, 0)), 0o600)).To(Succeed())
+		g.Expect(os.WriteFile(path, nil, 0o600)).To(Succeed())
 		recorder, err := Follow(path, isTool, isTool, sink)
 		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(os.WriteFile(path, []byte(bad+line(1, 0)), 0o600)).To(Succeed())
 		g.Expect(recorder.Close()).To(MatchError(ContainSubstring(cause)))
 		g.Expect(sink.Requests()).To(HaveLen(1))
 	}

@@ -23,14 +23,19 @@ const (
 	maxLine = 32 << 20
 )
 
-type follower struct {
-	path   string
-	file   *os.File
-	reader *bufio.Reader
+// A Follower is a record.Recorder.
+type Follower struct {
+	// reading guards the fields down to events, and firstErr.
+	reading sync.Mutex
+	path    string
+	file    *os.File
+	reader  *bufio.Reader
 	// line is what has been read of a line that has not ended yet.
 	line     []byte
 	overlong bool
-	events   translator
+	// stale marks a line that began before Follow.
+	stale  bool
+	events translator
 
 	stop     func()
 	stopped  chan struct{}
@@ -38,19 +43,25 @@ type follower struct {
 	firstErr error
 }
 
-// Follow reads the log at path from its first line, and on as it grows. The
+// Follow reads the log at path from its present end, as it grows. The
 // sink gets the requests of the users that isTool accepts, and the calls, for
 // anyone's request, to the webhooks that isToolWebhook accepts.
 //
 // isToolWebhook is given the name of a mutating webhook's configuration. A
 // validating webhook shows in the log only when it denies or fails, and only
 // by its own name, so it is given that.
-func Follow(path string, isTool func(user string) bool, isToolWebhook func(configuration string) bool, sink record.Sink) (record.Recorder, error) {
+func Follow(path string, isTool func(user string) bool, isToolWebhook func(configuration string) bool, sink record.Sink) (*Follower, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("audit log: %w", err)
 	}
-	f := &follower{
+	stale, err := skipToEnd(file)
+	if err != nil {
+		file.Close()
+		return nil, fmt.Errorf("audit log: %w", err)
+	}
+	f := &Follower{
+		stale:   stale,
 		path:    path,
 		file:    file,
 		reader:  bufio.NewReaderSize(file, 64<<10),
@@ -66,14 +77,25 @@ func Follow(path string, isTool func(user string) bool, isToolWebhook func(confi
 	return f, nil
 }
 
+// skipToEnd passes over what an existing cluster logged before the run, which can be gigabytes.
+func skipToEnd(file *os.File) (midLine bool, err error) {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || size == 0 {
+		return false, err
+	}
+	var last [1]byte
+	_, err = file.ReadAt(last[:], size-1)
+	return last[0] != '\n', err
+}
+
 // Close reads to the end of the log. Its error says that a line was lost.
-func (f *follower) Close() error {
+func (f *Follower) Close() error {
 	f.stop()
 	<-f.done
 	return f.firstErr
 }
 
-func (f *follower) follow() {
+func (f *Follower) follow() {
 	defer close(f.done)
 	defer func() { f.file.Close() }()
 	ticker := time.NewTicker(pollInterval)
@@ -81,16 +103,19 @@ func (f *follower) follow() {
 	for {
 		select {
 		case <-ticker.C:
-			f.catchUp()
+			f.CatchUp()
 		case <-f.stopped:
-			f.catchUp()
+			f.CatchUp()
 			return
 		}
 	}
 }
 
-// catchUp reads all that there is, and goes on to a new file if the log was rotated.
-func (f *follower) catchUp() {
+// CatchUp reads all that there is, and goes on to a new file if the log was
+// rotated. It must not be called after Close.
+func (f *Follower) CatchUp() {
+	f.reading.Lock()
+	defer f.reading.Unlock()
 	atPath, pathErr := os.Stat(f.path)
 	f.readLines()
 	if open, err := f.file.Stat(); pathErr != nil || err != nil || os.SameFile(atPath, open) {
@@ -107,7 +132,7 @@ func (f *follower) catchUp() {
 	f.readLines()
 }
 
-func (f *follower) readLines() {
+func (f *Follower) readLines() {
 	for {
 		piece, err := f.reader.ReadSlice('\n')
 		if f.overlong = f.overlong || len(f.line)+len(piece) > maxLine; !f.overlong {
@@ -121,16 +146,17 @@ func (f *follower) readLines() {
 		case err != nil:
 			f.note(err)
 			return
+		case f.stale:
 		case f.overlong:
 			f.note(fmt.Errorf("a line is over %d MiB", maxLine>>20))
 		default:
 			f.note(f.events.translate(f.line))
 		}
-		f.line, f.overlong = f.line[:0], false
+		f.line, f.overlong, f.stale = f.line[:0], false, false
 	}
 }
 
-func (f *follower) note(err error) {
+func (f *Follower) note(err error) {
 	if err != nil {
 		f.firstErr = cmp.Or(f.firstErr, fmt.Errorf("audit log %s: %w", f.path, err))
 	}
