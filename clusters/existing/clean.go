@@ -3,8 +3,10 @@ package existing
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +55,7 @@ func Holdings(ctx context.Context, target Target) (holdings []owner.Holding, unl
 			continue
 		}
 		for _, object := range list.Items {
-			holdings = append(holdings, holding(objects.Resource(resource), resource, object.ObjectMeta))
+			holdings = append(holdings, sweeper{objects, resources}.holding(resource, object.ObjectMeta))
 		}
 	}
 	return holdings, unlisted, nil
@@ -84,23 +86,60 @@ func removalRank(resource schema.GroupVersionResource) int {
 	return 1
 }
 
-func holding(objects metadata.Getter, resource schema.GroupVersionResource, object metav1.ObjectMeta) owner.Holding {
+// A sweeper removes objects of any resource.
+type sweeper struct {
+	objects   metadata.Interface
+	resources []schema.GroupVersionResource
+}
+
+func (s sweeper) holding(resource schema.GroupVersionResource, object metav1.ObjectMeta) owner.Holding {
 	return owner.Holding{
 		Owner: object.Labels[clusters.RunLabel],
 		Name:  resource.GroupResource().String() + " " + strings.TrimPrefix(object.Namespace+"/"+object.Name, "/"),
 		Remove: func(ctx context.Context) error {
-			in := objects.Namespace(object.Namespace)
-			// The tool that would have taken its finalizer off died with the run.
-			if object.Namespace != "" && len(object.Finalizers) > 0 {
-				patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"finalizers":null}}`, object.UID)
-				if _, err := in.Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
-					return client.IgnoreNotFound(err)
-				}
+			err := s.release(ctx, resource, object)
+			if err == nil && resource.GroupResource() == (schema.GroupResource{Resource: "namespaces"}) {
+				err = s.releaseContents(ctx, object.Name)
 			}
-			return client.IgnoreNotFound(in.Delete(ctx, object.Name, metav1.DeleteOptions{
+			if err != nil {
+				return err
+			}
+			return client.IgnoreNotFound(s.objects.Resource(resource).Namespace(object.Namespace).Delete(ctx, object.Name, metav1.DeleteOptions{
 				Preconditions:     &metav1.Preconditions{UID: &object.UID},
 				PropagationPolicy: new(metav1.DeletePropagationBackground),
 			}))
 		},
 	}
+}
+
+func (s sweeper) releaseContents(ctx context.Context, namespace string) error {
+	for _, resource := range s.resources {
+		list, err := s.objects.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			continue // not namespaced, or reported as unlisted already
+		}
+		for _, object := range list.Items {
+			if err := s.release(ctx, resource, object.ObjectMeta); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// The cluster's own finalizers stay: they guard such things as a cloud's load balancer.
+var clusterFinalizer = regexp.MustCompile(`^([^/]*\.)?(kubernetes|k8s)\.io(/|$)`)
+
+// release takes off the finalizers of a tool that died with its run, which would hold an object for ever.
+func (s sweeper) release(ctx context.Context, resource schema.GroupVersionResource, object metav1.ObjectMeta) error {
+	kept := slices.DeleteFunc(slices.Clone(object.Finalizers), func(name string) bool { return !clusterFinalizer.MatchString(name) })
+	if len(kept) == len(object.Finalizers) {
+		return nil
+	}
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.UID, "finalizers": kept}})
+	if err != nil {
+		return err
+	}
+	_, err = s.objects.Resource(resource).Namespace(object.Namespace).Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	return client.IgnoreNotFound(err)
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -74,14 +76,17 @@ func (k *kubelet) run() {
 		case !started && program != "":
 			var pod context.Context
 			pod, stops[deployment.UID] = context.WithCancel(ctx)
-			k.node.processes.Go(func() { k.report(k.runPod(pod, deployment, program)) })
+			k.node.processes.Go(func() {
+				// Its account or its role may be applied after it, and a pod is tried until it runs.
+				wait.UntilWithContext(pod, func(ctx context.Context) { k.report(k.runPod(ctx, deployment, program)) }, 200*time.Millisecond)
+			})
 		}
 	}
 }
 
 func (k *kubelet) report(err error) {
 	if err != nil && k.node.running.Err() == nil {
-		k.node.engine.t.Errorf("stand-in kubelet: %v", err)
+		k.node.engine.t.Logf("stand-in kubelet: %v", err)
 	}
 }
 
