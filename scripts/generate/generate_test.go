@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"go/parser"
 	"go/token"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 )
 
@@ -20,13 +22,37 @@ func TestTheCatalogueHasEverySupportedVersion(t *testing.T) {
 	NewWithT(t).Expect(measured).To(Equal(clusters.AllVersions()), "the catalogue is stale; run make generate")
 }
 
+func TestTheListOfChecksIsCurrent(t *testing.T) {
+	var measured []catalogue.Check
+	for _, check := range fixtures.Checks() {
+		entry, _ := catalogue.CheckNamed(check.ID)
+		measured = append(measured, entry)
+	}
+	NewWithT(t).Expect(compare("../../"+checkListFile, checkList(measured))).To(Succeed())
+}
+
+func TestAKindThatServersTreatOtherwiseIsAnException(t *testing.T) {
+	g := NewWithT(t)
+	check, answers := fixtures.Checks()[0], survey{}
+	answers[question{check, "Job"}] = answer{refusal: errors.New("no")}
+	answers[question{check, "CronJob"}] = answer{}
+	answers.heedOffspring()
+	m := &measurement{version: clusters.Version{Minor: clusters.NewestMinor}, shipped: answers, gated: answers}
+
+	measured := (&assembly{measurements: []*measurement{m}}).check(check)
+	g.Expect(measured.StorageIn("Deployment")).To(Equal(catalogue.Storage{Since: clusters.NewestMinor}))
+	g.Expect(measured.StorageIn("Job")).To(BeZero())
+	g.Expect(measured.StorageIn("CronJob")).To(BeZero(), "its Jobs would be refused")
+}
+
 func TestAHistoryBecomesARange(t *testing.T) {
 	g := NewWithT(t)
 	seen := history{25: {gated: true, gates: []string{"Old"}}, 26: {gated: true, gates: []string{"New"}}, 27: {shipped: true, gated: true}}
 	g.Expect(seen.storage()).To(Equal(catalogue.Storage{GatedSince: 25, Since: 27, Until: 27, Gates: []string{"New", "Old"}}))
 
 	seen[29] = sighting{shipped: true, gated: true}
-	g.Expect(seen.storage()).Error().To(MatchError(ContainSubstring("1.28 breaks the range")))
+	_, err := seen.storage()
+	g.Expect(err).To(MatchError(ContainSubstring("1.28 breaks the range")))
 }
 
 func TestLibrariesAreReadFromSource(t *testing.T) {
@@ -49,9 +75,9 @@ func TestLibrariesAreReadFromSource(t *testing.T) {
 }
 
 func TestANewFieldWithoutAValueIsNamed(t *testing.T) {
-	fields := fieldSchema{{path: "pod.spec.novelty"}: {leaf: true}}
-	_, problems := assemble([]*measurement{{version: clusters.Version{Minor: clusters.NewestMinor}, schema: fields}}, nil)
-	NewWithT(t).Expect(problems).To(MatchError(ContainSubstring("pod.spec.novelty has no value")))
+	a := &assembly{schema: fieldSchema{{path: "pod.spec.novelty"}: {leaf: true}}}
+	a.fields()
+	NewWithT(t).Expect(a.problems).To(ContainElement(MatchError(ContainSubstring("pod.spec.novelty has no value"))))
 }
 
 func TestWhatServersDoOverridesWhatLibrariesDeclare(t *testing.T) {

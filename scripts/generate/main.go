@@ -17,7 +17,10 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 )
 
-const catalogueFile = "fixtures/catalogue/catalogue.json"
+const (
+	catalogueFile = "fixtures/catalogue/catalogue.json"
+	checkListFile = "docs/check-list.md"
+)
 
 func main() {
 	log.SetFlags(0)
@@ -32,8 +35,7 @@ func run(check bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	current, err := os.ReadFile(catalogueFile)
-	if err != nil {
+	if _, err := os.Stat(catalogueFile); err != nil {
 		return fmt.Errorf("run this from the root of the repository: %w", err)
 	}
 	cacheDir, err := binaries.CacheDir()
@@ -59,11 +61,19 @@ func run(check bool) error {
 	}
 	printCoverage(os.Stdout, data)
 
-	switch {
-	case !check:
-		err = os.WriteFile(catalogueFile, text, 0o644)
-	case !bytes.Equal(text, current):
-		err = fmt.Errorf("%s is stale; run make generate", catalogueFile)
+	save := write
+	if check {
+		save = compare
 	}
-	return errors.Join(problems, err)
+	return errors.Join(problems, save(catalogueFile, text), save(checkListFile, checkList(data.Checks)))
+}
+
+func write(file string, text []byte) error { return os.WriteFile(file, text, 0o644) }
+
+func compare(file string, text []byte) error {
+	current, err := os.ReadFile(file)
+	if err == nil && !bytes.Equal(current, text) {
+		return fmt.Errorf("%s is stale; run make generate", file)
+	}
+	return err
 }
