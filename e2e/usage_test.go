@@ -82,9 +82,10 @@ func TestOwningAParentExcusesNoLoss(t *testing.T) {
 	specimen := edited(t, harness.Specimen(t, "deployment", "v0.28", "put"), "owns:", `unsupported:
   - {field: "pod.spec.containers[*].lifecycle.postStart", reason: it has no use for them}
 owns:
+  - pod.spec.securityContext.*
   - pod.spec`)
 	harness.Run(t, specimen, "--k8s", "1.30", "--checks", headline).Want(t,
-		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost},
+		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Names: []string{"spec.template.spec.securityContext.appArmorProfile"}},
 		want{Check: "*.poststart-sleep", Outcome: notApplicable, Reason: result.Excluded, Says: []string{"no use for them"}},
 	)
 	named := edited(t, specimen, "  - pod.spec\n", "  - pod.spec.securityContext.appArmorProfile\n  - pod.spec.*ontainers[*].securityContext.appArmorProfile\n")

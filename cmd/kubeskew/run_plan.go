@@ -50,8 +50,9 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	run := &planned{release: func() {}, plan: plan.Plan{
 		Build:  plan.Build{Profile: loaded, Installed: loaded.Install != nil && f.backend.name != apiserverBackend && !f.local},
 		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep,
-		Timeout: f.timeout, Settle: f.settle, RunID: owner.NewID(), CacheDir: cacheDir, Secrets: plan.SecretsOf(loaded),
+		Timeout: f.timeout, Settle: f.settle, RunID: owner.NewID(), CacheDir: cacheDir,
 	}}
+	run.plan.FindSecrets()
 	defer func() {
 		if err != nil {
 			run.release()
@@ -106,7 +107,9 @@ func (r *planned) checkTool(ctx context.Context) error {
 		return err
 	}
 	for _, object := range r.manifests {
-		r.plan.Secrets = append(r.plan.Secrets, plan.SecretValues(object.Object)...)
+		for _, value := range plan.SecretValues(object.Object) {
+			r.plan.AddSecret(value)
+		}
 	}
 	return nil
 }
@@ -140,7 +143,7 @@ func (r *planned) resolve(ctx context.Context, progress func(string)) (err error
 			return err
 		}
 	}
-	r.tool, err = artifact.Describe(&r.plan.Build, r.manifests)
+	r.tool, err = artifact.Describe(ctx, &r.plan.Build, r.manifests)
 	r.plan.Library = r.tool.Library
 	return err
 }

@@ -2,8 +2,10 @@
 package artifact
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,16 +21,18 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/setup"
 )
 
 // launchers run a program that is somewhere else.
 var launchers = regexp.MustCompile(`^(go|env|make|(ba|z|da)?sh|busybox|python[\d.]*|uvx?|node|npx|npm|deno|bun|ruby|perl|java|dotnet|cargo|docker|podman|nerdctl|sudo|timeout|nice)$`)
 
 // Describe identifies a build. manifests are those of its install, rendered.
-func Describe(build *plan.Build, manifests []*unstructured.Unstructured) (result.Tool, error) {
+func Describe(ctx context.Context, build *plan.Build, manifests []*unstructured.Unstructured) (result.Tool, error) {
 	d := describer{profile: build.Profile, tool: result.Tool{Name: build.Profile.Name, Type: string(build.Profile.Type)}}
 	sources := build.Profile.Setup
 	if build.Installed {
@@ -38,7 +42,7 @@ func Describe(build *plan.Build, manifests []*unstructured.Unstructured) (result
 		d.local(build.Program)
 	}
 	for _, source := range sources {
-		d.source(source)
+		d.source(ctx, source)
 	}
 	return d.tool, d.err
 }
@@ -141,12 +145,14 @@ func (d *describer) images(loaded []string, manifests []*unstructured.Unstructur
 	}
 }
 
-func (d *describer) source(source profile.Source) {
+func (d *describer) source(ctx context.Context, source profile.Source) {
 	if source.Path == "" {
 		return
 	}
 	name := expand(d, source.Path)
-	if _, err := os.Stat(d.profile.Path(name)); err == nil {
+	if kustomizations, _ := fs.Glob(os.DirFS(d.profile.Path(name)), "[Kk]ustomization*"); len(kustomizations) > 0 {
+		d.kustomization(ctx, name)
+	} else if _, err := os.Stat(d.profile.Path(name)); err == nil {
 		d.file("manifests", filepath.Base(name), d.profile.Path(name), "")
 	}
 	if len(source.Values) > 0 {
@@ -157,6 +163,14 @@ func (d *describer) source(source profile.Source) {
 		text, _ := json.Marshal(values) // they came from YAML
 		d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "values", Name: filepath.Base(name), Digest: OfBytes(text)})
 	}
+}
+
+// kustomization takes the digest of the output, since its bases may lie anywhere.
+func (d *describer) kustomization(ctx context.Context, name string) {
+	objects, renderErr := setup.Render(ctx, d.profile.Dir, []profile.Source{{Path: name}}, setup.Options{})
+	text, encodeErr := manifest.Encode(objects...)
+	d.err = errors.Join(d.err, renderErr, encodeErr)
+	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "manifests", Name: filepath.Base(name), Digest: OfBytes(text), Covers: "the kustomization's output"})
 }
 
 // OfBytes is the digest of some content.
@@ -170,8 +184,8 @@ func OfPath(path string) (string, error) {
 	}
 	hash := sha256.New()
 	if info.IsDir() {
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() {
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
+			if info, statErr := os.Stat(filepath.Join(path, name)); err != nil || statErr != nil || !info.Mode().IsRegular() {
 				return err
 			}
 			digest, err := OfPath(filepath.Join(path, name))

@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Redacted stands for a secret.
@@ -21,24 +24,41 @@ var secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|credentia
 // NamesSecret says whether a variable or header, by its name, holds a secret.
 func NamesSecret(name string) bool { return secretName.MatchString(name) }
 
-// SecretsOf collects the values in a profile that must not reach a report: those
-// of its Secrets, and of variables and headers that are named like one.
-func SecretsOf(p *profile.Loaded) (secrets []string) {
-	add := func(value string) {
-		if expanded, err := profile.Expand(value, p.Variables()); err == nil && len(expanded) >= shortestSecret {
-			secrets = append(secrets, expanded, base64.StdEncoding.EncodeToString([]byte(expanded)))
+// AddSecret keeps a value out of the report, however a file spells it: whole, line by line, in JSON or in base64.
+func (p *Plan) AddSecret(value string) {
+	if len(value) < shortestSecret {
+		return
+	}
+	quoted, _ := json.Marshal(value) // a string can be
+	p.Secrets = append(p.Secrets, value, string(quoted[1:len(quoted)-1]), base64.StdEncoding.EncodeToString([]byte(value)))
+	for line := range strings.Lines(value) {
+		// Short lines of a configuration file are the same everywhere.
+		if line = strings.TrimSpace(line); len(line) >= 3*shortestSecret {
+			p.Secrets = append(p.Secrets, line)
 		}
 	}
-	named := []map[string]string{p.Vars, p.Env}
+	// The longest first, so that no part of one is left showing.
+	slices.SortFunc(p.Secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	p.Secrets = slices.Compact(p.Secrets)
+}
+
+// FindSecrets adds the profile's: the values of its Secrets, and of variables and headers that are named like one.
+func (p *Plan) FindSecrets() {
+	add := func(value string) {
+		if expanded, err := profile.Expand(value, p.Profile.Variables()); err == nil {
+			p.AddSecret(expanded)
+		}
+	}
+	named := []map[string]string{p.Profile.Vars, p.Profile.Env}
 	var objects []profile.Object
-	sources := p.Setup
-	if p.Install != nil {
-		sources = slices.Concat(sources, p.Install.From)
+	sources := p.Profile.Setup
+	if p.Profile.Install != nil {
+		sources = slices.Concat(sources, p.Profile.Install.From)
 	}
 	for _, source := range sources {
 		objects = append(objects, source.Object, source.Values)
 	}
-	for _, variant := range p.Scenarios() {
+	for _, variant := range p.Profile.Scenarios() {
 		for _, step := range slices.Concat(variant.Given, variant.Trigger) {
 			objects = append(objects, step.Apply)
 			if step.HTTP != nil {
@@ -58,13 +78,9 @@ func SecretsOf(p *profile.Loaded) (secrets []string) {
 			add(value)
 		}
 	}
-	// The longest first, so that no part of one is left showing.
-	slices.Sort(secrets)
-	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	return slices.Compact(secrets)
 }
 
-// SecretValues lists a Secret's values, encoded and not, or those of a chart's values that are named like one.
+// SecretValues lists a Secret's values, encoded and not, and the chart values and container variables that are named like one.
 func SecretValues(object profile.Object) (values []string) {
 	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: object}, fieldpath.NoKeys) {
 		text, isText := leaf.Value.(string)
@@ -72,14 +88,16 @@ func SecretValues(object profile.Object) (values []string) {
 			continue
 		}
 		top, last := leaf.Path[0].Name, leaf.Path[len(leaf.Path)-1].Name
-		if object["kind"] == "Secret" && (top == "data" || top == "stringData") || object["kind"] == nil && NamesSecret(last) {
+		variable, _ := fieldpath.Get(object, leaf.Path[:len(leaf.Path)-1].With(fieldpath.Field("name"))).(string)
+		inSecret := object["kind"] == "Secret" && (top == "data" || top == "stringData")
+		if inSecret || object["kind"] == nil && NamesSecret(last) || last == "value" && NamesSecret(variable) {
 			values = append(values, text)
 			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && top == "data" {
 				values = append(values, string(decoded))
 			}
 		}
 	}
-	return slices.DeleteFunc(values, func(value string) bool { return len(value) < shortestSecret })
+	return values
 }
 
 // Redact hides the plan's secrets in a text.
@@ -87,5 +105,5 @@ func (p *Plan) Redact(text string) string {
 	for _, secret := range p.Secrets {
 		text = strings.ReplaceAll(text, secret, Redacted)
 	}
-	return text
+	return result.Redact(text)
 }

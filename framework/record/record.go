@@ -68,4 +68,6 @@ type Admission struct {
 	Message string
 	// Error says why there was no valid answer: no connection, a 500, another review version.
 	Error string
+	// Answered says that the Error is the webhook's own doing: it did not time out, nor was it out of reach.
+	Answered bool
 }

@@ -46,7 +46,8 @@ func maySecret(text string) bool {
 // HoldsSecret says that text has what looks like a private key or a token.
 func HoldsSecret(text string) bool { return maySecret(text) && secretPattern().MatchString(text) }
 
-func redact(text string) string {
+// Redact hides what looks like a private key or a token.
+func Redact(text string) string {
 	if !maySecret(text) {
 		return text
 	}
@@ -60,7 +61,7 @@ func tidy(text string) string {
 	if window := 4 * maxTextBytes; len(text) > 2*window {
 		text = text[:window] + gap + text[len(text)-window:]
 	}
-	text = strings.ToValidUTF8(redact(text), "\uFFFD")
+	text = strings.ToValidUTF8(Redact(text), "\uFFFD")
 	if len(text) > maxTextBytes {
 		text = strings.ToValidUTF8(text[:half]+gap+text[len(text)-half:], "")
 	}
@@ -80,7 +81,7 @@ func tidyList(items []string) []string {
 func redactCommand(command []string) []string {
 	safe := make([]string, len(command))
 	for i, argument := range command {
-		safe[i] = secretSetting().ReplaceAllString(redact(argument), "${1}"+redacted)
+		safe[i] = secretSetting().ReplaceAllString(Redact(argument), "${1}"+redacted)
 	}
 	return safe
 }

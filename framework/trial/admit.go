@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// A webhook that errors is tried this often before it is held to have blocked the write.
-	webhookTries = 3
+	// tries is how often we make a write, or run a one-shot tool, that met what may be a passing error.
+	tries = 3
 	// auditLag is how long after a response its audit event may come.
 	auditLag = 500 * time.Millisecond
 )
@@ -46,7 +46,7 @@ func (s *Session) throughAdmission(ctx context.Context, sub *subject, write func
 		}
 		calls := sub.admissionsSince(earlier)
 		if failed := slices.IndexFunc(calls, func(a *record.Admission) bool { return a.Error != "" }); failed >= 0 {
-			if err != nil && try < webhookTries && !s.rig.dead() {
+			if err != nil && try < tries && !s.rig.dead() {
 				pause(ctx, time.Duration(try)*100*time.Millisecond)
 				continue
 			}
@@ -69,8 +69,7 @@ func (s *subject) admissionsSince(count int) []*record.Admission {
 // timeout may be a slow machine, and a dead tool fails every fixture alike.
 func (s *Session) webhookFailed(ctx context.Context, sub *subject, call *record.Admission) error {
 	pause(ctx, 100*time.Millisecond) // a crash shows in the connection before it does in the process
-	slow := strings.Contains(call.Error, "deadline") || strings.Contains(call.Error, "canceled") || strings.Contains(call.Error, "imeout")
-	if slow || s.rig.dead() || strings.Contains(call.Error, "refused") {
+	if !call.Answered || s.rig.dead() {
 		return inconclusive(result.NeverActed, "the webhook %s did not answer: %s", call.Webhook, call.Error)
 	}
 	return &Refusal{

@@ -35,15 +35,15 @@ func (s *subject) attempts() (all []attempt) {
 		if h == nil || w.Subresource != "" || !succeeded(&w.Request) {
 			continue
 		}
-		after := slices.IndexFunc(h.revisions, func(rev *revision) bool { return rev.version == w.ResourceVersion })
+		after := h.indexOf(w.ResourceVersion)
 		if after < 0 {
 			continue
 		}
-		before := after
-		if s.writeOf[w.ResourceVersion] == w && after > 0 {
-			before--
+		base := h.revisions[after].object
+		if s.writeOf[w.ResourceVersion] == w {
+			base = h.before(after)
 		}
-		if wanted, err := replay.Request(s.asShown(h.revisions[before].object), &w.Request); err == nil {
+		if wanted, err := replay.Request(s.asShown(base), &w.Request); err == nil {
 			all = append(all, attempt{h, wanted, h.revisions[after].object, author{write: w}.source(h)})
 		}
 	}
@@ -71,7 +71,7 @@ func (s *subject) unmaskDefaults(h *history, index int, changes []change) []chan
 			if by.admission != nil {
 				wanted, _ = replay.Admission(s.baseline, by.admission)
 			} else if by.write != nil {
-				wanted, _ = replay.Request(h.revisions[max(0, index-1)].object, &by.write.Request)
+				wanted, _ = replay.Request(h.before(index), &by.write.Request)
 			}
 			if views[by] = nil; wanted != nil {
 				_, views[by] = s.views(h, wanted)

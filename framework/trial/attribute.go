@@ -70,7 +70,7 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 		if s.weAsked(c) || c.Type == diff.Added && (!untouchable || h.stage != InReadBack) {
 			continue
 		}
-		owned := c.owner != nil && !untouchable
+		owned := c.owned && !untouchable
 		damage := Damage{Change: *c.whole, Beside: added}
 		parts := s.partsAt(c.Path)
 		if len(parts) == 0 && !owned && !s.isDefaultBeneathLoss(c) {
@@ -79,7 +79,7 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 		for _, part := range parts {
 			// Owning a parent does not excuse losing a field beneath it; only naming that field does.
 			field := fieldOver(part, c.Path)
-			if owned && (c.Type != diff.Removed || len(c.owner) >= len(field)) {
+			if owned && (c.Type != diff.Removed || c.named >= len(field)) {
 				continue
 			}
 			clipped := damage

@@ -81,7 +81,7 @@ func (s *subject) judge() *judgement {
 func (s *subject) judgeHistory(h *history, j *judgement) {
 	// Of an operator's update, only the child from the update on is judged: its creation is another case.
 	first := 0
-	if h.stage == InChild && s.updatesResource() {
+	if h.stage == InChild && h.kind.HasPod && s.updatesResource() {
 		first = slices.IndexFunc(h.revisions, s.showsUpdate)
 	}
 	for i, rev := range h.revisions[first:] {
@@ -99,7 +99,7 @@ func (s *subject) judgeHistory(h *history, j *judgement) {
 			}
 		})
 		for _, c := range changes {
-			if c.Type != diff.Added || c.owner != nil || s.weAsked(c) || isEmpty(c.After) || h.stage != InFixture && h.stage != InOutput {
+			if c.Type != diff.Added || c.owned || s.weAsked(c) || isEmpty(c.After) || h.stage != InFixture && h.stage != InOutput {
 				continue
 			}
 			if by, isTool := s.authorOf(h, rev, c); isTool && by.direct {
@@ -265,7 +265,9 @@ func (s *Session) evidenceOf(sub *subject, check *fixtures.Check) Evidence {
 		evidence.Disturbance = "the fixture was deleted, and not made again"
 	case len(j.disturbed[check]) > 0:
 		evidence.Disturbance = fmt.Sprintf("someone other than the tool changed %s", j.disturbed[check][0].Path)
-	case !sub.settled && s.crash == nil:
+	case !sub.settled && s.crash != nil:
+		evidence.Silence = "the tool exited before the fixture had settled: " + s.crash.Cause
+	case !sub.settled:
 		evidence.Silence = "the time for this version ran out before the fixture had settled"
 	}
 	return evidence

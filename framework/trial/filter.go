@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -30,7 +32,8 @@ func (s *Session) filterTogether(ctx context.Context) {
 	}
 }
 
-var subjectName = regexp.MustCompile(`(` + futurePrefix + `)?[a-z]+-\d{5}`)
+// serial is the part of a fixture's name that tells it from all others.
+var serial = regexp.MustCompile(`-\d{5}`)
 
 func (s *Session) runFilter(ctx context.Context, subjects []*subject) error {
 	inputs := make([]*unstructured.Unstructured, len(subjects))
@@ -54,12 +57,14 @@ func (s *Session) runFilter(ctx context.Context, subjects []*subject) error {
 	// A filter may add a prefix or a suffix to a name.
 	byFixture := map[string][]*unstructured.Unstructured{}
 	for _, output := range outputs {
-		for _, name := range subjectName.FindAllString(output.GetName(), -1) {
+		for _, name := range serial.FindAllString(output.GetName(), -1) {
 			byFixture[output.GetKind()+name] = append(byFixture[output.GetKind()+name], output)
 		}
 	}
 	for _, sub := range subjects {
-		sub.filtered = &filtered{byFixture[sub.kind.Name+sub.name]}
+		sub.filtered = &filtered{slices.DeleteFunc(byFixture[sub.kind.Name+serial.FindString(sub.name)], func(output *unstructured.Unstructured) bool {
+			return !strings.Contains(output.GetName(), sub.name)
+		})}
 	}
 	return nil
 }

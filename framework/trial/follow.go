@@ -77,6 +77,11 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 		select {
 		case <-sub.changed:
 		case <-settling:
+			// While the tool works through its queue, a second write to this fixture may be in it.
+			if left := s.quietPeriod() - s.idle(); left > 0 {
+				settling = time.After(left)
+				continue
+			}
 			// A write that has begun to repeat is watched until it is plain whether it loops.
 			if loop := sub.longestLoop(); loop.repeats > repeats && !loop.proven() {
 				repeats, settling = loop.repeats, time.After(s.quietPeriod())

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -51,8 +52,9 @@ type change struct {
 	key string
 	// whole is the topmost change, of which this is a leaf.
 	whole *diff.Change
-	// owner is the deepest owned path that the leaf lies on, if any.
-	owner fieldpath.Path
+	// owned says that the leaf lies on an owned path, and named how many of its steps that spells out.
+	owned bool
+	named int
 }
 
 func (h *history) latest() map[string]any {
@@ -60,6 +62,19 @@ func (h *history) latest() map[string]any {
 		return nil
 	}
 	return h.revisions[len(h.revisions)-1].object
+}
+
+// indexOf finds a revision by its resource version, or returns -1.
+func (h *history) indexOf(version string) int {
+	return slices.IndexFunc(h.revisions, func(rev *revision) bool { return rev.version == version })
+}
+
+// before is what the write that left a revision was applied to: nil if it created the object.
+func (h *history) before(index int) map[string]any {
+	if index == 0 {
+		return nil
+	}
+	return h.revisions[index-1].object
 }
 
 // digest works out the changes of the revisions that are new, once there is a baseline.
@@ -100,17 +115,15 @@ func (s *subject) compare(h *history, object map[string]any) (changes []change) 
 		whole, owned := &wholes[i], ownedBefore
 		if whole.Type == diff.Added {
 			owned = ownedAfter
-		} else if h.stage == InChild || h.stage == InReadBack {
-			// Here the tool may well choose what the fixture left to the server's default.
-			if fieldpath.Get(s.fixture.Object.Object, whole.Path) == nil {
-				continue
-			}
+		} else if (h.stage == InChild || h.stage == InReadBack) && !s.sent(whole.Path) || s.storedAlike(h, whole.Path) {
+			// Outside the fixture itself, the tool may well choose what was left to the server's default.
+			continue
 		}
 		for _, leaf := range whole.Leaves(s.kind.ListKeys) {
 			c := change{Change: leaf, key: leaf.Path.String(), whole: whole}
-			for _, path := range owned {
-				if leaf.Path.HasPrefix(path) && len(path) > len(c.owner) {
-					c.owner = path
+			for _, claim := range owned {
+				if leaf.Path.HasPrefix(claim.path) {
+					c.owned, c.named = true, max(c.named, claim.named)
 				}
 			}
 			if !leaf.Path.HasPrefix(bypassPath) {
@@ -121,13 +134,37 @@ func (s *subject) compare(h *history, object map[string]any) (changes []change) 
 	return changes
 }
 
-func (s *subject) ownedIn(object map[string]any) (paths []fieldpath.Path) {
+type claim struct {
+	path  fieldpath.Path
+	named int
+}
+
+func (s *subject) ownedIn(object map[string]any) (claims []claim) {
 	for _, pattern := range s.owns {
+		// A wildcard at the end names no field.
+		named := len(pattern)
+		for named > 0 && strings.Contains(pattern[named-1].Name, "*") {
+			named--
+		}
 		for _, match := range fieldpath.Find(object, pattern, s.kind.ListKeys) {
-			paths = append(paths, match.Path)
+			claims = append(claims, claim{match.Path, named})
 		}
 	}
-	return paths
+	return claims
+}
+
+// sent says whether the fixture has a value at a path, as opposed to the server's default. A list's second key may be one.
+func (s *subject) sent(path fieldpath.Path) bool {
+	path = slices.Clone(path)
+	for i := range path {
+		path[i].Keys = path[i].Keys[:min(1, len(path[i].Keys))]
+	}
+	return fieldpath.Get(s.fixture.Object.Object, path) != nil
+}
+
+// storedAlike says that the server makes the same of a filter's output as of its input, as of 0.5 and 500m.
+func (s *subject) storedAlike(h *history, path fieldpath.Path) bool {
+	return h == s.fixtureLog && h.stage == InOutput && diff.Equal(fieldpath.Get(s.baseline, path), fieldpath.Get(s.childLogs[0].latest(), path))
 }
 
 // views gives the two sides of a comparison, both in the shape of the fixture's kind.
@@ -139,6 +176,9 @@ func (s *subject) views(h *history, object map[string]any) (before, after map[st
 		here := podSpecOf(s.kind)
 		return excerpt(s.fixture.Object.Object, here, here), excerpt(object, s.resourcePodSpec, here)
 	case InChild:
+		if h.kind.HasPod != s.kind.HasPod {
+			return nil, nil // such as the Service beside an operator's StatefulSet
+		}
 		here, there := s.shared(h.kind)
 		return excerpt(s.baseline, here, here), excerpt(object, there, here)
 	}

@@ -15,7 +15,7 @@ import (
 // A loop is the same futile write this often, over this long. A burst at start-up is none.
 const (
 	loopRepeats = 5
-	loopSpan    = time.Second
+	loopSpan    = 3 * time.Second
 )
 
 // A Loop is a write that the server takes, and that changes nothing, again and again.
@@ -69,7 +69,7 @@ func (s *subject) longestLoop() (longest Loop) {
 
 // unkept is how a write differs from what it left stored.
 func unkept(h *history, request *record.Request) []diff.Change {
-	i := slices.IndexFunc(h.revisions, func(rev *revision) bool { return rev.version == request.ResourceVersion })
+	i := h.indexOf(request.ResourceVersion)
 	if i < 0 || h.revisions[i].object == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -67,7 +68,7 @@ func prepare(p *plan.Plan, build *plan.Build, id plan.Arm, checks []*fixtures.Ch
 		vars:       vars.With(profile.Vars{"case": name, "kind": kind.Name, "attempt": "0"}),
 		changed:    make(chan struct{}, 1),
 		fixtureLog: &history{stage: InFixture, kind: kind, name: name},
-		asked:      map[string][]any{}, ourVersions: map[string]bool{}, writeOf: map[string]*write{},
+		asked:      map[string][]any{}, ourVersions: map[string]bool{}, writeOf: map[string]*write{}, seenAt: map[string]time.Time{},
 	}
 	sub.object = sub.fixture.Object
 
@@ -116,6 +117,9 @@ func (s *subject) claim(scenario profile.Scenario) error {
 		if !s.OptedOut && (len(child.Of) == 0 || slices.Contains(child.Of, s.kind.Name)) {
 			s.children = append(s.children, &childRule{kind: kind, glob: child.Name})
 		}
+	}
+	if s.toolType == profile.Operator && !slices.ContainsFunc(s.children, func(rule *childRule) bool { return rule.kind.HasPod }) {
+		return errors.New("none of the children has a pod, so the fixture's cannot be followed")
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (s *subject) called() bool {
 func (s *subject) changedWhatItOwns() bool {
 	for _, rev := range s.fixtureLog.revisions {
 		for _, c := range rev.fresh {
-			if c.owner == nil || s.weAsked(c) || isEmpty(c.After) && isEmpty(c.Before) {
+			if !c.owned || s.weAsked(c) || isEmpty(c.After) && isEmpty(c.Before) {
 				continue
 			}
 			if by, isTool := s.authorOf(s.fixtureLog, rev, c); isTool && by.direct {
@@ -94,7 +94,7 @@ func isEmpty(value any) bool {
 // madeByTool says whether the tool wrote a child; for an operator's update, the updated child.
 func (s *subject) madeByTool(h *history) bool {
 	return slices.ContainsFunc(h.revisions, func(rev *revision) bool {
-		return s.writeOf[rev.version] != nil && (!s.updatesResource() || s.showsUpdate(rev))
+		return s.writeOf[rev.version] != nil && (!s.updatesResource() || !h.kind.HasPod || s.showsUpdate(rev))
 	})
 }
 
@@ -159,19 +159,28 @@ func (s *subject) test(h *history, object map[string]any, condition profile.Expe
 	return len(found), unmet
 }
 
-// unmet lists the profile's expectations that hold neither on the fixture nor on a child.
+// unmet lists the profile's expectations that do not hold. One about the pod's spec
+// must hold on every child that has a pod; any other, on the fixture or on a child.
 func (s *subject) unmet() (all []Unmet) {
+	objects := slices.DeleteFunc(s.histories(), func(h *history) bool {
+		return h.stage == InResource || h.stage == InReadBack || h.stage == InChild && !s.madeByTool(h)
+	})
+	workloads := slices.DeleteFunc(slices.Clone(objects), func(h *history) bool { return h.stage != InChild || !h.kind.HasPod })
 	for _, expectation := range s.expect {
-		if expectation.For != "all" && (expectation.For == "opted-out") != s.OptedOut {
+		if expectation.For != profile.ForAll && (expectation.For == profile.ForOptedOut) != s.OptedOut {
 			continue
 		}
 		var unmet []Unmet
-		for _, h := range s.histories() {
-			if h.stage == InResource || h.stage == InReadBack || h.stage == InChild && !s.madeByTool(h) {
-				continue
+		if strings.HasPrefix(expectation.Path, "pod.spec") && len(workloads) > 0 {
+			for _, h := range workloads {
+				_, here := s.test(h, h.latest(), expectation)
+				unmet = append(unmet, here...)
 			}
-			if _, unmet = s.test(h, h.latest(), expectation); len(unmet) == 0 {
-				break
+		} else {
+			for _, h := range objects {
+				if _, unmet = s.test(h, h.latest(), expectation); len(unmet) == 0 {
+					break
+				}
 			}
 		}
 		all = append(all, unmet...)

@@ -58,22 +58,43 @@ func (s *subject) standingRefusal(acted bool) *Refusal {
 	if s.refusal != nil {
 		return s.refusal
 	}
-	refused := map[*childRule]*write{}
+	var refused []*write
 	for _, w := range s.writes {
+		sameObject := func(other *write) bool { return other.child == w.child && strings.HasPrefix(w.name, other.name) }
 		switch {
 		case w.Subresource != "":
 		case succeeded(&w.Request) && acted:
-			delete(refused, w.child)
-		case w.Status != nil && refused[w.child] == nil && slices.Contains(refusalCodes, w.Code):
-			refused[w.child] = w
+			refused = slices.DeleteFunc(refused, func(earlier *write) bool { return sameObject(earlier) && s.makesGood(w, earlier) })
+		case w.Status != nil && slices.Contains(refusalCodes, w.Code) && !slices.ContainsFunc(refused, sameObject):
+			refused = append(refused, w)
 		}
 	}
-	for _, rule := range append([]*childRule{nil}, s.children...) {
-		if w := refused[rule]; w != nil {
-			return s.refusalOf(w)
+	if len(refused) == 0 {
+		return nil
+	}
+	return s.refusalOf(refused[0])
+}
+
+// makesGood says whether a write stored some of what a refused one was for. Noting the error on the object does not.
+func (s *subject) makesGood(w, refused *write) bool {
+	h := s.historyOf(w.child, w.name)
+	if h == nil {
+		return false
+	}
+	if refused.Verb == "create" {
+		return w.Verb == "create"
+	}
+	at := h.indexOf(w.ResourceVersion)
+	if at < 0 {
+		return false
+	}
+	if refused.meant == nil {
+		refused.meant = map[string]bool{}
+		for _, c := range s.intendedChanges(s.refusalOf(refused)) {
+			refused.meant[c.key] = c.Type != diff.Removed
 		}
 	}
-	return nil
+	return slices.ContainsFunc(h.revisions[at].fresh, func(c change) bool { return refused.meant[c.key] })
 }
 
 var refusalCodes = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}

@@ -87,7 +87,7 @@ func (s *Session) launch(ctx context.Context, build *plan.Build) error {
 
 func (s *Session) openHost(ctx context.Context) error {
 	r := s.rig
-	front, err := proxy.Start(s.lab.config, s.tracker, r.planter)
+	front, err := proxy.Start(s.lab.fenced(), s.tracker, r.planter)
 	if err != nil {
 		return err
 	}

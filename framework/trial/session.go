@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -38,7 +37,6 @@ type Session struct {
 	inherited map[plan.Arm]*arm // those of the predecessor, in a swap
 	running   sync.WaitGroup
 	slots     chan struct{} // bounds our own writes, which may each wait on a webhook
-	advanced  atomic.Int64  // when the tool last got somewhere with a fixture
 
 	began time.Time // when the first fixture was made
 	// streamRefusal is how a filter failed on all fixtures together.
@@ -180,9 +178,8 @@ func (s *Session) exerciseArms(ctx context.Context) {
 	s.running.Wait()
 }
 
-func (s *Session) advance() { s.advanced.Store(int64(time.Since(s.began))) }
-
-func (s *Session) idle() time.Duration { return time.Since(s.began) - time.Duration(s.advanced.Load()) }
+func (s *Session) advance()            { s.tracker.advance() }
+func (s *Session) idle() time.Duration { return s.tracker.idle() }
 
 // Acted says whether the tool did its job on any plain fixture.
 func (s *Session) Acted() bool {

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -58,7 +59,9 @@ type subject struct {
 	asked       map[string][]any
 	ourVersions map[string]bool
 	writes      []*write
-	writeOf     map[string]*write // by the resource version that it left
+	accepted    int
+	seenAt      map[string]time.Time // by resource version
+	writeOf     map[string]*write    // by the resource version that it left
 	admissions  []*record.Admission
 	// refusal is one that we met ourselves: in a write through the tool's webhook, or in running it.
 	refusal *Refusal
@@ -84,6 +87,8 @@ type write struct {
 	name       string
 	child      *childRule
 	bodyDigest string
+	// meant has the paths that a refused write would have set.
+	meant map[string]bool
 }
 
 func objectKey(object client.Object) client.ObjectKey { return client.ObjectKeyFromObject(object) }
@@ -135,18 +140,25 @@ func (s *subject) historyOf(rule *childRule, name string) *history {
 
 func (s *subject) histories() []*history { return append([]*history{s.fixtureLog}, s.childLogs...) }
 
-func (s *subject) wrote(w *write) {
-	w.bodyDigest = fmt.Sprint(crc32.ChecksumIEEE(w.Body))
+// wrote records a write, and returns how many to the object itself the server has accepted.
+func (s *subject) wrote(w *write) (accepted int) {
+	w.bodyDigest, w.Meta = fmt.Sprint(crc32.ChecksumIEEE(w.Body)), metav1.ObjectMeta{}
 	s.change(func() {
 		if len(s.writes) >= bodiesKept {
 			w.Body = nil
 		}
-		w.Meta = metav1.ObjectMeta{}
 		s.writes = append(s.writes, w)
-		if succeeded(&w.Request) && s.writeOf[w.ResourceVersion] == nil {
+		if succeeded(&w.Request) && w.Subresource == "" {
+			s.accepted++
+		}
+		// A write that changes nothing is answered with the revision that was there, which is someone else's.
+		seen, wasThere := s.seenAt[w.ResourceVersion]
+		if succeeded(&w.Request) && s.writeOf[w.ResourceVersion] == nil && (!wasThere || !seen.Before(w.Time)) {
 			s.writeOf[w.ResourceVersion] = w
 		}
+		accepted = s.accepted
 	})
+	return accepted
 }
 
 func (s *subject) admitted(admission *record.Admission) {
@@ -168,6 +180,7 @@ func (s *subject) observe(rule *childRule, object *unstructured.Unstructured, de
 		if log.gone = deleted || object.GetDeletionTimestamp() != nil; !deleted {
 			unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
 			log.revisions = append(log.revisions, &revision{version: object.GetResourceVersion(), object: object.Object})
+			s.seenAt[object.GetResourceVersion()] = time.Now()
 			s.digest(log)
 		}
 	})

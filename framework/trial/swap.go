@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 )
@@ -58,20 +59,37 @@ func (s *Session) Handover(id plan.Arm) Handover {
 	handover.Old = s.evidenceOf(sub, fixtures.Plain())
 	sub.mu.Lock()
 	defer sub.mu.Unlock()
-	for h, count := range old.handedOver {
-		if count == 0 || h.stage == InResource || len(h.kind.PodPath) == 0 {
-			continue
-		}
-		template := func(rev *revision) map[string]any { return excerpt(rev.object, h.kind.PodPath, h.kind.PodPath) }
-		for i := count; i < len(h.revisions); i++ {
-			w := sub.writeOf[h.revisions[i].version]
-			if w == nil || h.revisions[i-1].object == nil || h.revisions[i].object == nil {
-				continue
-			}
-			for _, change := range diff.Objects(template(h.revisions[i-1]), template(h.revisions[i]), h.kind.ListKeys) {
-				handover.Rollouts = appendDamage(handover.Rollouts, Damage{Change: change, Source: author{write: w}.source(h)})
-			}
+	for _, h := range sub.histories() {
+		if h.stage != InResource && h.kind.HasPod {
+			handover.examine(sub, h, old.handedOver[h])
 		}
 	}
 	return handover
+}
+
+// examine goes through the revisions that came after the old build's. A new or replaced workload is a rollout too.
+func (v *Handover) examine(sub *subject, h *history, first int) {
+	template := func(object map[string]any) map[string]any {
+		path := h.kind.PodPath
+		if len(path) == 0 {
+			path = podSpecOf(h.kind)
+		}
+		return excerpt(object, path, path)
+	}
+	for i := first; i < len(h.revisions); i++ {
+		w, before, after := sub.writeOf[h.revisions[i].version], h.before(i), h.revisions[i].object
+		var changes []diff.Change
+		switch {
+		case w == nil:
+		case i == 0 || w.Verb == "create":
+			changes = []diff.Change{{Type: diff.Added, Path: fieldpath.Fields("metadata", "name"), After: h.name}}
+		case before == nil || after == nil:
+			v.New.Disturbance = "the tool wrote too often for every revision to be kept"
+		default:
+			changes = diff.Objects(template(before), template(after), h.kind.ListKeys)
+		}
+		for _, change := range changes {
+			v.Rollouts = appendDamage(v.Rollouts, Damage{Change: change, Source: author{write: w}.source(h)})
+		}
+	}
 }

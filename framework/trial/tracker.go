@@ -28,6 +28,8 @@ type tracker struct {
 	namespace string
 	since     time.Time
 	probed    atomic.Bool
+	// advanced is when the tool last got somewhere with a fixture.
+	advanced atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
 	subjects []*subject
@@ -43,8 +45,8 @@ type tracker struct {
 type Use struct {
 	Resource schema.GroupVersionResource
 	// Request is its first request for it.
-	Request        string
-	Served, Absent bool
+	Request string
+	Served  bool
 }
 
 func newTracker(namespace string) *tracker {
@@ -99,9 +101,21 @@ func (t *tracker) Request(request record.Request) {
 		name = request.Meta.GenerateName
 	}
 	if s, rule := t.find(request.Resource.GroupResource(), name, request.Meta.OwnerReferences); s != nil {
-		s.wrote(&write{Request: request, name: name, child: rule})
+		if s.wrote(&write{Request: request, name: name, child: rule}) <= writesThatAdvance && succeeded(&request) && request.Subresource == "" {
+			t.advance()
+		}
 	}
 }
+
+// writesThatAdvance is how many writes to a fixture count as getting on with it. Some healthy tools never go quiet.
+const writesThatAdvance = 4
+
+func (t *tracker) advance() {
+	now := time.Now()
+	t.advanced.Store(&now)
+}
+
+func (t *tracker) idle() time.Duration { return time.Since(*t.advanced.Load()) }
 
 func (t *tracker) count(request record.Request) {
 	t.mu.Lock()
@@ -119,7 +133,6 @@ func (t *tracker) count(request record.Request) {
 		t.uses[request.Resource] = use
 	}
 	use.Served = use.Served || succeeded(&request)
-	use.Absent = use.Absent || request.Code == http.StatusNotFound
 	if request.Resource.Resource == "leases" && request.Verb == "create" && succeeded(&request) {
 		t.leases = append(t.leases, request)
 	}

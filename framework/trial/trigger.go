@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os/exec"
 	"strconv"
 	"time"
@@ -111,6 +112,12 @@ func (s *Session) triggerStep(ctx context.Context, sub *subject, step profile.St
 		sub.vars["fixture"] = stored.Object
 	}
 	err := s.throughAdmission(ctx, sub, func() error { return s.step(ctx, sub, step) })
+	for try := 1; err != nil && step.Exec != nil && sub.lastWriteMayBeRetried(); try++ {
+		if try == tries {
+			return inconclusive(result.NeverActed, "the tool's write kept meeting a conflict or a busy server: %v", err)
+		}
+		err = s.throughAdmission(ctx, sub, func() error { return s.step(ctx, sub, step) })
+	}
 
 	var exit *exec.ExitError
 	switch {
@@ -124,10 +131,25 @@ func (s *Session) triggerStep(ctx context.Context, sub *subject, step profile.St
 	return &Refusal{Reason: result.Blocked, Message: err.Error()}
 }
 
+func (s *subject) lastWriteMayBeRetried() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.writes) == 0 {
+		return false
+	}
+	code := s.writes[len(s.writes)-1].Code
+	return code == http.StatusConflict || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+}
+
 func (s *Session) step(ctx context.Context, sub *subject, step profile.Step) error {
 	step, err := profile.Expand(step, sub.vars)
 	if err != nil {
 		return err
+	}
+	if step.Patch != nil {
+		if err := s.lab.mayPatch(ctx, step.Patch.Target); err != nil {
+			return err
+		}
 	}
 	if step.Exec != nil {
 		s.slots <- struct{}{}

@@ -56,15 +56,19 @@ func staysUp(session *trial.Session, explain diagnose.Case, verdict *suite.Verdi
 
 func usesLiveAPIs(session *trial.Session, explain diagnose.Case, verdict *suite.Verdict) {
 	uses := session.Uses()
+	isGone := func(use trial.Use) bool {
+		removal, _ := catalogue.RemovedAPI(use.Resource)
+		return removal.Minor <= explain.Job.Version.Minor && !use.Served
+	}
 	doomed := slices.DeleteFunc(slices.Clone(uses), func(use trial.Use) bool {
 		_, removed := catalogue.RemovedAPI(use.Resource)
 		fallsBack := slices.ContainsFunc(uses, func(other trial.Use) bool {
 			return other.Served && other.Resource != use.Resource && other.Resource.Resource == use.Resource.Resource
 		})
-		return !removed || !use.Served && (fallsBack || !use.Absent)
+		return !removed || isGone(use) && fallsBack
 	})
 	verdict.Else(func() *trial.Finding {
-		use := doomed[max(0, slices.IndexFunc(doomed, func(use trial.Use) bool { return !use.Served }))]
+		use := doomed[max(0, slices.IndexFunc(doomed, isGone))]
 		removal, _ := catalogue.RemovedAPI(use.Resource)
 		message := fmt.Sprintf("the tool asks for %s of %s, which Kubernetes 1.%d removes", use.Resource.Resource, use.Resource.GroupVersion(), removal.Minor)
 		finding := explain.Conduct(result.Removed, diagnose.RemovedAPI, message, nil, trial.Source{})
@@ -72,7 +76,7 @@ func usesLiveAPIs(session *trial.Session, explain diagnose.Case, verdict *suite.
 		if removal.Replacement != "" {
 			finding.Diagnosis.Remedy = "Use " + removal.Replacement + "."
 		}
-		if use.Served {
+		if !isGone(use) {
 			finding.Outcome = result.Warn
 		}
 		return finding

@@ -115,7 +115,11 @@ func (r *Relay) serve(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	answer := call.take(r.ask(request, target.toolURL, call.question))
+	answer := r.ask(request, target.toolURL, call.question)
+	// A handler that panics closes the connection.
+	var dial *net.OpError
+	call.Answered = request.Context().Err() == nil && (answer.err == nil || !errors.As(answer.err, &dial) || dial.Op != "dial")
+	answer = call.take(answer)
 	// A call that Close cut off says nothing about the tool.
 	cutOff := answer.err != nil && r.closing.Load()
 	if !cutOff && (call.Operation == "CREATE" || call.Operation == "UPDATE") {

@@ -1,0 +1,50 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// scripted is the profile of a one-shot tool that is a shell script. $1 is the Deployment.
+func scripted(t *testing.T, script string) []string {
+	t.Helper()
+	return []string{write(t, "profile.yaml", `apiVersion: kubeskew/v1
+name: scripted
+type: controller
+kinds: [Deployment]
+trigger:
+  - exec: [sh, `+write(t, "tool.sh", script)+`, "deployment/${case}"]
+owns: [metadata.annotations]
+`)}
+}
+
+func TestOnlyTheSameJobMakesARefusalGood(t *testing.T) {
+	t.Parallel()
+	const refused = `kubectl annotate "$1" started=true
+if kubectl get "$1" -o json | grep -q '"sleep"'; then
+  kubectl patch "$1" -p '{"metadata": {"annotations": {"done": "true"}},
+    "spec": {"template": {"spec": {"containers": [{"name": "app", "lifecycle": {"preStop": {"sleep": null}}}]}}}}' ||
+  kubectl annotate "$1" NEXT=true
+fi
+`
+	args := []string{"--k8s", "1.30", "--checks", "plain,prestop-sleep"}
+	harness.Run(t, scripted(t, strings.Replace(refused, "NEXT", "last-error", 1)), args...).Want(t,
+		want{Check: "*sleep", Outcome: fail, Reason: result.Rejected}, want{Check: "*plain", Outcome: pass})
+	harness.Run(t, scripted(t, strings.Replace(refused, "NEXT", "done", 1)), args...).WantClean(t)
+}
+
+func TestLocalToolCannotWriteToOthersObjectsOnAnExistingCluster(t *testing.T) {
+	t.Parallel()
+	cluster := clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: 30}})
+	// The script does its job only if it could not get out.
+	tool := scripted(t, `kubectl label namespace default touched=true 2>&1 | grep -q 'only to what its run made' &&
+kubectl --namespace default create configmap stray 2>&1 | grep -q 'only to what its run made' &&
+kubectl annotate "$1" done=true
+`)
+	harness.Run(t, tool, "--backend", "existing", "--kubeconfig", cluster.Info().Kubeconfig, "--checks", "plain").WantClean(t)
+}
