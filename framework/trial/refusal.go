@@ -90,8 +90,10 @@ func (s *subject) makesGood(w, refused *write) bool {
 	}
 	if refused.meant == nil {
 		refused.meant = map[string]bool{}
-		for _, c := range s.intendedChanges(s.refusalOf(refused)) {
-			refused.meant[c.key] = c.Type != diff.Removed
+		if wanted, err := replay.Request(h.before(at), &refused.Request); err == nil {
+			for _, c := range s.compare(h, wanted) {
+				refused.meant[c.key] = c.Type != diff.Removed
+			}
 		}
 	}
 	return slices.ContainsFunc(h.revisions[at].fresh, func(c change) bool { return refused.meant[c.key] })
