@@ -27,7 +27,7 @@ const inertLabel = "kubeskew.io/never"
 func Adopt(manifests []*unstructured.Unstructured) ([]*Configuration, error) {
 	var adopted []*Configuration
 	for _, object := range manifests {
-		if !isConfiguration(object) {
+		if !IsConfiguration(object) {
 			continue
 		}
 		configuration, err := decode(object)
@@ -61,7 +61,7 @@ func makeInert(hook *admission.MutatingWebhook) {
 // Confine keeps the webhooks among a tool's manifests to the namespaces that a run made.
 func Confine(manifests []*unstructured.Unstructured, runID string) error {
 	for _, object := range manifests {
-		if !isConfiguration(object) {
+		if !IsConfiguration(object) {
 			continue
 		}
 		configuration, err := decode(object)

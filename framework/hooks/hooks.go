@@ -26,7 +26,8 @@ type Configuration admission.MutatingWebhookConfiguration
 // Validating says that the webhooks cannot change an object.
 func (c *Configuration) Validating() bool { return c.Kind == validatingKind }
 
-func isConfiguration(object *unstructured.Unstructured) bool {
+// IsConfiguration says whether a manifest registers admission webhooks.
+func IsConfiguration(object *unstructured.Unstructured) bool {
 	return object.GetAPIVersion() == admission.SchemeGroupVersion.String() && (object.GetKind() == mutatingKind || object.GetKind() == validatingKind)
 }
 

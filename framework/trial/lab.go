@@ -35,6 +35,7 @@ type Lab struct {
 	metadata  metadata.Interface
 	applier   *setup.Applier
 	openErr   error
+	setUp     bool
 
 	serial                atomic.Int32
 	present, future, swap *Session

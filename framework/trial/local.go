@@ -33,6 +33,11 @@ func (s *Session) startLocal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if s.lab.setUp {
+		// The tool's first process may have rewritten these, and they match nothing.
+		manifests = slices.DeleteFunc(manifests, hooks.IsConfiguration)
+	}
+	s.lab.setUp = true
 	if err := s.lab.applier.Apply(ctx, s.lab.namespace, manifests...); err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
