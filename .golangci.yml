@@ -7,5 +7,8 @@ linters:
       dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A test's stand-in server or clean-up has nobody to tell.
+      - {path: _test\.go, linters: [errcheck], text: 'io\.WriteString|\.Write`|\.Stop`'}
 formatters:
   enable: [gofmt]

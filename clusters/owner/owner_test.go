@@ -36,7 +36,7 @@ func TestStateOf(t *testing.T) {
 }
 
 func TestIDsAreLabels(t *testing.T) {
-	if id := NewID(); len(id) > 19 || len(validation.IsDNS1123Label(id)) > 0 || id == NewID() && id == NewID() {
+	if id := NewID(); len(id) > 19 || len(validation.IsDNS1123Label(id)) > 0 || id == NewID() {
 		t.Errorf("%q is too long, no DNS label, or not fresh", id)
 	}
 }

@@ -55,21 +55,21 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 	for {
 		now, troubled := sub.state(), sub.troubled()
 		switch {
-		case now.refusal != nil && len(sub.checks) > 1:
+		case now.refused() && len(sub.checks) > 1:
 			s.advance()
 			s.split(ctx, sub, now.refusal)
 			return
-		case now.acted && !acted, now.refusal != nil && settling == nil && !overdue:
+		case now.acted && !acted, now.refused() && settling == nil && !overdue:
 			s.advance()
 			acted, overdue, settling = now.acted, false, time.After(s.quietPeriod())
-		case troubled && now.refusal == nil:
+		case troubled && !now.refused():
 			return
-		case overdue && (!now.gone || now.refusal != nil):
+		case overdue && (!now.gone || now.refused()):
 			// A fixture that is gone is about to be made again.
 			sub.change(func() { sub.settled = true })
 			return
 		}
-		if onActed != nil && now.acted && now.refusal == nil {
+		if onActed != nil && now.acted && !now.refused() {
 			onActed()
 			onActed = nil
 		}

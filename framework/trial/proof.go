@@ -20,6 +20,8 @@ type state struct {
 	gone    bool
 }
 
+func (s state) refused() bool { return s.refusal != nil }
+
 func (s *subject) state() state {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -47,7 +47,7 @@ func (s *Session) trigger(ctx context.Context, sub *subject) error {
 	for attempt := 2; ; attempt++ {
 		pause(ctx, delay)
 		if now := sub.state(); now.touched || now.acted || now.gone || ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		if len(sub.checks) > 0 && s.idle() < delay {
 			continue
@@ -71,7 +71,7 @@ func (s *Session) concludeIfSynchronous(ctx context.Context, sub *subject) error
 	for !sub.caughtUp() && ctx.Err() == nil {
 		pause(ctx, 10*time.Millisecond)
 	}
-	if now := sub.state(); now.acted || now.refusal != nil {
+	if now := sub.state(); now.acted || now.refused() {
 		return nil
 	}
 	pause(ctx, s.quietPeriod())
@@ -125,7 +125,7 @@ func (s *Session) triggerStep(ctx context.Context, sub *subject, step profile.St
 		return nil
 	case step.Exec == nil || !s.rig.oneShot() || !errors.As(err, &exit) || errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("trigger: %w", err)
-	case sub.state().refusal != nil:
+	case sub.state().refused():
 		return nil // the server's own words say more than the tool's
 	}
 	return &Refusal{Reason: result.Blocked, Message: err.Error()}

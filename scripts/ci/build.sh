@@ -4,5 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 if [[ ! -x $KUBESKEW ]]; then
-	go build -o "$KUBESKEW" ./cmd/kubeskew
+	go build -tags kustomize_disable_go_plugin_support -ldflags='-s -w' -o "$KUBESKEW" ./cmd/kubeskew
 fi
