@@ -15,9 +15,9 @@ type guard struct {
 	input io.WriteCloser
 }
 
-// startGuard runs script with argument as $1.
-func startGuard(script, argument string) (*guard, error) {
-	shell := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM\n"+script, "kubeskew-guard", argument)
+// startGuard runs script with arguments as $1 and so on.
+func startGuard(script string, arguments ...string) (*guard, error) {
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM\n" + script, "kubeskew-guard"}, arguments...)...)
 	// Outside our group and without our marks, it survives whatever kills us.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	shell.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}

@@ -1,13 +1,10 @@
 package matrix
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -80,32 +77,10 @@ func (f *Folder) Publish(r *result.Report) error {
 		return err
 	}
 	return withLock(f.dir, func() error {
-		earlier, earlierErr := reportEntries(f.dir)
-		drafted, draftedErr := reportEntries(f.Draft)
-		if err := errors.Join(earlierErr, draftedErr); err != nil {
+		earlier, err := reportEntries(f.dir)
+		if err != nil {
 			return err
 		}
-		// report.json goes first and comes last, so it is never beside another run's files.
-		isOther := func(name string) bool { return name != result.FileName }
-		slices.SortStableFunc(earlier, func(a, b string) int { return rank(isOther(a)) - rank(isOther(b)) })
-		slices.SortStableFunc(drafted, func(a, b string) int { return rank(isOther(b)) - rank(isOther(a)) })
-		for _, name := range earlier {
-			if err := os.Rename(filepath.Join(f.dir, name), filepath.Join(f.Draft, "earlier-"+name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-		for _, name := range drafted {
-			if err := os.Rename(filepath.Join(f.Draft, name), filepath.Join(f.dir, name)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return process.ReplaceEntries(f.Draft, result.FileName, earlier)
 	})
-}
-
-func rank(later bool) int {
-	if later {
-		return 1
-	}
-	return 0
 }

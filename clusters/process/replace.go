@@ -1,0 +1,34 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// replaceScript does nothing unless the folder $1 has appeared. The entry $2 goes
+// first and comes last, so that it is never beside a mix of old and new.
+const replaceScript = `
+read -r _
+staged=$1 last=$2; shift 2
+[ -d "$staged" ] && cd "$staged/.." || exit
+rm -rf -- "$last" "$@" && mv -- "$staged/$last" "$staged/.last" && mv -- "$staged"/* . && mv -- "$staged/.last" "$last"
+status=$?
+rm -rf -- "$staged"
+exit $status`
+
+// ReplaceEntries removes the old entries of the folder that holds draft, and moves
+// draft's there. If we are killed meanwhile, that is done wholly or not at all.
+func ReplaceEntries(draft, last string, old []string) error {
+	staged := draft + "-staged"
+	mover, err := startGuard(replaceScript, append([]string{staged, last}, old...)...)
+	if err != nil {
+		return err
+	}
+	renameErr := os.Rename(draft, staged)
+	mover.fire()
+	if renameErr == nil && !mover.shell.ProcessState.Success() {
+		return fmt.Errorf("could not replace the files in %s", filepath.Dir(draft))
+	}
+	return renameErr
+}
