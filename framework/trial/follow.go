@@ -78,8 +78,8 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 		case <-sub.changed:
 		case <-settling:
 			// While the tool works through its queue, a second write to this fixture may be in it.
-			if left := s.quietPeriod() - s.idle(); left > 0 {
-				settling = time.After(left)
+			if left := s.quietPeriod() - s.tracker.clock.quiet(); left > 0 {
+				settling = time.After(max(left, 10*time.Millisecond))
 				continue
 			}
 			// A write that has begun to repeat is watched until it is plain whether it loops.

@@ -162,6 +162,7 @@ func (s *Session) exerciseArms(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, timeoutsPerSession*s.job.Timeout+s.job.Settle)
 	defer cancel()
 
+	go s.keepTime(ctx)
 	s.began = time.Now()
 	s.advance()
 	if s.job.Profile.Type == profile.Filter {

@@ -70,6 +70,7 @@ type subject struct {
 	mayGoUncalled bool
 	waitingFor    *profile.WaitFor
 	triggered     bool
+	retriggered   int
 	settled       bool
 	pieces        []*subject
 	judgement     *judgement
@@ -140,7 +141,7 @@ func (s *subject) historyOf(rule *childRule, name string) *history {
 
 func (s *subject) histories() []*history { return append([]*history{s.fixtureLog}, s.childLogs...) }
 
-// wrote records a write, and returns how many to the object itself the server has accepted.
+// wrote records a write, and returns how many to the object itself the server has accepted for each trigger, rounded up.
 func (s *subject) wrote(w *write) (accepted int) {
 	w.bodyDigest, w.Meta = fmt.Sprint(crc32.ChecksumIEEE(w.Body)), metav1.ObjectMeta{}
 	s.change(func() {
@@ -156,7 +157,7 @@ func (s *subject) wrote(w *write) (accepted int) {
 		if succeeded(&w.Request) && s.writeOf[w.ResourceVersion] == nil && (!wasThere || !seen.Before(w.Time)) {
 			s.writeOf[w.ResourceVersion] = w
 		}
-		accepted = s.accepted
+		accepted = (s.accepted + s.retriggered) / (1 + s.retriggered)
 	})
 	return accepted
 }

@@ -30,6 +30,7 @@ type tracker struct {
 	probed    atomic.Bool
 	// advanced is when the tool last got somewhere with a fixture.
 	advanced atomic.Pointer[time.Time]
+	clock    quietClock
 
 	mu       sync.Mutex
 	subjects []*subject
@@ -111,6 +112,7 @@ func (t *tracker) Request(request record.Request) {
 const writesThatAdvance = 4
 
 func (t *tracker) advance() {
+	t.clock.restart()
 	now := time.Now()
 	t.advanced.Store(&now)
 }

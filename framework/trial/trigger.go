@@ -53,6 +53,7 @@ func (s *Session) trigger(ctx context.Context, sub *subject) error {
 			continue
 		}
 		sub.vars["attempt"] = strconv.Itoa(attempt)
+		sub.change(func() { sub.retriggered++ })
 		for _, step := range repeatable {
 			if err := s.triggerStep(ctx, sub, step); err != nil {
 				return err
