@@ -8,7 +8,7 @@ TAGS := kustomize_disable_go_plugin_support
 
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
-.PHONY: conformance build test test-kind lint generate bench dist
+.PHONY: conformance build test test-kind soak lint generate bench dist
 
 conformance: build
 	bin/kubeskew run '$(TOOL)' --backend '$(BACKEND)' $(if $(K8S),--k8s '$(K8S)') $(ARGS)
@@ -22,6 +22,14 @@ test: build
 
 test-kind:
 	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...
+
+FUZZ = go test -tags $(TAGS) -run '^$$' -fuzztime 15s -fuzzminimizetime 2s -fuzz
+
+soak: build
+	go test -tags $(TAGS),soak -timeout 120m -count 1 -parallel 3 -v ./e2e/soak/...
+	$(FUZZ) FuzzParse ./fixtures/fieldpath
+	$(FUZZ) FuzzLoad ./framework/profile
+	$(FUZZ) FuzzReadAndRender ./framework/report
 
 generate:
 	go run ./scripts/generate

@@ -1,0 +1,73 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// earlierTrial has another version and verdict than any run that overwrites its report.
+var earlierTrial = trial{"controller", "v0.28", "patch", "1.32", nil}
+
+var earlier struct {
+	sync.Mutex
+	files map[string]string
+}
+
+// withEarlierReport puts a real report in a folder.
+func withEarlierReport(t *testing.T, dir string) string {
+	t.Helper()
+	earlier.Lock()
+	defer earlier.Unlock()
+	if earlier.files == nil {
+		outcome := earlierTrial.start(t, nil).Finish(t)
+		earlierTrial.wantRight(t, outcome)
+		earlier.files = filesOf(t, outcome.Dir)
+	}
+	for name, text := range earlier.files {
+		writeFile(t, filepath.Join(dir, name), text)
+	}
+	return dir
+}
+
+// replacedEarlier fails the test unless the folder is wholly the earlier report, or wholly a new one.
+func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
+	t.Helper()
+	now := filesOf(t, outcome.Dir)
+	if maps.Equal(now, earlier.files) {
+		return false
+	}
+	for name, text := range earlier.files {
+		_, kept := now[name]
+		if ofCluster := strings.Contains(name, "/"); kept == ofCluster || now[name] == text {
+			t.Errorf("the earlier report is half overwritten, at %s", name)
+		}
+	}
+	var err error
+	outcome.Report, err = result.Read(outcome.Dir)
+	must(t, err)
+	return true
+}
+
+func filesOf(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(text)
+		return err
+	}))
+	return files
+}

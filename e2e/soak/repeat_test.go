@@ -1,0 +1,72 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"fmt"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/e2e/harness"
+)
+
+// lateLoss is the fault that a slow machine hides best: its first write is clean.
+var lateLoss = trial{"deployment", "v0.28", "late-loss", "1.30", typedLosses}
+
+func TestRepeats(t *testing.T) {
+	pairs := [][]trial{
+		{lateLoss, {"deployment", "v0.28", "conflict", "1.30", nil}},
+		{{"controller", "v0.28", "put", "1.30", typedLosses}, {"controller", "v0.28", "recreate", "1.30", nil}},
+	}
+	for _, machine := range []string{"idle", "busy"} {
+		t.Run(machine, func(t *testing.T) {
+			if machine == "busy" {
+				occupyCores(t)
+			}
+			var runs, results, unsure int
+			for round := range 10 {
+				pair := pairs[round%len(pairs)]
+				t.Run(fmt.Sprint(round, "-", pair[0].fault), func(t *testing.T) {
+					for i, running := range []*harness.Watched{pair[0].start(t, nil), pair[1].start(t, nil)} {
+						outcome := running.Finish(t)
+						unsure += pair[i].wantNothingFalse(t, outcome)
+						runs, results = runs+1, results+len(outcome.Report.Results)
+					}
+				})
+			}
+			if unsure == results {
+				t.Error("no run had any answer")
+			}
+			figure(t, "%d runs, %d results, %d inconclusive", runs, results, unsure)
+		})
+	}
+}
+
+func occupyCores(t *testing.T) {
+	for range runtime.NumCPU() {
+		spinner, err := process.Start(exec.Command("sh", "-c", "while :; do :; done"))
+		must(t, err)
+		t.Cleanup(func() { spinner.Stop(0) })
+	}
+}
+
+// A stall for longer than --settle, between a clean write and a lossy one, must not hide the second.
+func TestStalls(t *testing.T) {
+	for name, stalled := range map[string]string{"machine": "", "server": "--etcd-servers"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// With no refusal to split a pack, all rests on one quiet period.
+			running := lateLoss.start(t, nil, "--checks", "plain,apparmor-profile")
+			awaitToolLog(t, running, "deployment-00002}: handled")
+			time.Sleep(200 * time.Millisecond) // for the quiet period to begin
+			running.SendBelow(t, stalled, syscall.SIGSTOP)
+			time.Sleep(8 * time.Second)
+			running.SendBelow(t, stalled, syscall.SIGCONT)
+			figure(t, "%d inconclusive", lateLoss.wantNothingFalse(t, running.Finish(t)))
+		})
+	}
+}
