@@ -6,6 +6,7 @@ import "github.com/kubeskew/kubeskew/fixtures/fieldpath"
 var leftOut = []struct{ pattern, reason string }{
 	{"pod.spec.ephemeralContainers*", "servers refuse it in every template and new Pod; only a subresource adds it"},
 	{"pod.spec.*.readinessProbe.terminationGracePeriodSeconds", "servers refuse it in a readiness probe"},
+	{"pod.spec.*.vsphereVolume.storagePolicyName", "a pod that has it crashes kube-controller-manager"},
 	{"pod.spec.resources.claims*", "servers refuse it at the level of the pod"},
 	{"pod.spec.*.volumeClaimTemplate.metadata.*", "servers allow only labels and annotations there"},
 	{"*.spec.resources.claims*", "a volume claim had it by accident, from sharing its type with containers; it means nothing"},
