@@ -73,7 +73,7 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 		owned := c.owned && !untouchable
 		damage := Damage{Change: *c.whole, Beside: added}
 		parts := s.partsAt(c.Path)
-		if len(parts) == 0 && !owned && !s.isDefaultBeneathLoss(c) {
+		if len(parts) == 0 && !owned && !s.followsFromLoss(c, changes) {
 			each(fixtures.Plain(), c, damage)
 		}
 		for _, part := range parts {
@@ -91,7 +91,13 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 	}
 }
 
-// isDefaultBeneathLoss spots a server's default that went with the check's value around it.
-func (s *subject) isDefaultBeneathLoss(c change) bool {
-	return c.Type == diff.Removed && fieldpath.Get(s.fixture.Object.Object, c.Path) == nil && len(s.partsAt(c.whole.Path)) > 0
+// followsFromLoss spots a value of the server's that went with a check's: a default
+// beneath it, or a copy elsewhere, such as a Pod's AppArmor annotations.
+func (s *subject) followsFromLoss(c change, changes []change) bool {
+	if c.Type != diff.Removed || fieldpath.Get(s.fixture.Object.Object, c.Path) != nil {
+		return false
+	}
+	return len(s.partsAt(c.whole.Path)) > 0 || slices.ContainsFunc(changes, func(other change) bool {
+		return other.Type == diff.Removed && !other.owned && !s.weAsked(other) && len(s.partsAt(other.Path)) > 0
+	})
 }
