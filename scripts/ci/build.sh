@@ -4,5 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 if [[ ! -x $KUBESKEW ]]; then
-	go build -tags kustomize_disable_go_plugin_support -ldflags='-s -w' -o "$KUBESKEW" ./cmd/kubeskew
+	make build
+	mkdir -p "$(dirname "$KUBESKEW")"
+	cp bin/kubeskew "$KUBESKEW"
 fi

@@ -1,0 +1,81 @@
+package backends
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
+	"github.com/kubeskew/kubeskew/e2e/harness"
+)
+
+// census remembers every pod of the run's namespace.
+type census struct {
+	sync.Mutex
+	bound                   []string
+	byControllers, declined int
+}
+
+func (c *census) see(object any) {
+	pod := object.(*corev1.Pod)
+	if !strings.HasPrefix(pod.Namespace, "kubeskew-") {
+		return
+	}
+	c.Lock()
+	defer c.Unlock()
+	if pod.Spec.NodeName != "" {
+		c.bound = append(c.bound, pod.Name)
+	}
+	if metav1.GetControllerOf(pod) != nil {
+		c.byControllers++
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Reason == corev1.PodReasonUnschedulable {
+			c.declined++
+		}
+	}
+}
+
+// awaitScheduler returns once an ordinary pod is bound, which shows that a fixture's could be.
+func awaitScheduler(t *testing.T, client kubernetes.Interface) {
+	g := NewGomega(func(message string, _ ...int) { t.Error(message) })
+	pods := client.CoreV1().Pods(metav1.NamespaceDefault)
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "ordinary"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}}
+	g.Expect(pods.Create(t.Context(), pod, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+	g.Eventually(func() (*corev1.Pod, error) { return pods.Get(t.Context(), pod.Name, metav1.GetOptions{}) }, "3m", "100ms").
+		Should(HaveField("Spec.NodeName", Not(BeEmpty())))
+}
+
+func TestControllersChangeNoVerdictAndStartNoPod(t *testing.T) {
+	var pods census
+	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Booted: func(info clusters.Info) {
+		kindtest.StartControllers(t, v130, info.Kubeconfig)
+		client := clientOf(info)
+		awaitScheduler(t, client)
+		informer := informers.NewSharedInformerFactory(client, 0).Core().V1().Pods().Informer()
+		_ = informer.SetWatchErrorHandler(func(*cache.Reflector, error) {})
+		_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: pods.see, UpdateFunc: func(_, pod any) { pods.see(pod) }})
+		go informer.RunWithContext(t.Context())
+	}})
+	// Every check and kind: any one fixture could be the one that a controller rewrites, or that gets a node.
+	specimen := harness.Specimen(t, "controller", "v0.28", "put")
+	beside := startOnKind(t, engine, specimen, "--k8s=1.30").Finish(t)
+	beside.WantExit(t, 1)
+	beside.Want(t, typedPut...)
+	wantSameVerdicts(t, beside, harness.Run(t, specimen, "--k8s=1.30"))
+
+	g := NewWithT(t)
+	pods.Lock()
+	defer pods.Unlock()
+	g.Expect(pods.byControllers).NotTo(BeZero(), "the controller manager took no part")
+	g.Expect(pods.declined).NotTo(BeZero(), "the scheduler took no part")
+	g.Expect(pods.bound).To(BeEmpty())
+}

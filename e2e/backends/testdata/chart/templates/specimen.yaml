@@ -1,0 +1,30 @@
+apiVersion: v1
+kind: Namespace
+metadata: {name: specimen-system}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: charted, namespace: specimen-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: charted}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects:
+  - {kind: ServiceAccount, name: charted, namespace: specimen-system}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: specimen, namespace: specimen-system}
+spec:
+  selector:
+    matchLabels: {app: specimen}
+  template:
+    metadata:
+      labels: {app: specimen}
+    spec:
+      serviceAccountName: charted
+      containers:
+        - name: specimen
+          image: example.test/specimen:1
+          args: [controller, "--fault={{ .Values.fault }}", "--namespace={{ .Release.Namespace }}"]

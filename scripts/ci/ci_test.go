@@ -1,0 +1,181 @@
+// Package ci tests the action and the workflow by running their steps as a runner would.
+package ci
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+type step struct {
+	ID, Run string
+	Env     map[string]string
+}
+
+type definition struct {
+	Inputs map[string]struct{ Default string }
+	Runs   struct{ Steps []step }
+	Jobs   map[string]struct{ Steps []step }
+}
+
+func read(t *testing.T, path string) (d definition) {
+	text, err := os.ReadFile(filepath.Join(harness.Root(), path))
+	NewWithT(t).Expect(errors.Join(err, yaml.Unmarshal(text, &d))).To(Succeed())
+	return d
+}
+
+// A job runs steps in a workspace, and knows the values of their expressions.
+type job struct {
+	t               *testing.T
+	workspace, temp string
+	values          map[string]string
+	log, summary    string
+}
+
+var expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
+
+func (j *job) run(s step) (exit int) {
+	g, files := NewWithT(j.t), j.t.TempDir()
+	outputs, summary := filepath.Join(files, "outputs"), filepath.Join(files, "summary")
+	cmd := exec.CommandContext(j.t.Context(), "bash", "-eo", "pipefail", "-c", s.Run)
+	cmd.Dir = j.workspace
+	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+harness.Root(), "GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary,
+		"RUNNER_TEMP="+j.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64")
+	for name, value := range s.Env {
+		cmd.Env = append(cmd.Env, name+"="+expression.ReplaceAllStringFunc(value, func(match string) string {
+			key := expression.FindStringSubmatch(match)[1]
+			g.Expect(j.values).To(HaveKey(key))
+			return j.values[key]
+		}))
+	}
+	log, _ := cmd.CombinedOutput()
+	j.log = string(log)
+	j.t.Logf("%s\n%s", s.Run, log)
+
+	text, _ := os.ReadFile(summary)
+	j.summary += string(text)
+	text, _ = os.ReadFile(outputs)
+	for line := range strings.Lines(string(text)) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		j.values["steps."+s.ID+".outputs."+name] = value
+	}
+	return cmd.ProcessState.ExitCode()
+}
+
+// action runs the action's own steps until one fails.
+func (j *job) action(with map[string]string) (exit int) {
+	action := read(j.t, "action.yml")
+	j.values, j.summary = map[string]string{}, ""
+	for name, input := range action.Inputs {
+		j.values["inputs."+name] = input.Default
+	}
+	for name, value := range with {
+		NewWithT(j.t).Expect(action.Inputs).To(HaveKey(name))
+		j.values["inputs."+name] = value
+	}
+	for _, s := range action.Runs.Steps {
+		if s.ID == "run" {
+			j.restoreServer()
+		}
+		if s.Run != "" && exit == 0 {
+			exit = j.run(s)
+		}
+	}
+	return exit
+}
+
+// restoreServer spares the action's empty cache a download.
+func (j *job) restoreServer() {
+	server := clustertest.Program(j.t, clusters.Version{Minor: 30}, "kube-apiserver")
+	assets := j.t.TempDir()
+	NewWithT(j.t).Expect(errors.Join(os.Mkdir(filepath.Join(assets, "1.30"), 0o700), os.Symlink(server, filepath.Join(assets, "1.30", "kube-apiserver")))).To(Succeed())
+	j.t.Setenv("KUBESKEW_ASSETS", assets)
+}
+
+// workflowStep runs the one step of a job that calls a script.
+func (j *job) workflowStep(name string) (exit int) {
+	steps := read(j.t, ".github/workflows/ci.yml").Jobs[name].Steps
+	return j.run(steps[slices.IndexFunc(steps, func(s step) bool { return strings.HasPrefix(s.Run, "scripts/ci/") })])
+}
+
+func TestShardsAndTheirMerge(t *testing.T) {
+	g := NewWithT(t)
+	j := &job{t: t, workspace: t.TempDir(), temp: t.TempDir()}
+	g.Expect(os.Symlink(filepath.Dir(harness.Program(t)), filepath.Join(j.workspace, "bin"))).To(Succeed())
+	g.Expect(os.Symlink(filepath.Join(harness.Root(), "scripts"), filepath.Join(j.workspace, "scripts"))).To(Succeed())
+
+	const shard = "shards/it's $(touch injected) `touch injected`"
+	with := map[string]string{
+		"profile": specimens.Profile("deployment"), "k8s": "1.30", "checks": "preserve.plain,preserve.prestop-sleep", "out": shard,
+		"set": "binary=" + harness.SpecimenProgram(t, "v0.28") + "\r\n\r\nfault=put\n",
+	}
+	g.Expect(j.action(with)).To(Equal(1))
+	g.Expect(j.values).To(HaveKeyWithValue("steps.run.outputs.verdict", "fail"))
+	g.Expect(j.summary).To(ContainSubstring("prestop-sleep"))
+	g.Expect(j.log).To(MatchRegexp(`(?ms)\A::stop-commands::[0-9a-f]{32}$.*^::[0-9a-f]{32}::$.*^::error .*prestop-sleep`))
+	g.Expect(filepath.Join(j.workspace, "injected")).NotTo(BeAnExistingFile())
+	key := j.values["steps.locate.outputs.key"]
+
+	// The report of the run above is still there, and must not be taken for this one's.
+	bad := maps.Clone(with)
+	bad["profile"], bad["k8s"] = "--help", "1.23,1.30"
+	g.Expect(j.action(bad)).To(Equal(2))
+	g.Expect(j.values).NotTo(HaveKey("steps.run.outputs.verdict"))
+	g.Expect(j.summary).To(BeEmpty())
+	g.Expect(j.values["steps.locate.outputs.key"]).NotTo(Or(Equal(key), ContainSubstring(",")))
+
+	known := maps.Clone(with)
+	known["baseline"], known["out"] = shard+"/report.json", "again"
+	g.Expect(j.action(known)).To(Equal(0))
+	g.Expect(j.values).To(HaveKeyWithValue("steps.locate.outputs.key", key))
+
+	g.Expect(j.workflowStep("test")).To(Equal(0))
+	var versions []string
+	g.Expect(json.Unmarshal([]byte(j.values["steps.versions.outputs.versions"]), &versions)).To(Succeed())
+	g.Expect(versions).To(And(HaveLen(12), ContainElements("1.23", "1.30", "1.34")))
+
+	j.values["join(fromJSON(needs.test.outputs.versions), ',')"] = strings.Join(versions, ",")
+	g.Expect(j.workflowStep("report")).To(Equal(1))
+	merged, err := result.Read(filepath.Join(j.workspace, "kubeskew-report"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(merged.Clusters).To(HaveLen(24))
+	g.Expect(merged.Results).To(ContainElements(HaveField("Reason", result.Rejected), HaveField("Reason", result.Missing)))
+
+	g.Expect(os.RemoveAll(filepath.Join(j.workspace, "shards"))).To(Succeed())
+	g.Expect(j.workflowStep("report")).To(Equal(3))
+}
+
+func TestNoExpressionIsScriptText(t *testing.T) {
+	steps := read(t, "action.yml").Runs.Steps
+	for _, job := range read(t, ".github/workflows/ci.yml").Jobs {
+		steps = append(steps, job.Steps...)
+	}
+	NewWithT(t).Expect(steps).To(HaveEach(HaveField("Run", Not(ContainSubstring("${{")))))
+}
+
+func TestLinters(t *testing.T) {
+	g := NewWithT(t)
+	scripts, err := filepath.Glob("*.sh")
+	g.Expect(err).NotTo(HaveOccurred())
+	workflow := filepath.Join(harness.Root(), ".github", "workflows", "ci.yml")
+	for _, command := range [][]string{append([]string{"shellcheck"}, scripts...), {"actionlint", workflow}} {
+		output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
+		g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	}
+}
