@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -94,7 +93,7 @@ func TestClusterFromBootToDeletion(t *testing.T) {
 	registerTeapot(t, client, "localhost")
 	g.Eventually(create, time.Minute, 50*time.Millisecond).Should(MatchError(ContainSubstring("403 Forbidden")))
 	registerTeapot(t, client, info.CallbackHost)
-	g.Eventually(create, time.Minute, 50*time.Millisecond).Should(MatchError(ContainSubstring("I am a teapot")))
+	g.Eventually(create, time.Minute, 50*time.Millisecond).Should(MatchError(ContainSubstring("status code 418")))
 
 	g.Expect(cluster.CollectLogs(t.Context())).To(Succeed())
 	g.Expect(filepath.Glob(filepath.Join(spec.LogDir, "kind", "*", "kube-apiserver.log"))).To(HaveLen(1))
@@ -111,7 +110,7 @@ func TestClusterFromBootToDeletion(t *testing.T) {
 	g.Expect(usersKubeconfig).NotTo(BeAnExistingFile())
 }
 
-// registerTeapot makes every ConfigMap go to a local webhook that answers with an error of its own.
+// registerTeapot makes every ConfigMap go to a local webhook that answers with status 418.
 func registerTeapot(t *testing.T, client kubernetes.Interface, host string) {
 	g := NewWithT(t)
 	authority, err := pki.NewAuthority()
@@ -121,9 +120,7 @@ func registerTeapot(t *testing.T, client kubernetes.Interface, host string) {
 	certificate, err := pair.TLS()
 	g.Expect(err).NotTo(HaveOccurred())
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain")
 		w.WriteHeader(http.StatusTeapot)
-		_, _ = io.WriteString(w, "I am a teapot")
 	}))
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	server.StartTLS()
