@@ -68,10 +68,10 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	if err != nil {
 		return Binary{}, err
 	}
-	progress(fmt.Sprintf("looking for %s %s: %s", want.program, release, s.name()))
 	if err := s.reach(ctx); err != nil {
 		return Binary{}, err
 	}
+	progress(fmt.Sprintf("%s %s: in line for %s", want.program, release, s.name()))
 	if err := s.turns.Acquire(ctx, 1); err != nil {
 		return Binary{}, err
 	}
@@ -85,7 +85,8 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	got, err := s.fetch(ctx, request{want.program, release}, scratch, progress)
 	if err != nil {
 		if ctx.Err() == nil {
-			progress(fmt.Sprintf("%s: %v", s.name(), err))
+			// The cause is in the error, if no later source has it either.
+			progress(fmt.Sprintf("not to be had from %s", s.name()))
 		}
 		return Binary{}, err
 	}
