@@ -55,6 +55,9 @@ func (c Case) Damage(damage []trial.Damage) *trial.Finding {
 		for i, d := range damage {
 			paths[i] = d.Path
 		}
+		if overwritesMap(first) {
+			finding.Diagnosis.Remedy = "In a JSON patch, add on a map that exists replaces it. Add each key on its own."
+		}
 		finding.Message += "\n" + trial.OwnsAdvice(c.Arm.FixtureKind(), paths)
 	}
 	return finding

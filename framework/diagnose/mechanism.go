@@ -101,6 +101,13 @@ func ofJSONPatch(patch []byte, lost fieldpath.Path, ifRemoved string) string {
 	return Unknown
 }
 
+// overwritesMap spots a fault that has nothing to do with skew, but is common in webhooks.
+func overwritesMap(damage trial.Damage) bool {
+	return damage.Admission != nil && slices.ContainsFunc(replay.Operations(damage.Admission.Patch), func(op replay.Operation) bool {
+		return op.Op == "add" && len(op.Path) > 0 && damage.Path.HasPrefix(op.Path) && len(damage.Path) <= len(op.Path)+1
+	})
+}
+
 // sendsListAround says whether a merge patch holds a list that the lost field lies in, and no null for the field.
 func sendsListAround(body []byte, lost fieldpath.Path) bool {
 	var patch map[string]any

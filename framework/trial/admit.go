@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -92,6 +93,9 @@ func (s *subject) refusalOfOurs(err error, calls []*record.Admission) error {
 		if len(call.Patch) > 0 {
 			refusal.Admission = call
 		}
+	}
+	if len(s.checks) == 0 && s.Operation == plan.Update && refusal.Admission != nil && s.kind.Name == "Pod" {
+		refusal.Message += "\nA Pod's spec cannot be updated. If the webhook is meant for new Pods only, set webhook.operations to [CREATE]."
 	}
 	invalid := status.Code == http.StatusUnprocessableEntity || status.Code == http.StatusBadRequest
 	switch {

@@ -55,7 +55,9 @@ func (s *Session) startLocal(ctx context.Context) error {
 	if err == nil && through != nil {
 		err = s.awaitTLS(starting)
 	}
-	if err != nil {
+	if err != nil && starting.Err() != nil {
+		return fmt.Errorf("%w within %s, which --timeout can raise: %w", errToolStart, s.job.Timeout, err)
+	} else if err != nil {
 		return fmt.Errorf("%w: %w", errToolStart, err)
 	}
 	for _, configuration := range r.webhooks {

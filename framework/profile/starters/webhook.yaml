@@ -12,7 +12,7 @@ command: [python3, "${workDir}/stand-in.py", "${port}", "${certDir}"]
 #    and all, remove this key and write setup: [config/webhook].
 webhook:
   path: /mutate
-  operations: [CREATE, UPDATE]
+  operations: [CREATE, UPDATE]    # an injector of Pods: [CREATE]
   # validating: true              # it changes nothing, so it needs no owns
   # reviewVersions: [v1beta1]
   # port: 9443                    # if it cannot take ${port}; list it in fixedPorts too
