@@ -25,7 +25,9 @@ type leaf struct {
 	// path has [*] for each index, which differs from pack to pack.
 	path fieldpath.Path
 	// above is the highest path that stands for the leaf: the item of which it is a key, or a parent that holds nothing else.
-	above  fieldpath.Path
+	above fieldpath.Path
+	// reach is the leaf, the item of which it is a key, or the list without keys that it lies in, whose items are told apart only by their content.
+	reach  fieldpath.Path
 	checks []*fixtures.Check
 	// round is the variant of the profile in which it is mutated.
 	round int
@@ -49,7 +51,10 @@ func newestWith(check *fixtures.Check, kind fixtures.Kind) int {
 	return 0
 }
 
-// leavesOf lists what some checks set in a kind, and gives each leaf a round in which its checks have no other.
+// fullRounds is how many rounds a check's leaves are dealt out over. Only those that fit in none get a later one.
+const fullRounds = 4
+
+// leavesOf lists what some checks set in a kind. No two leaves of a round could hide each other.
 func leavesOf(kind fixtures.Kind, checks []*fixtures.Check) (leaves []*leaf) {
 	byID := map[string]*leaf{}
 	for _, check := range checks {
@@ -64,15 +69,19 @@ func leavesOf(kind fixtures.Kind, checks []*fixtures.Check) (leaves []*leaf) {
 			}
 		}
 	}
-	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(len(b.checks), len(a.checks)) })
-	taken := map[*fixtures.Check][]int{}
+	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(len(a.reach), len(b.reach)) })
+	rounds, dealt := map[int][]*leaf{}, map[*fixtures.Check]int{}
 	for _, l := range leaves {
-		for slices.ContainsFunc(l.checks, func(check *fixtures.Check) bool { return slices.Contains(taken[check], l.round) }) {
-			l.round++
+		for try := 0; ; try++ {
+			if l.round = try; try < fullRounds {
+				l.round = (dealt[l.checks[0]] + try) % fullRounds
+			}
+			if !slices.ContainsFunc(rounds[l.round], func(other *leaf) bool { return other.reach.Overlaps(l.reach) }) {
+				break
+			}
 		}
-		for _, check := range l.checks {
-			taken[check] = append(taken[check], l.round)
-		}
+		rounds[l.round] = append(rounds[l.round], l)
+		dealt[l.checks[0]]++
 	}
 	return leaves
 }
@@ -103,6 +112,10 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 	above := value.Path
 	if last := len(above) - 1; slices.ContainsFunc(above[last-1].Keys, func(key fieldpath.Key) bool { return key.Name == above[last].Name }) {
 		above = above[:last]
+	}
+	l.reach = above
+	if at := slices.IndexFunc(above, func(s fieldpath.Step) bool { return s.Kind == fieldpath.IndexStep }); at >= 0 {
+		l.reach = above[:at]
 	}
 	count := func(path fieldpath.Path) int {
 		return len(fieldpath.Leaves(fieldpath.Match{Path: path, Value: fieldpath.Get(object, path)}, kind.ListKeys))

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
@@ -21,18 +22,25 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A batch is the leaves of one run. Later rounds are for ever fewer checks, so their runs can have more of them.
+// A batch is the leaves of one run. Later rounds are for few checks, and so have small objects.
 type batch struct {
-	minor, firstRound int
-	plain             bool
+	name  string
+	minor int
 }
 
 func batchOf(minor int, l *leaf) batch {
-	first := 0
-	for size := 8; l.round >= first+size; size = min(2*size, 64) {
-		first += size
+	switch {
+	case minor != clusters.NewestMinor:
+		return batch{fmt.Sprint("1.", minor), minor}
+	case l.round < fullRounds && l.kind.HasPod:
+		return batch{l.kind.Name, minor}
+	case l.round < fullRounds:
+		// The profile owns a pod's field, so it needs a kind that has one.
+		return batch{"Pod", minor}
+	case l.round < 3*fullRounds:
+		return batch{"later", minor}
 	}
-	return batch{minor: minor, firstRound: first}
+	return batch{"last", minor}
 }
 
 func batches() map[batch][]*leaf {
@@ -52,7 +60,7 @@ func batches() map[batch][]*leaf {
 			}
 		}
 		// Harm to the base is harm to the control, so it has a run of its own.
-		base := batch{minor: newestWith(fixtures.Plain(), kind), plain: true}
+		base := batch{"base", clusters.NewestMinor}
 		for _, l := range leavesOf(kind, []*fixtures.Check{fixtures.Plain()}) {
 			l.Alter = true
 			all[base] = append(all[base], l)
@@ -73,11 +81,10 @@ type tally struct {
 func TestMutations(t *testing.T) {
 	sum := &tally{reasons: map[result.Reason]int{}, tried: map[string]bool{}, caught: map[string]bool{}, excused: map[string][]string{}}
 	for b, leaves := range batches() {
-		name := fmt.Sprintf("1.%d-from-%d", b.minor, b.firstRound)
-		if b.plain {
-			name = "base"
-		}
-		t.Run(name, func(t *testing.T) { sum.add(t, leaves, mutate(t, b.minor, leaves)) })
+		t.Run(b.name, func(t *testing.T) {
+			t.Logf("%d leaves", len(leaves))
+			sum.add(t, leaves, mutate(t, b.minor, leaves))
+		})
 	}
 
 	named := 0
@@ -104,10 +111,8 @@ func TestMutations(t *testing.T) {
 		}
 	}
 	figure(t, "of the catalogue's leaf paths, %d were caught, %d are left out of fixtures, and %d have only leaves listed above: %q", covered, leftOut, len(missed), missed)
-	for _, path := range missed {
-		if !sum.tried[path] {
-			t.Errorf("no mutation of %s was tried", path)
-		}
+	if untried := slices.DeleteFunc(missed, func(path string) bool { return sum.tried[path] }); len(untried) > 0 {
+		t.Errorf("no mutation was tried of %d paths, such as %s", len(untried), untried[0])
 	}
 }
 
