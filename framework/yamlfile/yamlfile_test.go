@@ -60,7 +60,7 @@ func aliasBomb() string {
 
 func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"fast: true\nvrsion: 1":                `f:2: unknown key "vrsion" in the file; did you mean "version"?`,
+		"fast: true\nvrsion: 1":                 `f:2: unknown key "vrsion" in the file; did you mean "version"?`,
 		"nested:\n  speed: 1":                   `f:2: unknown key "speed" in nested; choose from count, fast`,
 		"count: 1\n\ncount: 2":                  `f:3: the key "count" is already on line 1`,
 		"free: {a: 1, a: 2}":                    `f:1: the key "a" is already`,
