@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,9 @@ type Matrix struct {
 	Root     string
 	Progress *report.Progress
 
+	// booting staggers the clusters, so that one boots while another waits out a quiet period.
+	booting chan struct{}
+
 	mu   sync.Mutex
 	kept clusters.Cluster
 }
@@ -46,6 +50,7 @@ type Matrix struct {
 // Run fills in the report's clusters and results. What could not be run is inconclusive.
 func (m *Matrix) Run(ctx context.Context, into *result.Report) {
 	slots := make(chan struct{}, m.Parallel)
+	m.booting = make(chan struct{}, runtime.GOMAXPROCS(0))
 	var running sync.WaitGroup
 	for _, version := range m.Versions {
 		running.Go(func() {
@@ -116,8 +121,10 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 		return nil, err
 	}
 	about.Dir = job.Dir
+	m.booting <- struct{}{}
 	progress("starting the cluster")
 	cluster, err := m.Backend.Start(ctx, spec, progress)
+	<-m.booting
 	if err != nil {
 		return nil, err
 	}

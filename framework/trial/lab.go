@@ -9,17 +9,20 @@ import (
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/setup"
 )
 
@@ -128,9 +131,24 @@ func (l *Lab) Future(ctx context.Context) *Session {
 			l.future.trouble = l.present.Trouble()
 			return l.future
 		}
+		l.clearAway(ctx, l.present)
 		l.future.run(ctx)
 	}
 	return l.future
+}
+
+// clearAway spares the tool's next process the large fixtures of a session that has been judged.
+// It saves time and no more, so an object that will not go may stay.
+func (l *Lab) clearAway(ctx context.Context, session *Session) {
+	if session == nil || l.Job.Keep {
+		return
+	}
+	for _, sub := range session.tracker.all() {
+		sub.judge()
+		if len(sub.checks) > 1 && sub.toolType == profile.Controller {
+			_ = session.api(sub.resource).Delete(ctx, sub.name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+		}
+	}
 }
 
 // Swap is the session in which the job's build takes over from its predecessor.
