@@ -24,6 +24,7 @@ const (
 )
 
 // trigger runs every step, then repeats those that use ${attempt} until the tool's first write.
+// One that met a conflict or a busy server does not count: the tool may have given up on it.
 func (s *Session) trigger(ctx context.Context, sub *subject) error {
 	var repeatable []profile.Step
 	sub.vars["attempt"] = "1"
@@ -46,7 +47,7 @@ func (s *Session) trigger(ctx context.Context, sub *subject) error {
 	}
 	for attempt := 2; ; attempt++ {
 		pause(ctx, delay)
-		if now := sub.state(); now.touched || now.acted || now.gone || ctx.Err() != nil {
+		if now := sub.state(); now.touched && !sub.lastWriteMayBeRetried() || now.acted || now.gone || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if len(sub.checks) > 0 && s.idle() < delay {
