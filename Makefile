@@ -8,22 +8,31 @@ TAGS := kustomize_disable_go_plugin_support
 
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
-.PHONY: conformance build test test-kind soak lint generate bench dist
+GO_TARGETS := build test test-kind soak lint generate bench dist
+
+# Tools and servers are compiled with these flags too, so all share Go's cache. Debug data only costs time.
+$(GO_TARGETS): export CGO_ENABLED := 0
+$(GO_TARGETS): export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false -tags=$(TAGS)
+
+# Collecting less garbage saves the compiler a quarter of its time.
+FAST := GOGC=400 GOMEMLIMIT=2GiB
+
+.PHONY: conformance $(GO_TARGETS)
 
 conformance: build
 	bin/kubeskew run '$(TOOL)' --backend '$(BACKEND)' $(if $(K8S),--k8s '$(K8S)') $(ARGS)
 
 build:
-	go build -tags $(TAGS) -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
+	$(FAST) go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
 
 test: build
 	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
-	go test -tags $(TAGS) -timeout 80m ./...
+	go test -timeout 80m ./...
 
 test-kind:
 	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...
 
-FUZZ = go test -tags $(TAGS) -run '^$$' -fuzztime 15s -fuzzminimizetime 2s -fuzz
+FUZZ = go test -run '^$$' -fuzztime 15s -fuzzminimizetime 2s -fuzz
 
 soak: build
 	go test -tags $(TAGS),soak -timeout 120m -count 1 -parallel 3 -v ./e2e/soak/...
@@ -36,11 +45,11 @@ generate:
 
 lint:
 	scripts/tools.sh golangci-lint shellcheck
-	scripts/lint.sh
+	GOGC=200 scripts/lint.sh $(TAGS),kind,soak
 
 bench: build
 	scripts/tools.sh etcd
 	go run ./scripts/bench $(ARGS)
 
 dist:
-	scripts/dist.sh $(PLATFORMS)
+	$(FAST) scripts/dist.sh $(PLATFORMS)

@@ -56,11 +56,13 @@ func TestCompareBuilds(t *testing.T) {
 		}
 		return whole, &harness.Outcome{Report: report}
 	}
-	whole, swap := compare("typed-hash")
-	whole.WantExit(t, 1)
-	swap.Want(t, want{Check: "upgrade.no-surprise-rollout", Outcome: fail, Reason: result.RolledOut, Mechanism: "surprise-rollout"})
+	for fault, path := range map[string]string{"typed-hash": "specimen.kubeskew.io/hash", "hash-in-name": "metadata.name"} {
+		whole, swap := compare(fault)
+		whole.WantExit(t, 1)
+		swap.Want(t, want{Check: "upgrade.no-surprise-rollout", Outcome: fail, Reason: result.RolledOut, Mechanism: "surprise-rollout", Names: []string{path}})
+	}
 
-	whole, swap = compare("chosen-fields")
+	whole, swap := compare("chosen-fields")
 	whole.WantExit(t, 0)
 	swap.Want(t, want{Outcome: pass})
 	whole.WantOutput(t, "stop-signal") // which the newer library fixes

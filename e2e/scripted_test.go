@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -38,12 +39,27 @@ fi
 	harness.Run(t, scripted(t, strings.Replace(refused, "NEXT", "done", 1)), args...).WantClean(t)
 }
 
+func TestChildThatIsAppliedIsJudgedForFutureFields(t *testing.T) {
+	t.Parallel()
+	applying := func(edit string) *harness.Outcome {
+		tool := scripted(t, `kubectl get "$1" -o json |
+jq '{apiVersion, kind, metadata: {name: (.metadata.name + "-canary")}, spec} | `+edit+`' |
+kubectl apply --server-side --validate=false -f -
+`)
+		tool = edited(t, tool, "owns: [metadata.annotations]", `children: [{kind: Deployment, name: "${case}-canary"}]`)
+		return harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,future")
+	}
+	applying("del(.spec.template.spec."+plant.Name+")").Want(t, want{Check: "future.pod-spec", Outcome: warn}, want{Check: "future.list-items", Outcome: pass})
+	applying(".").WantClean(t)
+}
+
 func TestLocalToolCannotWriteToOthersObjectsOnAnExistingCluster(t *testing.T) {
 	t.Parallel()
 	cluster := clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: 30}})
 	// The script does its job only if it could not get out.
 	tool := scripted(t, `kubectl label namespace default touched=true 2>&1 | grep -q 'only to what its run made' &&
 kubectl --namespace default create configmap stray 2>&1 | grep -q 'only to what its run made' &&
+kubectl get --raw /api/v1/namespaces/default/pods/theirs/exec 2>&1 | grep -q 'only to what its run made' &&
 kubectl annotate "$1" done=true
 `)
 	harness.Run(t, tool, "--backend", "existing", "--kubeconfig", cluster.Info().Kubeconfig, "--checks", "plain").WantClean(t)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds release archives into dist/. Arguments are platforms, such as linux/amd64.
+# Builds release archives into dist/, for make dist. Arguments are platforms, such as linux/amd64.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,8 +13,7 @@ for platform in "$@"; do
   name="kubeskew-$version-${platform/\//-}"
   echo "building $name"
   mkdir -p "dist/$name"
-  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -tags kustomize_disable_go_plugin_support -trimpath -gcflags=all=-dwarf=false \
-    -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
+  GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
   cp -R LICENSE README.md docs "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"

@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# Builds, vets and lints every module, tests included.
+# Builds, vets and lints every module, tests included, for make lint. The argument is the build tags.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 config=$PWD/.golangci.yml
 go build ./...
-go vet -tags kind,soak ./...
-golangci-lint run --config "$config" --build-tags kind,soak ./...
+go vet -tags "$1" ./...
+golangci-lint run --config "$config" --build-tags "$1" ./...
 
-# The flags that the tests build specimens with, so that each library is compiled once.
-export CGO_ENABLED=0 GOFLAGS='-buildvcs=false -trimpath -gcflags=all=-dwarf=false'
 for module in fixtures/specimens/*/go.mod; do
   echo "checking ${module%/go.mod}"
   (

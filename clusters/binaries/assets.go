@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/digest"
 )
 
 const sourceAssets = "assets"
@@ -58,12 +59,12 @@ func (a assets) digest(path string) (string, error) {
 	if known, err := os.ReadFile(memo); err == nil && digestPattern.Match(known) {
 		return string(known), nil
 	}
-	digest, err := digestFile(path)
+	sum, err := digest.OfFile(path)
 	// With no cache to write to, each run hashes anew.
 	if err == nil && os.MkdirAll(a.digests, 0o755) == nil {
-		_ = os.WriteFile(memo, []byte(digest), 0o644)
+		_ = os.WriteFile(memo, []byte(sum), 0o644)
 	}
-	return digest, err
+	return sum, err
 }
 
 type releaseFolder struct {

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
@@ -107,9 +108,9 @@ func (c cache) add(got fetched, source, scratch string) (Binary, error) {
 	if err := os.Rename(got.path, program); err != nil {
 		return Binary{}, err
 	}
-	digest, digestErr := digestFile(program)
+	sum, digestErr := digest.OfFile(program)
 	check, checkErr := checkFile(program)
-	binary := Binary{Path: filepath.Join(c.folder(got.release), c.program), Release: got.release, Source: source, Digest: digest}
+	binary := Binary{Path: filepath.Join(c.folder(got.release), c.program), Release: got.release, Source: source, Digest: sum}
 	text, err := json.Marshal(receipt{binary, check})
 	if err := errors.Join(digestErr, checkErr, err); err != nil {
 		return Binary{}, err

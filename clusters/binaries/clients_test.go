@@ -11,14 +11,14 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// fakeConda has 1.30.3 and 1.27.2.
+// fakeConda has 1.30.3 and 1.31.1.
 const fakeConda = `
 [ "$1" = create ] || exit
 for word; do [ "$last" = --prefix ] && prefix=$word; last=$word; done
 case $last in
 kubernetes-server) exit ;;
 *=1.30.3) release=1.30.3 ;;
-*=1.27) release=1.27.2 ;;
+*=1.31.1) release=1.31.1 ;;
 *) echo "$last does not exist" >&2; exit 1 ;;
 esac
 mkdir -p "$prefix/bin" "$prefix/conda-meta"
@@ -46,18 +46,20 @@ func TestSourcesAreAskedInOrder(t *testing.T) {
 	g := NewWithT(t)
 	fakeUpstream(t)
 	calls := fakeClients(t, map[string]string{"mamba": fakeConda, "go": fakeGo})
-	store := newMirror(t, "1.31.0").storeWithAllSources("", t.TempDir())
-	for asked, want := range map[string]string{"1.31": "envtest 1.31.0", "1.30": "conda 1.30.3", "1.27": "conda 1.27.2", "1.26": "compiled 1.26.15"} {
+	store := newMirror(t, "1.32.0").storeWithAllSources("", t.TempDir())
+	for asked, want := range map[string]string{"1.32": "envtest 1.32.0", "1.30": "conda 1.30.3", "1.31.1": "conda 1.31.1", "1.29": "compiled 1.29.14", "1.26": "compiled 1.26.15"} {
 		binary := must(store.Get(t.Context(), version(asked), nil))
 		g.Expect(fmt.Sprint(binary.Source, " ", binary.Release)).To(Equal(want))
 	}
-	g.Expect(leftovers(store)).To(ConsistOf("1.26.15", "1.27.2", "1.30.3", "1.31.0"))
+	g.Expect(leftovers(store)).To(ConsistOf("1.26.15", "1.29.14", "1.30.3", "1.31.1", "1.32.0"))
 	g.Expect(os.ReadFile(store.Locate(version("1.26")).Path)).To(BeEquivalentTo(
 		"module apiserver\ngo 1.21\nrequire k8s.io/kubernetes v1.26.15\nreplace k8s.io/api => k8s.io/api v0.26.15\n"))
 	g.Expect(calls()).To(ContainElements(
 		MatchRegexp(`^mamba create .*--no-deps --override-channels --channel conda-forge .* kubernetes-server=1\.30\.3$`),
 		HavePrefix("mamba env remove"),
 		MatchRegexp(`^go build .*component-base/version.gitVersion=v1\.26\.15 .*gitMinor=26 .*client-go/pkg/version.gitVersion=v1\.26\.15 `)))
+
+	g.Expect(calls()).NotTo(ContainElement(HaveSuffix("kubernetes-server=1.26")))
 
 	kubeadm := must(store.Program(t.Context(), "kubeadm", version("1.30"), nil))
 	g.Expect(os.ReadFile(kubeadm.Path)).To(BeEquivalentTo("kubeadm 1.30.3"))

@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/gobuild"
 	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
@@ -96,14 +96,13 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	}
 
 	got := fetched{filepath.Join(scratch, apiServer), release}
-	stamp := "-s -w"
+	var stamp string
 	// The log takes the version from the first, and before 1.28 /version takes it from the second.
 	for _, holder := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
 		stamp += fmt.Sprintf(" -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d", holder, release, release.Minor)
 	}
 	// At low priority, so that the versions that are ready can run meanwhile.
-	cmd := exec.Command("nice", "-n", "10", "go", "build", "-mod=mod", "-trimpath", "-buildvcs=false",
-		"-tags", "providerless", "-gcflags=all=-dwarf=false", "-ldflags", stamp, "-o", got.path, ".")
+	cmd := exec.Command("nice", append([]string{"-n", "10", "go"}, gobuild.Arguments(stamp, "-tags", "providerless", "-o", got.path, ".")...)...)
 	cmd.Dir, cmd.Env = module, goEnvironment(scratch)
 	built := make(chan error)
 	go func() { built <- runQuietly(ctx, cmd) }()
@@ -120,10 +119,8 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	}
 }
 
-// goEnvironment keeps the user's proxy and caches, but nothing that changes what is built.
 func goEnvironment(scratch string) []string {
-	return append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=mod",
-		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "GOTMPDIR="+scratch)
+	return gobuild.Environment("GOFLAGS=-mod=mod", "GOTMPDIR="+scratch)
 }
 
 // upstreamGoMod fetches the go.mod of a Kubernetes release.

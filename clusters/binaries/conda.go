@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,9 @@ import (
 // condaPatches pins the patch release of each minor that is known to work.
 // For any other minor, the client picks the newest.
 var condaPatches = map[int]int{23: 6, 24: 3, 25: 3, 29: 4, 30: 3, 31: 4, 32: 3, 33: 4, 34: 3}
+
+// condaLacks are the minors that the channel skipped. Not asking lets their compiles start at once.
+var condaLacks = []int{26, 27, 28}
 
 var condaPackages = map[string]string{
 	apiServer:                 "kubernetes-server",
@@ -48,7 +52,7 @@ func (conda) client() (string, error) {
 }
 
 func (c conda) offer(want request) (clusters.Version, error) {
-	if condaPackages[want.program] == "" {
+	if condaPackages[want.program] == "" || slices.Contains(condaLacks, want.version.Minor) {
 		return clusters.Version{}, errNotOffered
 	}
 	_, err := c.client()

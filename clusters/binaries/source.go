@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sync/semaphore"
 
@@ -102,5 +103,8 @@ func runQuietly(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	words := strings.Join(strings.Fields(output.String()), " ")
+	if strings.Contains(strings.ToLower(words), syscall.ENOSPC.Error()) {
+		err = syscall.ENOSPC
+	}
 	return fmt.Errorf("%w: %s", err, strings.ToValidUTF8(words[max(0, len(words)-400):], ""))
 }

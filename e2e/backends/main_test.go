@@ -69,7 +69,7 @@ func extend(t *testing.T, profile, fault, keys string) []string {
 	t.Helper()
 	text, err := os.ReadFile(specimens.Profile(profile))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	keys = strings.ReplaceAll(keys, "TESTDATA", filepath.Join(harness.Root(), "e2e", "backends", "testdata"))
+	keys = strings.ReplaceAll(keys, "TESTDATA", filepath.Join(specimens.Checkout, "e2e", "backends", "testdata"))
 	args := harness.Specimen(t, profile, "v0.28", fault)
 	args[0] = filepath.Join(t.TempDir(), "profile.yaml")
 	NewWithT(t).Expect(os.WriteFile(args[0], append(text, keys...), 0o600)).To(Succeed())

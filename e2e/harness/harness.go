@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,14 +20,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Root is the top of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
-
 var build = sync.OnceValues(func() (string, error) {
-	program := filepath.Join(Root(), "bin", "kubeskew")
+	program := filepath.Join(specimens.Checkout, "bin", "kubeskew")
 	if err := os.MkdirAll(filepath.Dir(program), 0o755); err != nil {
 		return "", err
 	}
@@ -39,7 +32,7 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	cmd := exec.Command("make", "build")
-	cmd.Dir = Root()
+	cmd.Dir = specimens.Checkout
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}

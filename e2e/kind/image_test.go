@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/kind"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
 )
 
 // A name that no registry has, so the node can only have got it from the engine.
@@ -25,7 +26,7 @@ func TestLocalImageIsLoaded(t *testing.T) {
 	g.Expect(running).NotTo(Equal(-1), "no engine is running")
 	engine := kind.Engines[running]
 
-	source, dir := filepath.Join(harness.Root(), "fixtures", "profiles", "reloader"), t.TempDir()
+	source, dir := filepath.Join(specimens.Checkout, "fixtures", "profiles", "reloader"), t.TempDir()
 	g.Expect(os.CopyFS(dir, os.DirFS(source))).To(Succeed())
 	image := edit(t, filepath.Join(dir, "install.yaml"), `ghcr\.io/\S+`, localImage)
 	edit(t, filepath.Join(dir, "profile.yaml"), `(?m)^install:`, "install:\n  images: ['"+localImage+"']")

@@ -2,8 +2,8 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +18,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/buildinfo"
@@ -62,11 +63,11 @@ func expand[T any](d *describer, value T) T {
 }
 
 func (d *describer) file(kind, name, path, covers string) {
-	digest, err := OfPath(path)
+	sum, err := OfPath(path)
 	if err != nil && d.err == nil {
 		d.err = err
 	}
-	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: kind, Name: name, Digest: digest, Covers: covers})
+	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: kind, Name: name, Digest: sum, Covers: covers})
 }
 
 func (d *describer) binary(path string) {
@@ -78,7 +79,7 @@ func (d *describer) binary(path string) {
 
 func (d *describer) local(program string) {
 	for _, name := range d.profile.Artifacts {
-		d.binary(d.profile.Path(expand(d, name)))
+		d.binary(d.named(expand(d, name)))
 	}
 	command := d.profile.Command
 	if len(command) == 0 {
@@ -99,6 +100,14 @@ func (d *describer) local(program string) {
 			d.file("file", filepath.Base(name), d.profile.Path(name), "")
 		}
 	}
+}
+
+// named finds a file beside the profile or, failing that, a program on PATH.
+func (d *describer) named(name string) string {
+	if _, err := os.Stat(d.profile.Path(name)); err != nil {
+		return cmp.Or(lookUp(d.profile, name), d.profile.Path(name))
+	}
+	return d.profile.Path(name)
 }
 
 // firstExec finds a one-shot tool.
@@ -136,8 +145,8 @@ func (d *describer) images(loaded []string, manifests []*unstructured.Unstructur
 	slices.Sort(images)
 	for _, image := range slices.Compact(images) {
 		found := result.Artifact{Kind: "image", Name: image}
-		if _, digest, pinned := strings.Cut(image, "@"); pinned {
-			found.Digest = digest
+		if _, sum, pinned := strings.Cut(image, "@"); pinned {
+			found.Digest = sum
 		} else {
 			found.Covers = "only the name: a tag can move, so name the image by its digest"
 		}
@@ -161,7 +170,7 @@ func (d *describer) source(ctx context.Context, source profile.Source) {
 			values[leaf.Path.String()] = expand(d, leaf.Value)
 		}
 		text, _ := json.Marshal(values) // they came from YAML
-		d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "values", Name: filepath.Base(name), Digest: OfBytes(text)})
+		d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "values", Name: filepath.Base(name), Digest: digest.OfBytes(text)})
 	}
 }
 
@@ -170,36 +179,24 @@ func (d *describer) kustomization(ctx context.Context, name string) {
 	objects, renderErr := setup.Render(ctx, d.profile.Dir, []profile.Source{{Path: name}}, setup.Options{})
 	text, encodeErr := manifest.Encode(objects...)
 	d.err = errors.Join(d.err, renderErr, encodeErr)
-	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "manifests", Name: filepath.Base(name), Digest: OfBytes(text), Covers: "the kustomization's output"})
+	d.tool.Artifacts = append(d.tool.Artifacts, result.Artifact{Kind: "manifests", Name: filepath.Base(name), Digest: digest.OfBytes(text), Covers: "the kustomization's output"})
 }
-
-// OfBytes is the digest of some content.
-func OfBytes(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
 
 // OfPath is the digest of a file or, for a folder, of the list of its files' digests and names.
 func OfPath(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return digest.OfFile(path)
 	}
-	hash := sha256.New()
-	if info.IsDir() {
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
-			if info, statErr := os.Stat(filepath.Join(path, name)); err != nil || statErr != nil || !info.Mode().IsRegular() {
-				return err
-			}
-			digest, err := OfPath(filepath.Join(path, name))
-			fmt.Fprintf(hash, "%s %q\n", digest, name)
+	var list []byte
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
+		if info, statErr := os.Stat(filepath.Join(path, name)); err != nil || statErr != nil || !info.Mode().IsRegular() {
 			return err
-		})
-	} else {
-		var file *os.File
-		if file, err = os.Open(path); err == nil {
-			defer file.Close()
-			_, err = io.Copy(hash, file)
 		}
-	}
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
+		sum, err := digest.OfFile(filepath.Join(path, name))
+		list = fmt.Appendf(list, "%s %q\n", sum, name)
+		return err
+	})
+	return digest.OfBytes(list), err
 }
 
 func lookUp(p *profile.Loaded, name string) string {

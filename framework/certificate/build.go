@@ -2,11 +2,11 @@ package certificate
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -18,22 +18,17 @@ type Build struct {
 
 // Binary is the build in a file.
 func Binary(path string) (*Build, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	digest, err := digestOf(file)
-	return &Build{name: path, digest: digest}, err
+	sum, err := digest.OfFile(path)
+	return &Build{name: path, digest: sum}, err
 }
 
 // Image is the build with a digest, given alone or at the end of a reference.
 func Image(reference string) (*Build, error) {
-	digest := strings.ToLower(reference[strings.LastIndex(reference, "@")+1:])
-	if !regexp.MustCompile(`^sha256:[0-9a-f]{64}$`).MatchString(digest) {
+	sum := strings.ToLower(reference[strings.LastIndex(reference, "@")+1:])
+	if !regexp.MustCompile(`^sha256:[0-9a-f]{64}$`).MatchString(sum) {
 		return nil, fmt.Errorf("%q is not an image's digest: give sha256:HEX or NAME@sha256:HEX, as a tag can be moved", reference)
 	}
-	return &Build{name: "the image", digest: digest, isImage: true}, nil
+	return &Build{name: "the image", digest: sum, isImage: true}, nil
 }
 
 // programs gives the artifacts whose digests can stand for the tool. A wrapper

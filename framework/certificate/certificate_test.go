@@ -58,7 +58,7 @@ func (o *office) path(name string) string { return filepath.Join(o.dir, name) }
 func (o *office) write(name, content string) (digest string) {
 	o.Expect(os.MkdirAll(filepath.Dir(o.path(name)), 0o755)).To(Succeed())
 	o.Expect(os.WriteFile(o.path(name), []byte(content), 0o644)).To(Succeed())
-	return digestOfBytes([]byte(content))
+	return digest.OfBytes([]byte(content))
 }
 
 func (o *office) read(name string) string { return string(must(os.ReadFile(o.path(name)))) }

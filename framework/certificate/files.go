@@ -2,13 +2,13 @@ package certificate
 
 import (
 	"bufio"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -27,16 +27,10 @@ func digestFolder(dir string) (map[string]string, error) {
 	digests := map[string]string{}
 	return digests, walkFolder(dir, func(name string, file *os.File) (err error) {
 		if name != EnvelopeFile {
-			digests[name], err = digestOf(file)
+			digests[name], err = digest.OfReader(file)
 		}
 		return err
 	})
-}
-
-func digestOf(r io.Reader) (string, error) {
-	hash := sha256.New()
-	_, err := io.Copy(hash, r)
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
 }
 
 func refuseSecrets(dir string) error {

@@ -2,8 +2,6 @@
 package certificate
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"strings"
 	"time"
 
@@ -98,5 +96,3 @@ func subjectsOf(r *result.Report) (subjects []subject) {
 	}
 	return subjects
 }
-
-func digestOfBytes(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
@@ -39,7 +40,7 @@ func Verify(ctx context.Context, folder string, key Key) (Certificate, error) {
 	if err != nil {
 		return Certificate{}, err
 	}
-	if digestOfBytes(data) != files[result.FileName] {
+	if digest.OfBytes(data) != files[result.FileName] {
 		return Certificate{}, fmt.Errorf("%s changed while it was being read", result.FileName)
 	}
 	r, err := result.Decode(result.FileName, data)

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"strings"
 
 	admission "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -124,7 +123,7 @@ func localURL(client admission.WebhookClientConfig, toolAddress string) string {
 }
 
 // Describe makes the configuration for a webhook that a profile describes.
-func Describe(webhook profile.WebhookConfig, resources []schema.GroupVersionResource, operations []string) *Configuration {
+func Describe(webhook profile.WebhookConfig, resources []schema.GroupVersionResource) *Configuration {
 	hook := admission.MutatingWebhook{
 		Name:                    "tool.kubeskew.io",
 		ClientConfig:            admission.WebhookClientConfig{Service: &admission.ServiceReference{Path: &webhook.Path}},
@@ -139,8 +138,8 @@ func Describe(webhook profile.WebhookConfig, resources []schema.GroupVersionReso
 		rule := admission.RuleWithOperations{Rule: admission.Rule{
 			APIGroups: []string{resource.Group}, APIVersions: []string{resource.Version}, Resources: []string{resource.Resource},
 		}}
-		for _, operation := range operations {
-			rule.Operations = append(rule.Operations, admission.OperationType(strings.ToUpper(operation)))
+		for _, operation := range webhook.Admits() {
+			rule.Operations = append(rule.Operations, admission.OperationType(operation))
 		}
 		hook.Rules = append(hook.Rules, rule)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/artifact"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -18,7 +18,7 @@ const profileCopy = "profile.yaml"
 // SaveProfile copies the profile, less its secrets, into the report's folder, and says what it leaves out.
 func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	text := []byte(p.Redact(string(p.Profile.Raw)))
-	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: artifact.OfBytes(text)}
+	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: digest.OfBytes(text)}
 	for _, variant := range p.Profile.Scenarios() {
 		about.Kinds, about.Owns = appendNew(about.Kinds, variant.Kinds...), appendNew(about.Owns, variant.Owns...)
 		for _, condition := range variant.ActedWhen {

@@ -56,15 +56,11 @@ func (p *Plan) Operations() (operations []string) {
 	switch p.Profile.Type {
 	case profile.Controller, profile.Filter:
 		return []string{""}
-	case profile.Webhook:
-		if p.Profile.Webhook != nil {
-			for _, operation := range p.Profile.Webhook.Operations {
-				operations = append(operations, strings.ToLower(operation))
-			}
-		}
-	}
-	if operations == nil {
+	case profile.Operator:
 		return []string{Create, Update}
+	}
+	for _, operation := range p.Profile.Webhook.Admits() {
+		operations = append(operations, strings.ToLower(operation))
 	}
 	return operations
 }

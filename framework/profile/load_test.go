@@ -76,6 +76,7 @@ var faulty = [][2]string{
 	{aController + "owns: [pod.spec.containers.env]", "pod.spec.containers is a list; choose its items"},
 	{aController + "owns: ['pod.spec[0]']", "pod.spec is not a list"},
 	{aController + "owns: [containers]", "a path starts with pod, metadata or spec"},
+	{aController + "kinds: [Service]\nowns: [pod.spec.volumes]", "pod.spec.volumes: a Service has no pod"},
 	{aController + "owns: [pod.spec.zz*]", `has no field "zz*"`},
 	{aController + "kinds: [Deployment]\nowns: [spec.containers]", "p:6: spec.containers is a field of the pod; did you mean pod.spec.containers?"},
 	{aController + "kinds: [Job]\nset: {spec.replicas: 2}", `p:6: spec.replicas: spec has no field "replicas" in a Job`},

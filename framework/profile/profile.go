@@ -197,3 +197,11 @@ type WebhookConfig struct {
 	// Port is the tool's fixed TLS port, where it does not take ${port}.
 	Port int `yaml:"port"`
 }
+
+// Admits lists the operations that the webhook is called for. A profile without one has the default.
+func (w *WebhookConfig) Admits() []string {
+	if w == nil || len(w.Operations) == 0 {
+		return []string{"CREATE", "UPDATE"}
+	}
+	return w.Operations
+}

@@ -109,6 +109,8 @@ func checkPath(path fieldpath.Path, kinds []fixtures.Kind) error {
 		return fmt.Errorf("%s is a field of the pod; did you mean %s?", path, inPod)
 	}
 	switch {
+	case furthest == 0 && step.Name == podKey:
+		return fmt.Errorf("%s: %s has no pod", path, describeKinds(kinds))
 	case furthest == 0:
 		return fmt.Errorf("%s: a path starts with pod, metadata or spec", path)
 	case stuck[itemKey] != nil:

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
+	"github.com/kubeskew/kubeskew/clusters/gobuild"
 	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
@@ -29,8 +30,8 @@ func (p pin) program(ctx context.Context, cacheDir string, progress func(string)
 	if err != nil {
 		return "", err
 	}
-	digest := sha256.Sum256(slices.Concat(p.goMod, p.goSum))
-	dir := filepath.Join(cacheDir, "tools", fmt.Sprintf("%s-%x-%s-%s", p.name, digest[:6], runtime.GOOS, runtime.GOARCH))
+	pins := sha256.Sum256(slices.Concat(p.goMod, p.goSum))
+	dir := filepath.Join(cacheDir, "tools", fmt.Sprintf("%s-%x-%s-%s", p.name, pins[:6], runtime.GOOS, runtime.GOARCH))
 	program := filepath.Join(dir, p.name)
 	if intact(program) {
 		return program, nil
@@ -60,12 +61,8 @@ func (p pin) build(ctx context.Context, program string) error {
 		return err
 	}
 
-	// Without debug information the build is quicker; the build info stays.
-	cmd := exec.Command("go", "build", "-mod=readonly", "-buildvcs=false", "-trimpath",
-		"-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", built, "tool")
-	cmd.Dir = module
-	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOTMPDIR="+scratch,
-		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	cmd := exec.Command("go", gobuild.Arguments("", "-mod=readonly", "-o", built, "tool")...)
+	cmd.Dir, cmd.Env = module, gobuild.Environment("GOTMPDIR="+scratch)
 	output := &tail{size: maxTail}
 	cmd.Stdout, cmd.Stderr = output, output
 	if err := process.Run(ctx, cmd); errors.Is(err, exec.ErrNotFound) {
@@ -74,14 +71,14 @@ func (p pin) build(ctx context.Context, program string) error {
 		return fmt.Errorf("go build: %w\n%s", err, lastLines(output.bytes()))
 	}
 
-	digest, err := digestOf(built)
+	sum, err := digest.OfFile(built)
 	if err != nil {
 		return err
 	}
 	if err := os.Rename(built, program); err != nil {
 		return err
 	}
-	return os.WriteFile(program+".sha256", []byte(digest), 0o644)
+	return os.WriteFile(program+".sha256", []byte(sum), 0o644)
 }
 
 func intact(program string) bool {
@@ -89,17 +86,6 @@ func intact(program string) bool {
 	if err != nil {
 		return false
 	}
-	digest, err := digestOf(program)
-	return err == nil && digest == string(recorded)
-}
-
-func digestOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
+	sum, err := digest.OfFile(program)
+	return err == nil && sum == string(recorded)
 }

@@ -38,7 +38,7 @@ func init() {
 func TestAnInClusterToolFindsTheProxyAndItsStubs(t *testing.T) {
 	g, sink := NewWithT(t), &recordtest.Sink{}
 	_, upstream := recordtest.Server(t, "1.34", clusters.Spec{})
-	recorder, err := proxy.Start(upstream, sink, nil)
+	recorder, err := proxy.Start(proxy.Config{Upstream: upstream, Sink: sink})
 	g.Expect(err).NotTo(HaveOccurred())
 	defer recorder.Close()
 	config := configFor(t, profile.Profile{InCluster: true, Stubs: map[string][]profile.Stub{"vault": {{Body: "canned"}}}})

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	admission "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -170,15 +169,9 @@ func (s *Session) updateThroughWebhook(ctx context.Context, sub *subject) error 
 const updatedTag = ":kubeskew-update"
 
 func (s *Session) updateResource(ctx context.Context, sub *subject) error {
-	for made := false; !made; {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(20 * time.Millisecond):
-		}
-		sub.mu.Lock()
-		made = slices.ContainsFunc(sub.writes, func(w *write) bool { return w.child != nil && succeeded(&w.Request) })
-		sub.mu.Unlock()
+	madeChild := func(w *write) bool { return w.child != nil && succeeded(&w.Request) }
+	if err := sub.await(ctx, func() bool { return slices.ContainsFunc(sub.writes, madeChild) }); err != nil {
+		return err
 	}
 	s.advance()
 

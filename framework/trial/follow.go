@@ -53,6 +53,7 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 	defer patience.Stop()
 
 	for {
+		changed := sub.nextChange()
 		now, troubled := sub.state(), sub.troubled()
 		switch {
 		case now.refused() && len(sub.checks) > 1:
@@ -75,7 +76,7 @@ func (s *Session) follow(ctx context.Context, sub *subject, onActed func()) {
 		}
 
 		select {
-		case <-sub.changed:
+		case <-changed:
 		case <-settling:
 			// While the tool works through its queue, a second write to this fixture may be in it.
 			if left := s.quietPeriod() - s.tracker.clock.quiet(); left > 0 {

@@ -111,7 +111,7 @@ func (s *Session) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.
 		if err != nil {
 			return nil, err
 		}
-		webhooks = append(webhooks, hooks.Describe(described, s.fixtureResources(), s.webhookOperations()))
+		webhooks = append(webhooks, hooks.Describe(described, s.fixtureResources()))
 	}
 	converting := hooks.Converting(manifests)
 	switch {
@@ -140,13 +140,6 @@ func (s *Session) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.
 		}
 	}
 	return through, nil
-}
-
-func (s *Session) webhookOperations() []string {
-	if operations := s.rig.build.Profile.Webhook.Operations; len(operations) > 0 {
-		return operations
-	}
-	return []string{"CREATE", "UPDATE"}
 }
 
 func (s *Session) fixtureResources() (resources []schema.GroupVersionResource) {

@@ -66,7 +66,7 @@ func prepare(p *plan.Plan, build *plan.Build, id plan.Arm, checks []*fixtures.Ch
 		Arm: id, name: name, kind: kind, checks: checks, resource: kind.GVR, toolType: build.Profile.Type,
 		scenario: build.Scenario(id), fixture: p.Fixture(kind, name, namespace, checks),
 		vars:       vars.With(profile.Vars{"case": name, "kind": kind.Name, "attempt": "0"}),
-		changed:    make(chan struct{}, 1),
+		changed:    make(chan struct{}),
 		fixtureLog: &history{stage: InFixture, kind: kind, name: name},
 		asked:      map[string][]any{}, ourVersions: map[string]bool{}, writeOf: map[string]*write{}, seenAt: map[string]time.Time{},
 	}
@@ -130,33 +130,24 @@ func (s *subject) optIn(scenario profile.Scenario, pod bool) error {
 	if s.OptedOut {
 		marks, values = scenario.OptOut, nil
 	}
-	put := func(path fieldpath.Path, value any) {
-		if path, applies := s.kind.Resolve(path); applies {
-			fieldpath.Set(s.object.Object, path, runtime.DeepCopyJSONValue(value))
+	marks = runtime.DeepCopyJSON(marks)
+	podMarks, _ := marks["pod"].(profile.Object)
+	delete(marks, "pod")
+	if !pod {
+		s.object.Object = profile.Merge(s.object.Object, marks)
+	} else if s.kind.HasPod {
+		for _, step := range slices.Backward(s.kind.PodPath) {
+			podMarks = profile.Object{step.Name: podMarks}
 		}
-	}
-	var merge func(path fieldpath.Path, value any)
-	merge = func(path fieldpath.Path, value any) {
-		fields, _ := value.(map[string]any)
-		for name, field := range fields {
-			merge(path.With(fieldpath.Field(name)), field)
-		}
-		if len(fields) == 0 {
-			put(path, value)
-		}
-	}
-	for name, value := range marks {
-		if (name == "pod") == pod {
-			merge(fieldpath.Fields(name), value)
-		}
+		s.object.Object = profile.Merge(s.object.Object, podMarks)
 	}
 	for _, text := range slices.Sorted(maps.Keys(values)) {
 		path, err := fieldpath.Parse(text)
 		if err != nil {
 			return err
 		}
-		if (path[0].Name == "pod") == pod {
-			put(path, values[text])
+		if resolved, applies := s.kind.Resolve(path); applies && (path[0].Name == "pod") == pod {
+			fieldpath.Set(s.object.Object, resolved, runtime.DeepCopyJSONValue(values[text]))
 		}
 	}
 	return nil

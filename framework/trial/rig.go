@@ -87,7 +87,7 @@ func (s *Session) launch(ctx context.Context, build *plan.Build) error {
 
 func (s *Session) openHost(ctx context.Context) error {
 	r := s.rig
-	front, err := proxy.Start(s.lab.fenced(), s.tracker, r.planter)
+	front, err := proxy.Start(proxy.Config{Upstream: s.lab.config, Sink: s.tracker, Planter: r.planter, Permit: s.lab.fence})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -47,9 +48,9 @@ type subject struct {
 	planted      bool
 	filtered     *filtered
 
-	changed chan struct{}
-
 	mu sync.Mutex
+	// changed is closed, and made anew, at each change.
+	changed chan struct{}
 	// baseline is what the server stores without the tool.
 	baseline   map[string]any
 	unstored   map[*fixtures.Check][]string
@@ -99,9 +100,30 @@ func (s *subject) change(do func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	do()
-	select {
-	case s.changed <- struct{}{}:
-	default:
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *subject) nextChange() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.changed
+}
+
+// await returns once a condition holds. It is tested under the lock.
+func (s *subject) await(ctx context.Context, holds func() bool) error {
+	for {
+		s.mu.Lock()
+		met, changed := holds(), s.changed
+		s.mu.Unlock()
+		if met {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 }
 

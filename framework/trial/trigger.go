@@ -70,8 +70,8 @@ func (s *Session) concludeIfSynchronous(ctx context.Context, sub *subject) error
 	if !webhookOnly && sub.toolType != profile.Filter && !s.rig.oneShot() {
 		return nil
 	}
-	for !sub.caughtUp() && ctx.Err() == nil {
-		pause(ctx, 10*time.Millisecond)
+	if err := sub.await(ctx, sub.caughtUp); err != nil {
+		return err
 	}
 	if now := sub.state(); now.acted || now.refused() {
 		return nil
@@ -88,8 +88,6 @@ var errSilent = &Finding{Outcome: result.Inconclusive, Reason: result.NeverActed
 
 // caughtUp says whether the watch has shown every write that we know of.
 func (s *subject) caughtUp() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	var newest, seen uint64
 	for version := range s.ourVersions {
 		newest = max(newest, versionNumber(version))

@@ -35,7 +35,7 @@ type definition struct {
 }
 
 func read(t *testing.T, path string) (d definition) {
-	text, err := os.ReadFile(filepath.Join(harness.Root(), path))
+	text, err := os.ReadFile(filepath.Join(specimens.Checkout, path))
 	NewWithT(t).Expect(errors.Join(err, yaml.Unmarshal(text, &d))).To(Succeed())
 	return d
 }
@@ -55,7 +55,7 @@ func (j *job) run(s step) (exit int) {
 	outputs, summary := filepath.Join(files, "outputs"), filepath.Join(files, "summary")
 	cmd := exec.CommandContext(j.t.Context(), "bash", "-eo", "pipefail", "-c", s.Run)
 	cmd.Dir = j.workspace
-	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+harness.Root(), "GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary,
+	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+specimens.Checkout, "GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary,
 		"RUNNER_TEMP="+j.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64")
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+expression.ReplaceAllStringFunc(value, func(match string) string {
@@ -118,7 +118,7 @@ func TestShardsAndTheirMerge(t *testing.T) {
 	g := NewWithT(t)
 	j := &job{t: t, workspace: t.TempDir(), temp: t.TempDir()}
 	g.Expect(os.Symlink(filepath.Dir(harness.Program(t)), filepath.Join(j.workspace, "bin"))).To(Succeed())
-	g.Expect(os.Symlink(filepath.Join(harness.Root(), "scripts"), filepath.Join(j.workspace, "scripts"))).To(Succeed())
+	g.Expect(os.Symlink(filepath.Join(specimens.Checkout, "scripts"), filepath.Join(j.workspace, "scripts"))).To(Succeed())
 
 	const shard = "shards/it's $(touch injected) `touch injected`"
 	with := map[string]string{
@@ -173,7 +173,7 @@ func TestLinters(t *testing.T) {
 	g := NewWithT(t)
 	scripts, err := filepath.Glob("*.sh")
 	g.Expect(err).NotTo(HaveOccurred())
-	workflow := filepath.Join(harness.Root(), ".github", "workflows", "ci.yml")
+	workflow := filepath.Join(specimens.Checkout, ".github", "workflows", "ci.yml")
 	for _, command := range [][]string{append([]string{"shellcheck"}, scripts...), {"actionlint", workflow}} {
 		output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
 		g.Expect(err).NotTo(HaveOccurred(), "%s", output)

@@ -67,6 +67,7 @@ func statusOf(code int, media string, body []byte) *metav1.Status {
 
 var reasons = map[int]metav1.StatusReason{
 	http.StatusUnauthorized:          metav1.StatusReasonUnauthorized,
+	http.StatusForbidden:             metav1.StatusReasonForbidden,
 	http.StatusNotFound:              metav1.StatusReasonNotFound,
 	http.StatusRequestEntityTooLarge: metav1.StatusReasonRequestEntityTooLarge,
 	http.StatusTooManyRequests:       metav1.StatusReasonTooManyRequests,

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,34 +30,43 @@ type Access struct {
 	CAPEM          []byte
 }
 
+// Config is what a proxy stands between.
+type Config struct {
+	// Upstream gives the identity with which the tool acts.
+	Upstream *rest.Config
+	Sink     record.Sink
+	// With a Planter, the tool reads planted objects, and the server never sees the planted field.
+	Planter *plant.Planter
+	// Permit, if set, is asked about each write and each way into a pod. The tool gets its error as a 403.
+	Permit func(context.Context, *record.Request) error
+}
+
 // Proxy is a record.Recorder.
 type Proxy struct {
+	config    Config
 	server    *loopback.Server
 	token     string
 	upstream  *url.URL
 	transport http.RoundTripper
-	sink      record.Sink
-	planter   *plant.Planter
 	// open ends at Close.
 	open  context.Context
 	close context.CancelFunc
 }
 
-// Start serves until Close. The tool acts with upstream's identity. With a
-// planter, it reads planted objects, and the server never sees the planted field.
-func Start(upstream *rest.Config, sink record.Sink, planter *plant.Planter) (*Proxy, error) {
-	config := rest.CopyConfig(upstream)
+// Start serves until Close.
+func Start(config Config) (*Proxy, error) {
+	upstream := rest.CopyConfig(config.Upstream)
 	// The server names a field manager after the user agent, which must stay the tool's.
-	config.UserAgent = ""
-	transport, err := rest.TransportFor(config)
+	upstream.UserAgent = ""
+	transport, err := rest.TransportFor(upstream)
 	if err != nil {
 		return nil, err
 	}
-	target, _, err := rest.DefaultServerUrlFor(config)
+	target, _, err := rest.DefaultServerUrlFor(upstream)
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{token: rand.Text(), upstream: target, transport: transport, sink: sink, planter: planter}
+	p := &Proxy{config: config, token: rand.Text(), upstream: target, transport: transport}
 	p.open, p.close = context.WithCancel(context.Background())
 	if p.server, err = loopback.Serve(http.HandlerFunc(p.serve)); err != nil {
 		p.close()
@@ -84,7 +94,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		writeStatus(w, failure(http.StatusUnauthorized, "Unauthorized"))
 		return
 	}
-	e := newExchange(r, p.sink, p.planter)
+	e := newExchange(r, p.config.Sink, p.config.Planter)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	if e.write {
@@ -98,6 +108,13 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	} else {
 		// Closing the server does not end a connection that was upgraded.
 		defer context.AfterFunc(p.open, cancel)()
+	}
+	// A GET can open a shell in a pod.
+	if p.config.Permit != nil && (e.write || slices.Contains([]string{"exec", "attach", "portforward"}, e.Subresource)) {
+		if err := p.config.Permit(ctx, &e.Request); err != nil {
+			e.fail(w, failure(http.StatusForbidden, "kubeskew: "+err.Error()))
+			return
+		}
 	}
 	forwarder := httputil.ReverseProxy{
 		Rewrite: func(request *httputil.ProxyRequest) {

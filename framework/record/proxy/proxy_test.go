@@ -41,7 +41,7 @@ type rig struct {
 func newRig(t *testing.T, upstream *rest.Config, planter *plant.Planter) rig {
 	r := rig{WithT: recordtest.Gomega(t), sink: &recordtest.Sink{}}
 	var err error
-	r.proxy, err = Start(upstream, r.sink, planter)
+	r.proxy, err = Start(Config{Upstream: upstream, Sink: r.sink, Planter: planter})
 	r.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { r.Expect(r.proxy.Close()).To(Succeed()) })
 	access := r.proxy.Access()
