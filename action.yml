@@ -15,6 +15,16 @@ inputs:
     default: apiserver
   kubeconfig:
     description: The file that names the cluster, for the back end "existing"
+  context:
+    description: The context in that file. Its current one by default
+  audit-log:
+    description: That cluster's audit log, if the job can read the file
+  local:
+    description: true runs the profile's command, although it has an install and the cluster runs pods
+  timeout:
+    description: How long the tool may take to start, and to act, such as 30s
+  settle:
+    description: How long to watch for further writes, such as 2s
   set:
     description: Variables of the profile, one NAME=VALUE a line
   checks:
@@ -69,11 +79,18 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/ci/run.sh"'
       env:
         KUBESKEW: ${{ steps.locate.outputs.program }}
+        # A built-in profile may build its tool with a newer Go, and setup-go forbids that.
+        GOTOOLCHAIN: auto
         KUBESKEW_CACHE: ${{ steps.locate.outputs.dir }}/cache
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_K8S: ${{ inputs.k8s }}
         INPUT_BACKEND: ${{ inputs.backend }}
         INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_AUDIT_LOG: ${{ inputs.audit-log }}
+        INPUT_LOCAL: ${{ inputs.local }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_SETTLE: ${{ inputs.settle }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_CHECKS: ${{ inputs.checks }}
         INPUT_GATES: ${{ inputs.gates }}

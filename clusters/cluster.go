@@ -63,8 +63,6 @@ type Info struct {
 	// CallbackHost is the name by which the API server reaches a loopback
 	// port of this machine. It is empty if it cannot.
 	CallbackHost string
-	// RunsPods says that the cluster has controllers and nodes.
-	RunsPods bool
 	// Shared says that the cluster is someone else's: it outlives the run,
 	// its gates are unknown, and only what the run made may be touched.
 	Shared bool

@@ -18,7 +18,7 @@ func TestBehaviour(t *testing.T) {
 	}{
 		{"removed-api", "1.23,1.29", []want{
 			{Check: "*.removed-api", K8s: "1.23", Outcome: warn, Mechanism: "removed-api"},
-			{Check: "*.removed-api", K8s: "1.29", Outcome: fail, Reason: result.Removed, Says: []string{"autoscaling/v2beta2"}},
+			{Check: "*.removed-api", K8s: "1.29", Outcome: fail, Reason: result.Removed, Says: []string{"autoscaling/v2beta2"}, Names: []string{"v2beta2/horizontalpodautoscalers"}},
 		}, []string{"fallback-api"}},
 		{"write-loop", "1.30", []want{{Check: "*.write-loop", Outcome: fail, Reason: result.Looping, Mechanism: "write-loop"}}, []string{"own-fields", "heartbeat"}},
 		{"sleep-hook", "1.24", []want{

@@ -64,3 +64,23 @@ kubectl annotate "$1" done=true
 `)
 	harness.Run(t, tool, "--backend", "existing", "--kubeconfig", cluster.Info().Kubeconfig, "--checks", "plain").WantClean(t)
 }
+
+func TestStepBesideACommandIsNotTheToolsWork(t *testing.T) {
+	t.Parallel()
+	tool := scripted(t, `kubectl --kubeconfig "$2" annotate "$1" done=true`)
+	tool = edited(t, tool, `"deployment/${case}"]`, `"deployment/${case}", "${kubeconfig}"]`)
+	args := []string{"--k8s", "1.30", "--checks", "plain", "--timeout", "10s"}
+	harness.Run(t, tool, args...).WantClean(t)
+	idle := edited(t, tool, "trigger:", "command: [sh, -c, 'echo up; exec sleep 600']\nready: {log: up}\ntrigger:")
+	harness.Run(t, idle, args...).Want(t, want{Outcome: inconclusive, Reason: result.NeverActed})
+}
+
+func TestExpectationThatMatchesNothingIsUnmet(t *testing.T) {
+	t.Parallel()
+	expecting := func(container string) *harness.Outcome {
+		tool := edited(t, scripted(t, `kubectl annotate "$1" done=true`), "owns:", "expect: [{path: 'pod.spec.containers[name="+container+"].image'}]\nowns:")
+		return harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain")
+	}
+	expecting("app").WantClean(t)
+	expecting("injected-*").Want(t, want{Outcome: fail, Reason: result.Unmet})
+}

@@ -30,6 +30,8 @@ jobs:
       - name: Allow unprivileged namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+        env:
+          GOTOOLCHAIN: auto
       - id: versions
         run: scripts/ci/versions.sh
         env:
@@ -46,6 +48,8 @@ jobs:
         with:
           go-version-file: go.mod
       - run: make test-kind
+        env:
+          GOTOOLCHAIN: auto
 
   conformance:
     needs: test

@@ -100,7 +100,7 @@ func (m *mirror) store(assetsDir, cacheDir string) *Store {
 // storeWithAllSources is for tests that have called fakeClients.
 func (m *mirror) storeWithAllSources(assetsDir, cacheDir string) *Store {
 	store := NewStore(assetsDir, cacheDir)
-	store.UseMirror(m.address)
+	store.envtest.address = m.address
 	store.envtest.hashes = m.hashes
 	return store
 }

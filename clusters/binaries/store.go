@@ -2,6 +2,7 @@
 package binaries
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,16 +75,23 @@ func NewStore(assetsDir, cacheDir string) *Store {
 	}
 }
 
-// UseMirror replaces the address of the envtest archives, unless it is empty.
-// The embedded hashes still apply. Call it before any other method.
-func (s *Store) UseMirror(address string) {
-	if address != "" {
-		s.envtest.address = address
+// OpenStore is the store that the environment describes. assetsDir, if given, replaces KUBESKEW_ASSETS.
+func OpenStore(assetsDir string) (*Store, error) {
+	// A mistyped folder must not turn into a download.
+	if assetsDir = cmp.Or(assetsDir, os.Getenv("KUBESKEW_ASSETS")); assetsDir != "" {
+		if _, err := os.ReadDir(assetsDir); err != nil {
+			return nil, fmt.Errorf("the folder of --assets or KUBESKEW_ASSETS: %w", err)
+		}
 	}
+	cacheDir, err := CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	store := NewStore(assetsDir, cacheDir)
+	// The embedded hashes apply to a mirror too.
+	store.envtest.address = cmp.Or(os.Getenv("KUBESKEW_ENVTEST_MIRROR"), store.envtest.address)
+	return store, nil
 }
-
-// AssetsDir is the folder that is searched first, or empty.
-func (s *Store) AssetsDir() string { return s.assets.dir }
 
 // Dir holds the cached API servers, laid out as an assets folder.
 func (s *Store) Dir() string { return s.cache(apiServer).dir }

@@ -4,7 +4,6 @@ package clustertest
 
 import (
 	"context"
-	"os"
 	"sync"
 	"testing"
 
@@ -13,15 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 )
 
-var sharedStore = sync.OnceValues(func() (*binaries.Store, error) {
-	cacheDir, err := binaries.CacheDir()
-	if err != nil {
-		return nil, err
-	}
-	store := binaries.NewStore(os.Getenv("KUBESKEW_ASSETS"), cacheDir)
-	store.UseMirror(os.Getenv("KUBESKEW_ENVTEST_MIRROR"))
-	return store, nil
-})
+var sharedStore = sync.OnceValues(func() (*binaries.Store, error) { return binaries.OpenStore("") })
 
 // Store finds binaries as the command does.
 func Store(t testing.TB) *binaries.Store {

@@ -3,10 +3,8 @@ package existing
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +38,7 @@ func Holdings(ctx context.Context, target Target) (holdings []owner.Holding, unl
 	if err != nil {
 		return nil, nil, err
 	}
-	resources, err := deletableResources(finder)
+	resources, unlisted, err := deletableResources(finder)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
@@ -61,18 +59,23 @@ func Holdings(ctx context.Context, target Target) (holdings []owner.Holding, unl
 	return holdings, unlisted, nil
 }
 
-func deletableResources(finder discovery.DiscoveryInterface) ([]schema.GroupVersionResource, error) {
+func deletableResources(finder discovery.DiscoveryInterface) (_ []schema.GroupVersionResource, silentGroups []string, _ error) {
 	lists, err := discovery.ServerPreferredResources(finder)
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
-		return nil, err
+	silent, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
+		return nil, nil, err
 	}
+	for group := range silent {
+		silentGroups = append(silentGroups, group.String())
+	}
+	slices.Sort(silentGroups)
 	set, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	return slices.SortedFunc(maps.Keys(set), func(a, b schema.GroupVersionResource) int {
 		return cmp.Or(cmp.Compare(removalRank(a), removalRank(b)), cmp.Compare(a.String(), b.String()))
-	}), nil
+	}), silentGroups, nil
 }
 
 // removalRank puts webhooks first, since a dead one can refuse the other deletions, and containers last.
@@ -127,19 +130,11 @@ func (s sweeper) releaseContents(ctx context.Context, namespace string) error {
 	return nil
 }
 
-// The cluster's own finalizers stay: they guard such things as a cloud's load balancer.
-var clusterFinalizer = regexp.MustCompile(`^([^/]*\.)?(kubernetes|k8s)\.io(/|$)`)
-
-// release takes off the finalizers of a tool that died with its run, which would hold an object for ever.
 func (s sweeper) release(ctx context.Context, resource schema.GroupVersionResource, object metav1.ObjectMeta) error {
-	kept := slices.DeleteFunc(slices.Clone(object.Finalizers), func(name string) bool { return !clusterFinalizer.MatchString(name) })
-	if len(kept) == len(object.Finalizers) {
+	patch := owner.ReleasePatch(&object)
+	if patch == nil {
 		return nil
 	}
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.UID, "finalizers": kept}})
-	if err != nil {
-		return err
-	}
-	_, err = s.objects.Resource(resource).Namespace(object.Namespace).Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	_, err := s.objects.Resource(resource).Namespace(object.Namespace).Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	return client.IgnoreNotFound(err)
 }

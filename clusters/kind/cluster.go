@@ -60,7 +60,7 @@ func newCluster(e engine, spec clusters.Spec) (*nodeCluster, error) {
 		engine:    e,
 		name:      clusterName(spec.Version, owner.NewID()),
 		spec:      spec,
-		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), Gates: spec.Gates, RunsPods: true},
+		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), Gates: spec.Gates},
 		dir:       dir,
 		sharedDir: filepath.Join(dir, "node"),
 		log:       log,
@@ -195,7 +195,10 @@ func (c *nodeCluster) Lost() <-chan error { return c.lost }
 func (c *nodeCluster) CollectLogs(ctx context.Context) error {
 	dir := filepath.Join(c.spec.LogDir, "kind")
 	err := c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: dir})
-	return errors.Join(err, c.scrubFiles(dir))
+	if scrubErr := c.scrubFiles(dir); scrubErr != nil {
+		return errors.Join(err, scrubErr, os.RemoveAll(dir)) // they may hold secrets still
+	}
+	return err
 }
 
 // Stop deletes the node even if ctx is cancelled, as it is after Ctrl-C.

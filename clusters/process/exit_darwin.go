@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -10,8 +11,9 @@ import (
 // that has ended already, the queue answers at once with an error event.
 func awaitExit(pid int) {
 	queue, err := unix.Kqueue()
-	if err != nil {
-		return
+	for err != nil { // out of descriptors, and to return would have the child killed
+		time.Sleep(100 * time.Millisecond)
+		queue, err = unix.Kqueue()
 	}
 	defer unix.Close(queue)
 	exit := []unix.Kevent_t{{Ident: uint64(pid), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT}}

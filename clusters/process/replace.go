@@ -12,10 +12,8 @@ const replaceScript = `
 read -r _
 staged=$1 last=$2; shift 2
 [ -d "$staged" ] && cd "$staged/.." || exit
-rm -rf -- "$last" "$@" && mv -- "$staged/$last" "$staged/.last" && mv -- "$staged"/* . && mv -- "$staged/.last" "$last"
-status=$?
-rm -rf -- "$staged"
-exit $status`
+rm -rf -- "$last" "$@" && mv -- "$staged/$last" "$staged/.last" && mv -- "$staged"/* . && mv -- "$staged/.last" "$last" &&
+	rm -rf -- "$staged"`
 
 // ReplaceEntries removes the old entries of the folder that holds draft, and moves
 // draft's there. If we are killed meanwhile, that is done wholly or not at all.
@@ -28,7 +26,7 @@ func ReplaceEntries(draft, last string, old []string) error {
 	renameErr := os.Rename(draft, staged)
 	mover.fire()
 	if renameErr == nil && !mover.shell.ProcessState.Success() {
-		return fmt.Errorf("could not replace the files in %s", filepath.Dir(draft))
+		return fmt.Errorf("could not replace the files in %s; the new ones are in %s", filepath.Dir(draft), staged)
 	}
 	return renameErr
 }

@@ -3,14 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/kubeskew/kubeskew/framework/audit"
 	"github.com/kubeskew/kubeskew/framework/report"
-	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 func auditCommand() *cobra.Command {
@@ -34,11 +32,11 @@ such as what a matching webhook does on UPDATE.`,
 			if kubeconfig == "" || options.Namespace == "" {
 				return errors.New("--kubeconfig and --namespace are needed: audit picks no cluster or namespace by itself")
 			}
-			if options.Labels, err = keyValues("--label", labels); err != nil {
-				return err
+			if options.Labels, err = parseSettings(labels); err != nil {
+				return fmt.Errorf("--label: %w", err)
 			}
-			if options.Annotations, err = keyValues("--annotation", annotations); err != nil {
-				return err
+			if options.Annotations, err = parseSettings(annotations); err != nil {
+				return fmt.Errorf("--annotation: %w", err)
 			}
 			// Unlike the deferred loader, this one never falls back on the cluster that we run in.
 			file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
@@ -58,13 +56,7 @@ such as what a matching webhook does on UPDATE.`,
 			if err := printAnswer(command.OutOrStdout(), found, asJSON); err != nil {
 				return err
 			}
-			switch found.Verdict {
-			case result.Pass:
-				return nil
-			case result.Fail:
-				return exitError{code: exitFail}
-			}
-			return exitError{code: exitInconclusive}
+			return exitFor(found.Verdict)
 		},
 	}
 	flags := command.Flags()
@@ -76,16 +68,4 @@ such as what a matching webhook does on UPDATE.`,
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings failures")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command
-}
-
-func keyValues(flag string, pairs []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, pair := range pairs {
-		key, value, found := strings.Cut(pair, "=")
-		if !found {
-			return nil, fmt.Errorf("%s %q: write key=value", flag, pair)
-		}
-		values[key] = value
-	}
-	return values, nil
 }

@@ -23,6 +23,13 @@ const (
 	existingBackend  = "existing"
 )
 
+func checkBackendName(name string) error {
+	if !slices.Contains([]string{apiserverBackend, kindBackend, existingBackend}, name) {
+		return fmt.Errorf("unknown --backend %q: use apiserver, kind or existing", name)
+	}
+	return nil
+}
+
 // flagsOfBackend lists the flags that mean something to one back end only.
 var flagsOfBackend = []struct {
 	backend string
@@ -57,8 +64,8 @@ func addBackendFlags(cmd *cobra.Command) *backendFlags {
 
 // open returns the back end and the versions to test on it. asked is nil without --k8s.
 func (f *backendFlags) open(ctx context.Context, asked []clusters.Version) (clusters.Backend, []clusters.Version, error) {
-	if !slices.Contains([]string{apiserverBackend, kindBackend, existingBackend}, f.name) {
-		return nil, nil, fmt.Errorf("unknown --backend %q: use apiserver, kind or existing", f.name)
+	if err := checkBackendName(f.name); err != nil {
+		return nil, nil, err
 	}
 	for _, of := range flagsOfBackend {
 		for _, flag := range of.flags {

@@ -28,11 +28,16 @@ func cleanCommand() *cobra.Command {
 With --kubeconfig, remove instead what such runs left in that cluster.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			holdings, err := findHoldings(cmd, engine, target)
+			holdings, unlisted, err := findHoldings(cmd, engine, target)
 			if err != nil {
 				return err
 			}
-			return removeLeftovers(cmd.Context(), cmd.OutOrStdout(), holdings, dead)
+			err = removeLeftovers(cmd.Context(), cmd.OutOrStdout(), holdings, dead)
+			if len(unlisted) > 0 {
+				unsearched := errors.New("not searched, because the cluster would not list them: " + strings.Join(unlisted, ", "))
+				return exitError{exitInconclusive, errors.Join(err, unsearched)}
+			}
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -44,25 +49,21 @@ With --kubeconfig, remove instead what such runs left in that cluster.`,
 	return cmd
 }
 
-func findHoldings(cmd *cobra.Command, engine string, target existing.Target) ([]owner.Holding, error) {
+func findHoldings(cmd *cobra.Command, engine string, target existing.Target) (holdings []owner.Holding, unlisted []string, err error) {
 	if cmd.Flags().Changed("kubeconfig") {
 		holdings, unlisted, err := existing.Holdings(cmd.Context(), target)
-		if len(unlisted) > 0 {
-			fmt.Fprintf(cmd.ErrOrStderr(), "Not searched, because the cluster would not list them: %s\n", strings.Join(unlisted, ", "))
-		}
-		return holdings, inconclusiveIfUnreachable(err)
+		return holdings, unlisted, inconclusiveIfUnreachable(err)
 	}
 	if target.Context != "" {
-		return nil, errors.New("--context needs --kubeconfig")
+		return nil, nil, errors.New("--context needs --kubeconfig")
 	}
 	if err := kind.CheckEngineName(engine); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	holdings, err := kind.Holdings(cmd.Context(), engine)
-	if err != nil {
-		return nil, exitError{exitInconclusive, fmt.Errorf("cannot look for kind clusters: %w", err)}
+	if holdings, err = kind.Holdings(cmd.Context(), engine); err != nil {
+		return nil, nil, exitError{exitInconclusive, fmt.Errorf("cannot look for kind clusters: %w", err)}
 	}
-	return holdings, nil
+	return holdings, nil, nil
 }
 
 func removeLeftovers(ctx context.Context, out io.Writer, holdings []owner.Holding, dead []string) error {

@@ -9,10 +9,10 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/kubeskew/kubeskew/framework/tool"
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/kind"
+	"github.com/kubeskew/kubeskew/framework/tool"
 )
 
 // The exit codes of every command.

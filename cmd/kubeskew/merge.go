@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -28,8 +29,8 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 				return err
 			}
 			for _, backend := range backends {
-				if !slices.Contains([]string{apiserverBackend, kindBackend, existingBackend}, backend) {
-					return fmt.Errorf("--backend: %q is not apiserver, kind or existing", backend)
+				if err := checkBackendName(backend); err != nil {
+					return err
 				}
 			}
 			shards, err := readReports(args)
@@ -41,7 +42,7 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 				return err
 			}
 			merged.Expect(versions, backends)
-			if err := report.SaveMerged(out, merged, shards, moves); err != nil {
+			if err := saveMerged(out, merged, shards, moves); err != nil {
 				return err
 			}
 			report.Terminal(cmd.OutOrStdout(), merged, wantsColour(cmd.OutOrStdout()))
@@ -53,6 +54,25 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 	cmd.Flags().StringSliceVar(&backends, "backend", nil, "the back ends that must be there, such as apiserver,kind")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
+}
+
+func saveMerged(dir string, merged *result.Report, shards []*result.Report, moves []result.Move) error {
+	if out, err := os.Stat(dir); err == nil {
+		for _, shard := range shards {
+			if in, err := os.Stat(shard.Folder); err == nil && os.SameFile(in, out) {
+				return fmt.Errorf("%s is one of the shards: the merged report needs a folder of its own", dir)
+			}
+		}
+	}
+	folder, err := matrix.OpenFolder(dir)
+	if err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	defer folder.Discard()
+	if err := report.Gather(folder.Draft, shards, moves); err != nil {
+		return err
+	}
+	return folder.Publish(merged)
 }
 
 // optionalVersions gives the versions in a flag's value as reports write them.

@@ -63,6 +63,11 @@ func TestDiffExitsByWhatRegressed(t *testing.T) {
 	expectExit(t, exitInconclusive, "diff", bad, savedShard(t, "1.31"))
 }
 
+func TestBaselineOfAnotherToolIsRefused(t *testing.T) {
+	output := expectExit(t, exitUsage, "run", "reloader", "--baseline", savedShard(t, "1.30"))
+	NewWithT(t).Expect(output).To(ContainSubstring(`a report on "widget", not on "reloader"`))
+}
+
 func TestMergeJoinsFoldersAndExitsByTheVerdict(t *testing.T) {
 	g := NewWithT(t)
 	a, b, out := savedShard(t, "1.29"), savedShard(t, "1.30"), filepath.Join(t.TempDir(), "merged")
@@ -73,10 +78,12 @@ func TestMergeJoinsFoldersAndExitsByTheVerdict(t *testing.T) {
 	g.Expect(expectExit(t, exitInconclusive, "merge", a, b, "--out", out, "--backend", "apiserver,kind")).To(
 		ContainSubstring("1.29-1.30 (kind, gates all): no report"))
 	bad := savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
-	expectExit(t, exitFail, "merge", a, bad, "--out", out)
+	expectExit(t, exitFail, "merge", bad, "--out", out)
+	g.Expect(filepath.Join(out, "apiserver-1.29")).NotTo(BeAnExistingFile(), "nothing of the earlier report stays")
 	g.Expect(expectExit(t, exitUsage, "merge", b, bad, "--out", out)).To(ContainSubstring("different results"))
 	g.Expect(expectExit(t, exitUsage, "merge", a, b, "--out", b)).To(ContainSubstring("one of the shards"))
 
 	g.Expect(os.Symlink(filepath.Join(b, "profile.yaml"), filepath.Join(a, "apiserver-1.29", "link"))).To(Succeed())
 	g.Expect(expectExit(t, exitUsage, "merge", a, b, "--out", out)).To(ContainSubstring("symbolic link"))
+	g.Expect(result.Read(out)).To(HaveField("Verdict", result.Fail), "a merge that fails leaves the earlier report")
 }

@@ -52,6 +52,9 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 			return err
 		}
 		defer run.release()
+		if name := run.plan.Profile.Name; baseline != nil && baseline.Tool.Name != name {
+			return fmt.Errorf("--baseline: %s is a report on %q, not on %q", *baselinePath, baseline.Tool.Name, name)
+		}
 		runner, err := flags.runner(ctx)
 		if err != nil {
 			return err
@@ -107,7 +110,6 @@ func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Rep
 	if err := folder.Publish(outcome); err != nil {
 		return outcome, exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
 	}
-	outcome.Folder = dir
 	return outcome, nil
 }
 

@@ -75,6 +75,11 @@ func (f *runFlags) versions() ([]clusters.Version, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--k8s: %w", err)
 	}
+	for i, version := range versions[1:] {
+		if version.Minor == versions[i].Minor {
+			return nil, fmt.Errorf("--k8s has both %s and %s, and a report has one release of each minor; make two runs", versions[i], version)
+		}
+	}
 	return versions, nil
 }
 
@@ -83,7 +88,7 @@ func parseSettings(settings []string) (map[string]string, error) {
 	for _, setting := range settings {
 		name, value, found := strings.Cut(setting, "=")
 		if !found || name == "" {
-			return nil, fmt.Errorf("%q sets no variable: write NAME=VALUE", setting)
+			return nil, fmt.Errorf("%q sets nothing: write NAME=VALUE", setting)
 		}
 		values[name] = value
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/setup"
 	"github.com/kubeskew/kubeskew/framework/suite"
 	"github.com/kubeskew/kubeskew/framework/tool"
@@ -58,7 +59,15 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 			run.release()
 		}
 	}()
-	if err := run.checkTool(ctx); err != nil {
+	versions, err := f.versions()
+	if err != nil {
+		return nil, err
+	}
+	newest := clusters.Version{Minor: clusters.NewestMinor}
+	if len(versions) > 0 {
+		newest.Minor = versions[len(versions)-1].Minor
+	}
+	if err := run.checkTool(ctx, newest); err != nil {
 		return nil, err
 	}
 	if err := run.addFixtures(f.fixtures, f.cmd.ErrOrStderr()); err != nil {
@@ -75,7 +84,7 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	return run, nil
 }
 
-func (r *planned) checkTool(ctx context.Context) error {
+func (r *planned) checkTool(ctx context.Context, newest clusters.Version) error {
 	loaded := r.plan.Profile
 	if loaded.BuiltIn {
 		dir, remove, err := process.TempDir("kubeskew-profile-")
@@ -98,7 +107,9 @@ func (r *planned) checkTool(ctx context.Context) error {
 	}
 
 	// A trial rendering finds a bad manifest now, and the Secrets to keep out of the report.
-	newest := clusters.Version{Minor: clusters.NewestMinor}
+	sources = slices.DeleteFunc(slices.Clone(sources), func(source profile.Source) bool {
+		return profile.Mentions(source.Path, "workDir") // which is filled only during the run
+	})
 	sources, err := profile.Expand(sources, r.plan.StandInVars("default", newest))
 	if err != nil {
 		return err
@@ -107,9 +118,7 @@ func (r *planned) checkTool(ctx context.Context) error {
 		return err
 	}
 	for _, object := range r.manifests {
-		for _, value := range plan.SecretValues(object.Object) {
-			r.plan.AddSecret(value)
-		}
+		r.plan.Secrets = r.plan.Secrets.With(secret.In(object.Object)...)
 	}
 	return nil
 }

@@ -50,6 +50,7 @@ func TestExisting(t *testing.T) {
 	t.Run("pod security", b.podSecurity)
 	t.Run("registered webhook", b.registeredWebhook)
 	t.Run("installed webhook", b.installedWebhook)
+	t.Run("admission policy", b.admissionPolicy)
 	t.Run("kill and clean", b.killAndClean)
 
 	if !t.Failed() {

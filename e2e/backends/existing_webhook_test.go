@@ -41,6 +41,39 @@ func (b borrowed) registeredWebhook(t *testing.T) {
 	run.Finish(t).WantClean(t)
 }
 
+// policyKeys set up a policy that refuses one name, for every kind and in every namespace.
+const policyKeys = `
+setup:
+  - object:
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicy
+      metadata: {name: specimen}
+      spec:
+        matchConstraints:
+          resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps, namespaces], operations: [CREATE]}]
+        validations: [{expression: "object.metadata.name != 'bystander'"}]
+  - object:
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicyBinding
+      metadata: {name: specimen}
+      spec: {policyName: specimen, validationActions: [Deny]}
+`
+
+func (b borrowed) admissionPolicy(t *testing.T) {
+	g := NewWithT(t)
+	run := b.start(t, extend(t, "deployment", "patch", policyKeys), "--settle=10s")
+	g.Eventually(run.Output).Should(ContainSubstring("testing"))
+	bystander, dryRun := metav1.ObjectMeta{Name: "bystander"}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+	admit := func(namespace string) error {
+		_, err := b.client.CoreV1().ConfigMaps(namespace).Create(t.Context(), &corev1.ConfigMap{ObjectMeta: bystander}, dryRun)
+		return err
+	}
+	g.Eventually(admit, "10s").WithArguments(b.namespaceOf(t, run)).Should(MatchError(ContainSubstring("ValidatingAdmissionPolicy")))
+	g.Expect(admit("default")).To(Succeed())
+	g.Expect(b.client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: bystander}, dryRun)).Error().NotTo(HaveOccurred())
+	run.Finish(t).WantClean(t)
+}
+
 // installedWebhookKeys install a configuration that asks for every namespace.
 const installedWebhookKeys = `
 install:

@@ -13,7 +13,9 @@ import (
 // Print writes the report for a terminal, worst first.
 func (r *Report) Print(w io.Writer) {
 	line := func(indent, format string, args ...any) {
-		fmt.Fprintln(w, indent+report.Printable(fmt.Sprintf(format, args...)))
+		for text := range strings.SplitSeq(report.Printable(fmt.Sprintf(format, args...)), "\n") {
+			fmt.Fprintln(w, indent+report.Defuse(text))
+		}
 	}
 	heading := func(text string) { fmt.Fprintf(w, "\n%s\n", text) }
 	line("", "Dry runs in the namespace %s, on Kubernetes %s", r.Namespace, r.ServerVersion)

@@ -87,13 +87,13 @@ func TestOfGoMod(t *testing.T) {
 func TestAPIMinor(t *testing.T) {
 	const unknown = -1
 	for version, want := range map[string]int{
-		"v0.28.4": 28, "v0.30.0-rc.1": 30, "v0.30.0-alpha.2": 29, "v1.30.3-fork1": 30,
+		"v0.28.4": 28, "v0.30.0-rc.1": 30, "v0.30.0-alpha.2": 29, "v1.30.3-fork1": 30, "v1.30.0-k3s1": 30,
 		"v0.28.1-0.20230901000000-0123456789ab": 28,
 		"v0.0.0-20190620084959-7cf5895f2711":    16,
 		"v0.0.0-20230620084959-7cf5895f2711":    unknown,
 		"v0.0.0":                                unknown, "v0.1.0": unknown, "": unknown,
 	} {
-		got, known := Info{API: version}.APIMinor()
+		got, known := APIMinor(version)
 		if !known {
 			got = unknown
 		}

@@ -3,13 +3,14 @@ package buildinfo
 import (
 	"fmt"
 	"go/version"
-	"io"
 	"os"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // maxGoModSize is the go command's own limit.
@@ -22,13 +23,9 @@ func OfGoMod(path string) (Info, error) {
 		return Info{}, err
 	}
 	defer file.Close()
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxGoModSize+1))
+	text, err := yamlfile.ReadAll(path, transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxGoModSize)
 	if err != nil {
 		return Info{}, err
-	}
-	if len(text) > maxGoModSize {
-		return Info{}, fmt.Errorf("%s: a go.mod file is at most %d MiB long", path, maxGoModSize>>20)
 	}
 	// ParseLax would skip the replace directives.
 	mod, err := modfile.Parse(path, text, nil)

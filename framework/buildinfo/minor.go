@@ -1,6 +1,7 @@
 package buildinfo
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -21,23 +22,28 @@ const (
 // UsesAPI says whether the program is known to use k8s.io/api, at whatever version.
 func (i Info) UsesAPI() bool { return i.API != "" || i.APIReplacement != "" }
 
-// APIMinor is the newest Kubernetes minor of which the program's k8s.io/api has
+// unfinished matches the versions at which fields are still being added.
+var unfinished = regexp.MustCompile(`^v\d\.\d+\.0-(alpha|beta|0\.)`)
+
+// APIMinor is the newest Kubernetes minor of which a version of k8s.io/api has
 // every field: 28 for v0.28.4, and 16 for anything older than the first tag.
 // It is false if the version does not tell.
-func (i Info) APIMinor() (int, bool) {
-	if module.IsPseudoVersion(i.API) && strings.HasPrefix(i.API, "v0.0.0-") {
-		committed, err := module.PseudoVersionTime(i.API)
+func APIMinor(version string) (int, bool) {
+	if module.IsPseudoVersion(version) && strings.HasPrefix(version, "v0.0.0-") {
+		committed, err := module.PseudoVersionTime(version)
 		// The zero time marks a requirement that only a replace directive satisfies.
-		return firstTaggedMinor - 1, err == nil && !committed.IsZero() && committed.Before(firstTagged)
+		if err != nil || committed.IsZero() || !committed.Before(firstTagged) {
+			return 0, false
+		}
+		return firstTaggedMinor - 1, true
 	}
 	// Forks that live in a copy of Kubernetes are tagged like it: v1.30.3-x.
-	major, minorText, _ := strings.Cut(semver.MajorMinor(i.API), ".")
+	major, minorText, _ := strings.Cut(semver.MajorMinor(version), ".")
 	minor, err := strconv.Atoi(minorText)
 	if err != nil || (major != "v0" && major != "v1") || minor < oldestTaggedMinor {
 		return 0, false
 	}
-	// Fields are still being added during the alphas and betas.
-	if semver.Compare(i.API, semver.MajorMinor(i.API)+".0-rc") < 0 {
+	if unfinished.MatchString(version) {
 		minor--
 	}
 	return minor, true

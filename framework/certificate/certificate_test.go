@@ -18,6 +18,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
@@ -37,7 +38,6 @@ func newOffice(t *testing.T, r *result.Report) *office {
 	o := &office{WithT: NewWithT(t), t: t, dir: t.TempDir()}
 	r.Profile.Digest = o.write("out/profile.yaml", "name: widget\n")
 	r.Tool.Artifacts[0].Digest = o.write("widget", "the program")
-	o.write("out/profile/crds.yaml", "kind: List\n")
 	o.write("out/stale-1.22/tool.log", "from an earlier run\n")
 	for _, cluster := range r.Clusters {
 		o.write("out/"+cluster.Dir+"/tool.log", "started\n")
@@ -55,7 +55,7 @@ func newEd25519() crypto.Signer {
 
 func (o *office) path(name string) string { return filepath.Join(o.dir, name) }
 
-func (o *office) write(name, content string) (digest string) {
+func (o *office) write(name, content string) (sum string) {
 	o.Expect(os.MkdirAll(filepath.Dir(o.path(name)), 0o755)).To(Succeed())
 	o.Expect(os.WriteFile(o.path(name), []byte(content), 0o644)).To(Succeed())
 	return digest.OfBytes([]byte(content))
@@ -122,7 +122,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		`"report.json" was changed`:            func(o *office) { o.write("cert/report.json", o.read("cert/report.json")+" ") },
 		`"README.md" was changed`:              func(o *office) { o.write("cert/README.md", "conformant") },
 		`"apiserver-1.30/tool.log" is missing`: func(o *office) { o.Expect(os.Remove(o.path("cert/apiserver-1.30/tool.log"))).To(Succeed()) },
-		`"profile/.hidden" was added`:          func(o *office) { o.write("cert/profile/.hidden", "") },
+		`"apiserver-1.30/.hidden" was added`:   func(o *office) { o.write("cert/apiserver-1.30/.hidden", "") },
 		"is a symbolic link":                   func(o *office) { o.Expect(os.Symlink("README.md", o.path("cert/link"))).To(Succeed()) },
 		"no such file":                         func(o *office) { o.Expect(os.Remove(o.path("cert/" + EnvelopeFile))).To(Succeed()) },
 		"not a DSSE envelope":                  func(o *office) { o.write("cert/"+EnvelopeFile, "<html>") },
@@ -152,7 +152,7 @@ func TestIssueRefusesAndLeavesNothing(t *testing.T) {
 		"key.pem:1 looks like a private key":  func(o *office) { o.write("out/key.pem", o.read("key.pem")) },
 		"tool.log:3 looks like a private key": func(o *office) { o.write("out/apiserver-1.30/tool.log", "a\nb\n"+token) },
 		"long.log:1 looks like a private key": func(o *office) { o.write("out/long.log", strings.Repeat(".", 128<<10-20)+token) },
-		"is a symbolic link":                  func(o *office) { o.Expect(os.Symlink(o.path("key.pem"), o.path("out/profile/k"))).To(Succeed()) },
+		"is a symbolic link":                  func(o *office) { o.Expect(os.Symlink(o.path("key.pem"), o.path("out/apiserver-1.30/k"))).To(Succeed()) },
 		"is not the profile that ran":         func(o *office) { o.write("out/profile.yaml", "name: other\n") },
 		"prestop-sleep.yaml\" is missing":     func(o *office) { o.Expect(os.RemoveAll(o.path("out/apiserver-1.30"))).To(Succeed()) },
 		"no digest of the tool":               func(o *office) { o.Expect(report.Save(o.path("out"), rt.FromImage(failsOn130(), ""))).To(Succeed()) },

@@ -10,7 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/report"
-	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 func walkFolder(dir string, visit func(name string, file *os.File) error) error {
@@ -53,7 +53,7 @@ func firstSecret(r io.Reader) (int, error) {
 		data, err := reader.ReadSlice('\n')
 		text := carried + string(data)
 		switch {
-		case result.HoldsSecret(text):
+		case secret.Holds(text):
 			return line, nil
 		case err == nil:
 			line, carried = line+1, ""

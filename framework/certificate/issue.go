@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
@@ -58,8 +59,11 @@ func checkBound(r *result.Report) error {
 		return errors.New("the report has no results to certify")
 	}
 	for i := range r.Clusters {
-		if cluster := &r.Clusters[i]; len(programs(r.ArtifactsOn(cluster))) == 0 {
-			return fmt.Errorf("the report has no digest of the tool that ran on %s: pin its image by digest, or name its files under artifacts in the profile, and run again", cluster.Target())
+		cluster := &r.Clusters[i]
+		artifacts := r.ArtifactsOn(cluster)
+		unpinned := slices.ContainsFunc(artifacts, func(a result.Artifact) bool { return a.Kind == "image" && a.Digest == "" })
+		if unpinned || len(programs(artifacts)) == 0 {
+			return fmt.Errorf("the report has no digest of the tool that ran on %s: pin each image by digest, or name its files under artifacts in the profile, and run again", cluster.Target())
 		}
 	}
 	return nil

@@ -18,10 +18,11 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 		"issued     " + c.Issued.UTC().Format(time.RFC3339),
 		"kubeskew   " + c.Report.Suite.Version + ", catalogue " + c.Report.Suite.CatalogueVersion,
 	}
+	lines = append(lines, c.artifactLines()...)
 	for i := range lines {
-		lines[i] = report.Line(lines[i])
+		lines[i] = report.Defuse(report.Line(lines[i]))
 	}
-	return strings.Join(append(lines, c.artifactLines()...), "\n") + "\n\n" + report.Levels(c.Report, levels)
+	return strings.Join(lines, "\n") + "\n\n" + report.Levels(c.Report, levels)
 }
 
 func (c Certificate) artifactLines() (lines []string) {
@@ -45,16 +46,17 @@ missing. This is the vendor's own signed statement; nobody else watched the run.
 
 ## Check it
 
-Do not trust this page. Get the vendor's public key by another route than this folder, and run:
+Do not trust this page. Get the vendor's public key by another route than this folder, keep it
+outside, and run:
 
-    kubeskew verify . --key vendor.pub --binary FILE
+    kubeskew verify . --key ../vendor.pub --binary FILE
 
 For an image, give --image sha256:HEX in place of --binary.
 
 ## Reproduce it
 
-These commands repeat the run, with the same version of kubeskew. Run them in a copy of this
-folder: the profile is %[3]s, and the digests of the files that it names are in the report.
+These commands repeat the run, with the same version of kubeskew. Their paths are the vendor's:
+the profile is here as %[3]s, and the files that it names are not, but the report has their digests.
 
 %[4]s
 ## Files

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
@@ -151,12 +152,11 @@ func (c Case) gapAt(path fieldpath.Path) (needs string, lacks bool) {
 	if planted := path[len(path)-1].Name == plant.Name; planted || c.Check == nil {
 		return "", planted
 	}
-	built := semver.MajorMinor(c.Job.Library)
+	built, known := buildinfo.APIMinor(c.Job.Library)
 	for depth := 1; depth <= len(path); depth++ {
 		field, _ := c.Arm.FixtureKind().Field(path[:depth])
-		tooOld := semver.Compare(built, field.Library) < 0
-		tooNew := field.LastLibrary != "" && (built == "" || semver.Compare(built, field.LastLibrary) > 0)
-		if lacks = lacks || tooOld || tooNew; tooOld && semver.Compare(field.Library, needs) > 0 {
+		lacks = lacks || !field.KnownTo(built) || !known && field.LastLibrary != ""
+		if built < result.Minor(field.Library) && semver.Compare(field.Library, needs) > 0 {
 			needs = field.Library
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/framework/manifest"
+	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/trial"
 )
 
@@ -89,11 +90,11 @@ func (c Case) saveManifest() string {
 	return c.save(name, append([]byte(text.String()), documents...))
 }
 
-func blank(secret *unstructured.Unstructured) {
+func blank(object *unstructured.Unstructured) {
 	for _, field := range []string{"data", "stringData"} {
-		values, _ := secret.Object[field].(map[string]any)
+		values, _ := object.Object[field].(map[string]any)
 		for key := range values {
-			values[key] = "REDACTED" // which is valid base64 too
+			values[key] = secret.Marker
 		}
 	}
 }

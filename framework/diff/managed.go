@@ -8,8 +8,8 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
-// Managed lists what the server and its controllers look after. It is neither loss nor proof.
-var Managed = []string{
+// managed lists what the server and its controllers look after. It is neither loss nor proof.
+var managed = []string{
 	`status`,
 	`metadata.uid`,
 	`metadata.resourceVersion`,
@@ -27,9 +27,9 @@ var Managed = []string{
 	`spec.initContainers[*].volumeMounts[name=kube-api-access-*]`,
 }
 
-// Assigned lists what the server chooses at creation. It is left out between
+// assigned lists what the server chooses at creation. It is left out between
 // objects with different UIDs, such as a Job and the Job that replaced it.
-var Assigned = []string{
+var assigned = []string{
 	`metadata.labels.*controller-uid`,
 	`spec.selector.matchLabels.*controller-uid`,
 	`spec.template.metadata.labels.*controller-uid`,
@@ -40,8 +40,8 @@ var Assigned = []string{
 }
 
 var (
-	managedPaths  = sync.OnceValue(func() []fieldpath.Path { return parseAll(Managed) })
-	assignedPaths = sync.OnceValue(func() []fieldpath.Path { return parseAll(Assigned) })
+	managedPaths  = sync.OnceValue(func() []fieldpath.Path { return parseAll(managed) })
+	assignedPaths = sync.OnceValue(func() []fieldpath.Path { return parseAll(assigned) })
 )
 
 func parseAll(texts []string) (paths []fieldpath.Path) {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
@@ -28,6 +28,11 @@ func Adopt(manifests []*unstructured.Unstructured) ([]*Configuration, error) {
 	for _, object := range manifests {
 		if !IsConfiguration(object) {
 			continue
+		}
+		// A CA is often a placeholder, and not even base64.
+		for _, client := range fieldpath.Find(object.Object, fieldpath.MustParse("webhooks[*].clientConfig"), fieldpath.NoKeys) {
+			fields, _ := client.Value.(map[string]any)
+			delete(fields, "caBundle")
 		}
 		configuration, err := decode(object)
 		if err != nil {
@@ -54,33 +59,6 @@ func makeInert(hook *admission.MutatingWebhook) {
 	for i := range hook.Rules {
 		hook.Rules[i].Scope = ptr.To(admission.NamespacedScope) // other objects ignore a namespace selector
 	}
-	hook.ClientConfig.CABundle = nil // often a placeholder
-}
-
-// Confine keeps the webhooks among a tool's manifests to the namespaces that a run made.
-func Confine(manifests []*unstructured.Unstructured, runID string) error {
-	for _, object := range manifests {
-		if !IsConfiguration(object) {
-			continue
-		}
-		configuration, err := decode(object)
-		if err != nil {
-			return fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
-		}
-		for i := range configuration.Webhooks {
-			hook := &configuration.Webhooks[i]
-			hook.NamespaceSelector = require(hook.NamespaceSelector, clusters.RunLabel, metav1.LabelSelectorOpIn, runID)
-			for j := range hook.Rules {
-				hook.Rules[j].Scope = ptr.To(admission.NamespacedScope)
-			}
-		}
-		encoded, err := configuration.encode()
-		if err != nil {
-			return err
-		}
-		*object = *encoded
-	}
-	return nil
 }
 
 // Converting returns the CRDs among a tool's manifests that have a conversion webhook.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
 )
 
 // Effect is what comes of writing an object back without a field.
@@ -80,7 +80,7 @@ func newRisks(minor int, team []workload) risks {
 func (r risks) unknownTo(library int) []Field {
 	var unknown []Field
 	for _, field := range r {
-		if library < libraryMinor(field.Library) || field.LastLibrary != "" && library > libraryMinor(field.LastLibrary) {
+		if !field.KnownTo(library) {
 			unknown = append(unknown, field)
 		}
 	}
@@ -94,12 +94,6 @@ func (r risks) unknownTo(library int) []Field {
 	return topmost
 }
 
-// libraryMinor gives 29 for the catalogue's "v0.29", and 0 for "".
-func libraryMinor(library string) int {
-	minor, _ := strconv.Atoi(strings.TrimPrefix(library, "v0."))
-	return minor
-}
-
 // assess completes the row of a program.
 func (r risks) assess(p program) Tool {
 	tool, build := p.Tool, p.build
@@ -108,7 +102,7 @@ func (r risks) assess(p program) Tool {
 	}
 	tool.Module, tool.Version = build.Module, build.Version
 	tool.API, tool.APIReplacement, tool.ControllerRuntime = build.API, build.APIReplacement, build.ControllerRuntime
-	library, known := build.APIMinor()
+	library, known := buildinfo.APIMinor(build.API)
 	switch {
 	case known:
 		tool.Status, tool.Fields = Current, r.unknownTo(library)

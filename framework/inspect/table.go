@@ -38,7 +38,7 @@ func (r *Report) Print(w io.Writer) {
 		fmt.Fprintln(w, "Workloads searched:", r.Workloads)
 	}
 	if len(r.NotSearched) > 0 {
-		fmt.Fprintln(w, "Not searched, being of other kinds:", report.Printable(strings.Join(firstFew(r.NotSearched), ", ")))
+		fmt.Fprintln(w, "Not searched, being of other kinds:", cell(strings.Join(report.FirstOf(r.NotSearched, namesShown), ", ")))
 	}
 	fmt.Fprintf(w, `
 This is risk, not a verdict. Only a tool that writes back whole objects or lists does harm:
@@ -50,7 +50,7 @@ its update is then refused, or the field is silently lost. For a verdict:
 
 func cell(lines ...string) string {
 	for i, line := range lines {
-		lines[i] = report.Printable(line)
+		lines[i] = report.Defuse(report.Line(line))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -132,18 +132,11 @@ func (r *Report) fieldLines(fields []Field) (lines []string) {
 	for _, heading := range headings {
 		names := slices.Compact(slices.Sorted(slices.Values(entries[heading])))
 		if strings.HasPrefix(heading, "IN USE") {
-			names = firstFew(names)
+			names = report.FirstOf(names, namesShown)
 		}
 		lines = append(lines, heading+" "+strings.Join(names, ", "))
 	}
 	return lines
-}
-
-func firstFew(names []string) []string {
-	if len(names) <= namesShown {
-		return names
-	}
-	return append(slices.Clone(names[:namesShown]), fmt.Sprintf("and %d more", len(names)-namesShown))
 }
 
 // shortName is the field and its parent, which is what people call it: preStop.sleep.

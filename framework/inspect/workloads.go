@@ -5,6 +5,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -53,7 +54,7 @@ func usersOf(field Field, team []workload) (names []string) {
 		if !applies || field.Kind != "" && field.Kind != w.kind.Name {
 			continue
 		}
-		if slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, noKeys), isSet) {
+		if slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, fieldpath.NoKeys), isSet) {
 			names = append(names, describe(w.object))
 		}
 	}
@@ -61,14 +62,11 @@ func usersOf(field Field, team []workload) (names []string) {
 	return slices.Compact(names)
 }
 
-// noKeys serves a search whose concrete paths are not used.
-func noKeys(fieldpath.Path) []string { return nil }
-
-// isSet passes over the empty values that charts and dumps are full of.
+// isSet passes over the empty values that charts and dumps are full of. An empty selector, though, selects everything.
 func isSet(place fieldpath.Match) bool {
 	switch place.Value.(type) {
 	case map[string]any, []any:
-		return reflect.ValueOf(place.Value).Len() > 0
+		return reflect.ValueOf(place.Value).Len() > 0 || strings.HasSuffix(place.Path[len(place.Path)-1].Name, "namespaceSelector")
 	}
 	return place.Value != nil
 }

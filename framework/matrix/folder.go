@@ -13,8 +13,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// reportEntry matches all that a run puts in its folder.
-var reportEntry = regexp.MustCompile(`^(report\.(json|html|md)|junit\.xml|badge\.svg|profile\.yaml|(apiserver|kind|existing)-1\.\d+)$`)
+// reportEntry matches all that a run or a merge puts in its folder.
+var reportEntry = regexp.MustCompile(`^(report\.(json|html|md)|junit\.xml|badge\.svg|profile\.yaml|(apiserver|kind|existing)-1\.\d+(-gates-(all|default))?)$`)
 
 // A Folder is a report in the making. An earlier report stays whole until Publish.
 type Folder struct {
@@ -22,12 +22,13 @@ type Folder struct {
 	Draft string
 	// Discard removes the draft.
 	Discard func()
-	dir     string
+	// name is dir as the user wrote it.
+	dir, name string
 }
 
 // OpenFolder refuses a folder in which a run would overwrite anything but an earlier report.
-func OpenFolder(dir string) (*Folder, error) {
-	dir, err := filepath.Abs(dir)
+func OpenFolder(name string) (*Folder, error) {
+	dir, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func OpenFolder(dir string) (*Folder, error) {
 		}
 	}
 	draft, discard, err := process.TempDirIn(dir, ".draft-")
-	return &Folder{Draft: draft, Discard: discard, dir: dir}, err
+	return &Folder{Draft: draft, Discard: discard, dir: dir, name: name}, err
 }
 
 // withLock makes two runs with one folder take turns.
@@ -76,6 +77,7 @@ func (f *Folder) Publish(r *result.Report) error {
 	if err := report.Save(f.Draft, r); err != nil {
 		return err
 	}
+	r.Folder = f.name
 	return withLock(f.dir, func() error {
 		earlier, err := reportEntries(f.dir)
 		if err != nil {

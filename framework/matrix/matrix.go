@@ -82,6 +82,9 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	}
 
 	about := result.Cluster{K8s: suite.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates}
+	if version.Exact {
+		about.Asked = version.String()
+	}
 	var results []result.Result
 	if err == nil {
 		select {
@@ -174,7 +177,7 @@ func (m *Matrix) clusterSpec(job *plan.Job) clusters.Spec {
 	if job.Installed {
 		spec.Images = job.Images()
 	} else {
-		spec.CallsBack = p.Type == profile.Webhook || p.Webhook != nil || len(p.Setup) > 0 && slices.Contains(p.PortNames(), "port")
+		spec.CallsBack = p.Type == profile.Webhook || p.Webhook != nil || len(p.Setup) > 0 && profile.Mentions(p.Profile, "port")
 	}
 	return spec
 }

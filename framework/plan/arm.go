@@ -42,7 +42,7 @@ func (p *Plan) Arms() (arms []Arm) {
 		for _, kind := range variant.Kinds {
 			for _, operation := range p.Operations() {
 				arms = append(arms, Arm{variant.Name, kind, operation, false})
-				if p.triesOptOut(variant.Scenario) {
+				if p.Profile.TriesOptOut(variant.Scenario) {
 					arms = append(arms, Arm{variant.Name, kind, operation, true})
 				}
 			}
@@ -63,11 +63,6 @@ func (p *Plan) Operations() (operations []string) {
 		operations = append(operations, strings.ToLower(operation))
 	}
 	return operations
-}
-
-func (p *Plan) triesOptOut(s profile.Scenario) bool {
-	seesEverything := p.Profile.Type == profile.Webhook || p.Profile.Type == profile.Filter
-	return seesEverything && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
 }
 
 // Scenario is the arm's variant of the profile.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 const ownPrefix = "preserve.own."
@@ -24,9 +25,7 @@ func IsOwn(check *fixtures.Check) bool { return strings.HasPrefix(check.ID, ownP
 
 // AddOwn adds one of the user's own fixtures, and its check.
 func (p *Plan) AddOwn(object *unstructured.Unstructured) {
-	for _, value := range SecretValues(object.Object) {
-		p.AddSecret(value)
-	}
+	p.Secrets = p.Secrets.With(secret.In(object.Object)...)
 	id := ownPrefix + object.GetName()
 	taken := func(own Own) bool { return own.Check.ID == id && own.Object["kind"] == object.GetKind() }
 	for namesakes := 2; slices.ContainsFunc(p.Own, taken); namesakes++ {

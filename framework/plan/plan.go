@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // The values of --gates.
@@ -40,7 +41,7 @@ type Plan struct {
 
 	RunID, CacheDir string
 	// Secrets must not reach a report.
-	Secrets []string
+	Secrets secret.Set
 }
 
 // Job is a plan on one cluster.

@@ -58,6 +58,27 @@ func Mentions(value any, name string) bool {
 	return false
 }
 
+// Pieces lists the literal text that a string is made of, as written and as meant:
+// that between its variables, and that in the values and defaults of the profile's own.
+func (l *Loaded) Pieces(s string) (pieces []string) {
+	texts := []string{s}
+	for name := range mentioned(s) {
+		texts = append(texts, l.Vars[name], l.Defaults[name])
+	}
+	for _, text := range texts {
+		cut := reference.ReplaceAllStringFunc(text, func(found string) string {
+			if found == "$$" {
+				return found
+			}
+			return "\x00"
+		})
+		for piece := range strings.SplitSeq(cut, "\x00") {
+			pieces = append(pieces, piece, strings.ReplaceAll(piece, "$$", "$"))
+		}
+	}
+	return pieces
+}
+
 func mentioned(value any) iter.Seq[string] {
 	var names []string
 	eachString(reflect.ValueOf(value), nil, func(_ place, s string) {

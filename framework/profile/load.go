@@ -23,6 +23,8 @@ type Loaded struct {
 	Dir     string
 	Raw     []byte
 	BuiltIn bool
+	// Defaults are the variables as the file has them.
+	Defaults map[string]string
 
 	document yamlfile.Document
 }
@@ -78,6 +80,7 @@ func (l *Loaded) parse(set map[string]string) (err error) {
 	if err := l.document.Decode(&l.Profile); err != nil {
 		return err
 	}
+	l.Defaults = maps.Clone(l.Vars)
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		if _, declared := l.Vars[name]; !declared {
 			return l.document.Errorf(yamlfile.Place{"vars"}, "--set %s: the profile has no such name under vars%s",
@@ -87,7 +90,13 @@ func (l *Loaded) parse(set map[string]string) (err error) {
 			return err
 		}
 	}
-	return l.validate()
+	if err := l.validate(); err != nil {
+		return err
+	}
+	if l.Webhook != nil && l.Webhook.Port != 0 && !slices.Contains(l.FixedPorts, l.Webhook.Port) {
+		l.FixedPorts = append(l.FixedPorts, l.Webhook.Port)
+	}
+	return nil
 }
 
 // anchored makes a path from the command line absolute, since the profile's
@@ -116,19 +125,7 @@ func (l *Loaded) Unpack(dir string) error {
 	if l.Dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
-	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() {
-			return os.MkdirAll(filepath.Join(dir, name), 0o755)
-		}
-		content, err := fs.ReadFile(folder, name)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(dir, name), content, 0o644)
-	})
+	return os.CopyFS(dir, folder)
 }
 
 // Variables gives the profile's own variables, for the caller to add the built-in ones to.

@@ -187,7 +187,8 @@ func TestCheckRunnable(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"command: [./manager]\nsetup: [crds.yaml, '${workDir}/later.yaml']": "",
-		"command: ['go-tool:any']":                      "",
+		"command: ['go-tool:ytt']":                      "",
+		"command: ['go-tool:any']":                      "any",
 		"command: [manager]":                            `profile.yaml:5: "manager" is not on PATH; for the file beside the profile, write ./manager`,
 		"command: [./manger]":                           `does not exist, but "manager" does`,
 		"command: [./crds.yaml]":                        "is not an executable file",

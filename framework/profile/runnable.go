@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/fixtures/profiles"
+	"github.com/kubeskew/kubeskew/fixtures/tools"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
@@ -18,11 +18,10 @@ import (
 const GoToolPrefix = "go-tool:"
 
 // CheckRunnable says what this machine lacks to run the tool, locally or from its install.
+// A built-in profile must be unpacked.
 func (l *Loaded) CheckRunnable(inCluster bool) error {
 	v := validator{Loaded: l}
 	switch {
-	case inCluster && l.Install == nil:
-		v.fault(nil, "the profile has no install, so its tool can only run locally")
 	case inCluster:
 		v.sourcesExist(place{"install", "from"}, l.Install.From)
 	case len(l.Command) > 0:
@@ -79,8 +78,9 @@ func (v *validator) exists(at place, text string, find func(name string) error) 
 }
 
 func (l *Loaded) findProgram(name string) error {
-	if strings.HasPrefix(name, GoToolPrefix) {
-		return nil
+	if pinned, isPinned := strings.CutPrefix(name, GoToolPrefix); isPinned {
+		_, _, err := tools.Module(pinned)
+		return err
 	}
 	if !strings.Contains(name, "/") {
 		if _, err := exec.LookPath(name); err == nil {
@@ -139,14 +139,7 @@ func (l *Loaded) findFile(name string) error {
 }
 
 func (l *Loaded) stat(name string) error {
-	if !l.BuiltIn || filepath.IsAbs(name) {
-		_, err := os.Stat(l.Path(name))
-		return err
-	}
-	folder, err := profiles.Folder(l.Source)
-	if err == nil {
-		_, err = fs.Stat(folder, filepath.Clean(name))
-	}
+	_, err := os.Stat(l.Path(name))
 	return err
 }
 

@@ -124,8 +124,7 @@ func (v *validator) complete(at place, s Scenario) {
 	case !validates && len(s.Owns)+len(s.ActedWhen)+len(s.Children) == 0:
 		v.fault(at, "nothing would show that the tool acted; list what it changes under owns, or add actedWhen or children")
 	}
-	triesOptOut := (v.Type == Webhook || v.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
-	if !triesOptOut && slices.ContainsFunc(s.Expect, func(e Expectation) bool { return e.For == ForOptedOut }) {
+	if !v.TriesOptOut(s) && slices.ContainsFunc(s.Expect, func(e Expectation) bool { return e.For == ForOptedOut }) {
 		v.fault(at, "expect with for: %s would never be tested; that takes a webhook or filter with optIn, set or optOut", ForOptedOut)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -82,8 +83,8 @@ func (f *finding) extent() facts {
 	out.prose("versions", describeTargets(f.report, f.clusters.items))
 	out.prose("kinds", strings.Join(f.kinds(), ", "))
 	out = append(out, f.scenarios()...)
-	out.prose("checks", strings.Join(firstOf(f.checks(), maxChecksNamed), ", "))
-	out.verbatim("fields", firstOf(f.fields(), maxFieldsNamed)...)
+	out.prose("checks", strings.Join(FirstOf(f.checks(), maxChecksNamed), ", "))
+	out.verbatim("fields", FirstOf(f.fields(), maxFieldsNamed)...)
 	return out
 }
 
@@ -176,7 +177,7 @@ func (f *finding) explanation(folder string) facts {
 	if f.status == passed || f.status == notApplicable {
 		return out
 	}
-	out.verbatim("diff", firstOf(diagnosis.Diff, maxDiffLines)...)
+	out.verbatim("diff", FirstOf(diagnosis.Diff, maxDiffLines)...)
 	out.verbatim("request", diagnosis.Request, inFolder(diagnosis.RequestFile))
 	out.prose("mechanism", f.mechanism)
 	out.prose("library", f.library())
@@ -268,12 +269,13 @@ func (f *finding) library() string {
 		}
 	}
 	built := f.report.Tool.Library
+	knows, _ := buildinfo.APIMinor(built)
 	switch {
 	case needed == "":
 		return ""
 	case built == "":
 		return fmt.Sprintf("k8s.io/api %s is the first that knows all these fields", needed)
-	case result.Minor(built) >= result.Minor(needed):
+	case knows >= result.Minor(needed):
 		return fmt.Sprintf("built with k8s.io/api %s, which knows these fields (since %s)", built, needed)
 	}
 	return fmt.Sprintf("built with k8s.io/api %s; %s is the first that knows all these fields", built, needed)

@@ -13,28 +13,14 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// profileFiles is the folder with the files that the profile uses.
-const profileFiles = "profile"
-
-// SaveMerged is Save, with the profile and each cluster's logs and evidence taken from the shards.
-func SaveMerged(dir string, merged *result.Report, shards []*result.Report, moves []result.Move) error {
-	if out, err := os.Stat(dir); err == nil {
-		for _, shard := range shards {
-			if in, err := os.Stat(shard.Folder); err == nil && os.SameFile(in, out) {
-				return fmt.Errorf("%s is one of the shards: the merged report needs a folder of its own", dir)
-			}
-		}
-	}
+// Gather copies to dir what a merged report refers to: the profile, and each cluster's logs and evidence.
+func Gather(dir string, shards []*result.Report, moves []result.Move) error {
 	for _, move := range moves {
 		if err := copyTree(move.Shard.Folder, move.From, dir, move.To); err != nil {
 			return err
 		}
 	}
-	if err := copyProfile(shards[0], dir); err != nil {
-		return err
-	}
-	merged.Folder = dir
-	return Save(dir, merged)
+	return copyProfile(shards[0], dir)
 }
 
 // Copy writes to dir a report that was read from a folder, with its profile,
@@ -52,10 +38,7 @@ func Copy(dir string, r *result.Report) error {
 }
 
 func copyProfile(r *result.Report, dir string) error {
-	return errors.Join(
-		copyTree(r.Folder, r.Profile.File, dir, r.Profile.File),
-		copyTree(r.Folder, profileFiles, dir, profileFiles),
-	)
+	return copyTree(r.Folder, r.Profile.File, dir, r.Profile.File)
 }
 
 // copyTree copies a file or a folder, if it is there, from one report's folder to another's.

@@ -31,12 +31,12 @@ func (p *printer) paint(code, text string) string {
 }
 
 func (p *printer) line(text string) {
-	p.WriteString(defuse(strings.TrimRight(text, " ")))
+	p.WriteString(Defuse(strings.TrimRight(text, " ")))
 	p.WriteByte('\n')
 }
 
-// defuse keeps a CI runner that reads the output from taking a tool's text for a command.
-func defuse(line string) string {
+// Defuse keeps a CI runner that reads the output from taking a tool's text for a command.
+func Defuse(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}

@@ -72,7 +72,7 @@ func (p *Progress) update(name, message string, done bool) {
 	}
 	row.message, row.since, row.done = message, time.Now(), done
 	if !p.live {
-		fmt.Fprintln(p.w, defuse(p.text(row)))
+		fmt.Fprintln(p.w, Defuse(p.text(row)))
 	}
 }
 

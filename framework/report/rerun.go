@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
@@ -21,7 +22,7 @@ func rerunCommand(r *result.Report, cluster result.Cluster, check string) string
 	if len(command) == 0 {
 		return ""
 	}
-	command = append(slices.Clone(command), "--k8s", cluster.K8s)
+	command = append(slices.Clone(command), "--k8s", cmp.Or(cluster.Asked, cluster.K8s))
 	// The other suites judge a whole run, so a narrower one might not show the fault.
 	if suite := result.SuiteOf(check); suite == result.PreserveSuite || suite == result.FutureSuite {
 		command = append(command, "--checks", check)

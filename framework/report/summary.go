@@ -39,12 +39,15 @@ func (v *view) versionsWith(s status) string {
 	return Line(versionRanges(versions))
 }
 
-func (v *view) allVersions() string {
-	var versions []string
-	for _, cluster := range v.Clusters {
-		versions = append(versions, cluster.K8s)
+// testedVersions leaves out those to which no check applied.
+func (v *view) testedVersions() string {
+	var versions set[string]
+	for i := range v.Results {
+		if v.Results[i].Outcome != result.NotApplicable {
+			versions.add(v.Results[i].K8s)
+		}
 	}
-	return Line(versionRanges(versions))
+	return Line(versionRanges(versions.items))
 }
 
 // predicate is the verdict in a sentence, but for the tool's name at its start.
@@ -61,11 +64,11 @@ func (v *view) predicate() string {
 		}
 		return fmt.Sprintf("failed %s on Kubernetes %s.", count(len(checks.items), "check"), v.versionsWith(failed))
 	case v.Verdict == result.Pass && v.counts.Known > 0:
-		return fmt.Sprintf("has no new failure on Kubernetes %s, but those in the baseline remain.", v.allVersions())
+		return fmt.Sprintf("has no new failure on Kubernetes %s, but those in the baseline remain.", v.testedVersions())
 	case v.Verdict == result.Pass && v.counts.Warn > 0:
-		return fmt.Sprintf("passed on Kubernetes %s, with warnings.", v.allVersions())
+		return fmt.Sprintf("passed on Kubernetes %s, with warnings.", v.testedVersions())
 	case v.Verdict == result.Pass:
-		return fmt.Sprintf("passed on Kubernetes %s.", v.allVersions())
+		return fmt.Sprintf("passed on Kubernetes %s.", v.testedVersions())
 	case v.versionsWith(inconclusive) != "":
 		return fmt.Sprintf("could not be judged on Kubernetes %s.", v.versionsWith(inconclusive))
 	}
@@ -106,8 +109,8 @@ func exclusions(r *result.Report, most int) facts {
 	var out facts
 	out.prose("filter", r.Options.Checks)
 	out.prose("not tested", strings.Join(r.Profile.KindsLeftOut, ", "))
-	out.verbatim("owns", firstOf(r.Profile.Owns, most)...)
-	out.prose("unsupported", firstOf(unsupported, most)...)
+	out.verbatim("owns", FirstOf(r.Profile.Owns, most)...)
+	out.prose("unsupported", FirstOf(unsupported, most)...)
 	return out
 }
 
@@ -119,6 +122,6 @@ func exclusionsAndNotes(r *result.Report, most int) facts {
 		}
 	}
 	out := exclusions(r, most)
-	out.prose("notes", firstOf(notes.items, most)...)
+	out.prose("notes", FirstOf(notes.items, most)...)
 	return out
 }

@@ -68,8 +68,8 @@ func splitLines(text string) []string {
 	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }
 
-// firstOf keeps the first items, and says how many more there are.
-func firstOf(items []string, limit int) []string {
+// FirstOf keeps the first items, and says how many more there are.
+func FirstOf(items []string, limit int) []string {
 	if len(items) <= limit+1 {
 		return items
 	}

@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Comparison is how a later report differs from an earlier one.
 type Comparison struct {
@@ -86,7 +89,14 @@ func (r *Result) covers(later *Result) bool {
 	for _, path := range r.Paths {
 		had[path] = true
 	}
-	return !slices.ContainsFunc(later.Paths, func(path string) bool { return !had[path] })
+	return !slices.ContainsFunc(later.Paths, func(path string) bool {
+		for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
+			if had[path[:end]] {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 func (r *Report) byIdentity() map[Identity]*Result {

@@ -15,6 +15,12 @@ func anotherPath(r *result.Result) {
 	}
 }
 
+func pathsBeneath(r *result.Result) {
+	for i := range r.Paths {
+		r.Paths[i] += ".seconds"
+	}
+}
+
 func TestCompare(t *testing.T) {
 	lost, warns := rt.Damage(rt.Sleep, result.Lost), rt.Set(rt.Sleep, "", result.Warn, result.Lost)
 	silent := rt.Set(rt.Sleep, "", result.Inconclusive, result.NeverActed)
@@ -26,6 +32,8 @@ func TestCompare(t *testing.T) {
 	}{
 		"the same failure":     {on130(lost), on130(lost), counts{still: 2}, result.Pass},
 		"fewer paths":          {on130(lost, anotherPath), on130(lost), counts{still: 2}, result.Pass},
+		"a part of the loss":   {on130(lost), on130(lost, pathsBeneath), counts{still: 2}, result.Pass},
+		"more than the part":   {on130(lost, pathsBeneath), on130(lost), counts{regressed: 2}, result.Fail},
 		"fixed":                {on130(lost), on130(), counts{fixed: 2}, result.Pass},
 		"regressed":            {on130(), on130(lost), counts{regressed: 2}, result.Fail},
 		"another reason":       {on130(lost), on130(rt.Damage(rt.Sleep, result.Rejected)), counts{regressed: 2}, result.Fail},

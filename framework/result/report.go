@@ -111,6 +111,8 @@ type Cluster struct {
 	Digest        string   `json:"digest,omitempty"`
 	FeatureGates  []string `json:"featureGates,omitempty"`
 	Seconds       float64  `json:"seconds"`
+	// Asked is the patch release that --k8s named, if it named one.
+	Asked string `json:"asked,omitempty"`
 	// Error says why the cluster's run did not finish. It makes the verdict inconclusive at best.
 	Error string `json:"error,omitempty"`
 	// Dir holds its logs and evidence, relative to the report's folder.

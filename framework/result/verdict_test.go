@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 type edit = func(*result.Result)
@@ -65,7 +66,7 @@ func TestFinishBoundsTextAndKeepsItsEnds(t *testing.T) {
 func TestFinishRedactsSecrets(t *testing.T) {
 	g := NewWithT(t)
 	const hidden = "HiddenHiddenHiddenHidden"
-	for _, secret := range []string{
+	for _, text := range []string{
 		"-----BEGIN EC PRIVATE KEY-----\n" + hidden + "\n-----END EC PRIVATE KEY-----",
 		"-----BEGIN PRIVATE KEY-----\n" + hidden,
 		hidden + "\n-----END RSA PRIVATE KEY-----",
@@ -74,21 +75,22 @@ func TestFinishRedactsSecrets(t *testing.T) {
 		"eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ." + hidden,
 		`{"token":"` + hidden + `"}`,
 		"    token: " + hidden,
+		"map[token:" + hidden + "]",
 		"ghp_" + hidden,
 	} {
-		g.Expect(result.HoldsSecret(secret)).To(BeTrue(), secret)
+		g.Expect(secret.Holds(text)).To(BeTrue(), text)
 		r := on130(rt.Damage(rt.Sleep, result.Lost), func(r *result.Result) {
 			if r.Diagnosis != nil {
-				r.Message, r.Diagnosis.Request, r.Diagnosis.Diff = secret, secret, []string{secret}
+				r.Message, r.Diagnosis.Request, r.Diagnosis.Diff = text, text, []string{text}
 			}
 		})
 		cluster := &r.Clusters[0]
-		cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = secret, secret, []string{secret}, []string{secret}
+		cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = text, text, []string{text}, []string{text}
 		r.Options.Command = []string{"kubeskew", "--set", "apiToken=" + hidden, "--set=db.password=" + hidden, "--set", "secretName=kept"}
 		r.Finish()
-		g.Expect(encoded(r)).To(And(Not(ContainSubstring(hidden)), ContainSubstring("secretName=kept")), secret)
+		g.Expect(encoded(r)).To(And(Not(ContainSubstring(hidden)), ContainSubstring("secretName=kept")), text)
 	}
-	for _, harmless := range []string{"invalid bearer token", "-----BEGIN CERTIFICATE-----", "serviceAccountToken: {path: token}", "token: [redacted]"} {
-		g.Expect(result.HoldsSecret(harmless)).To(BeFalse(), harmless)
+	for _, harmless := range []string{"invalid bearer token", "-----BEGIN CERTIFICATE-----", "serviceAccountToken: {path: token}", "token: REDACTED"} {
+		g.Expect(secret.Holds(harmless)).To(BeFalse(), harmless)
 	}
 }

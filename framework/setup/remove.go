@@ -10,8 +10,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubeskew/kubeskew/clusters/owner"
 )
 
 const parallelRemovals = 8
@@ -49,6 +52,16 @@ func (a *Applier) remove(ctx context.Context, id identity) error {
 	if err != nil || stage(id.gvk) != plainStage {
 		return err
 	}
-	// The tool has stopped, so a finalizer of its own would hold the object and its namespace for ever.
-	return a.client.Patch(ctx, id.object(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
+	return a.Release(ctx, id.object())
+}
+
+// Release takes the finalizers of a tool that has stopped off an object.
+func (a *Applier) Release(ctx context.Context, object *unstructured.Unstructured) error {
+	if err := a.client.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
+		return err
+	}
+	if patch := owner.ReleasePatch(object); patch != nil {
+		return a.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package tool
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +23,8 @@ type Exec struct {
 	// Args are expanded already. Args[0] is named as in a profile's command.
 	Args  []string
 	Stdin []byte
-	// Kubeconfig is the tool's own if empty. With another, the program runs outside the sandbox.
-	Kubeconfig string
+	// Direct gives it the host's DirectKubeconfig.
+	Direct bool
 }
 
 // Exec runs a one-shot tool, a filter or an exec step in the tool's
@@ -62,10 +61,10 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 
 	output := &limitedBuffer{overflow: func() { cancel(ErrTooMuchOutput) }}
 	stderr := &tail{size: maxTail}
-	log := newRedactor(io.MultiWriter(h.log, stderr), h.secrets)
+	log := h.secrets.Stream(io.MultiWriter(h.log, stderr))
 	cmd := exec.Command(program, e.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(e.Stdin), output, log
-	started, err := h.launch(cmd, cmp.Or(e.Kubeconfig, h.kubeconfig()), besideTool)
+	started, err := h.launch(cmd, e.Direct)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +75,7 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 		started.Stop(time.Second)
 		err = context.Cause(ctx)
 	}
-	log.flush()
+	log.Flush()
 	if output.overflowed {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(program), ErrTooMuchOutput)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
 	"github.com/kubeskew/kubeskew/framework/sandbox"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // Main must be the first call in main, and in the TestMain of tests that run
@@ -28,12 +29,12 @@ type HostConfig struct {
 	Vars profile.Vars
 	// Proxy is the tool's cluster. Left empty, the tool has none.
 	Proxy proxy.Access
+	// DirectKubeconfig, if set, leads past the proxy. It is for programs that are not the tool.
+	DirectKubeconfig string
 	// LogFile is appended to.
 	LogFile, CacheDir string
-	// ServerNames are more names for the certificate in certDir.
-	ServerNames []string
 	// Secrets are values to keep out of the log, besides our own token and any private key.
-	Secrets  []string
+	Secrets  secret.Set
 	Progress func(string)
 
 	// sandboxAvailable lets tests take the way of a machine that has no sandbox.
@@ -43,13 +44,13 @@ type HostConfig struct {
 // A Host is all that surrounds a tool: its folders, ports, stubs, environment
 // and log. Its methods are safe for concurrent use.
 type Host struct {
-	config    HostConfig
-	vars      profile.Vars
-	home      string
-	env       []string
-	log       *boundedLog
-	secrets   []string
-	sandboxed bool
+	config           HostConfig
+	vars             profile.Vars
+	home, directHome string
+	env              []string
+	log              *boundedLog
+	secrets          secret.Set
+	sandboxed        bool
 	// stubPorts are served by us, and toolPorts by the tool.
 	stubPorts, toolPorts []int
 	turn                 *turn
@@ -134,7 +135,7 @@ func (h *Host) chooseIsolation() (err error) {
 }
 
 func (h *Host) openLog() (err error) {
-	h.secrets = spellings(append([]string{h.config.Proxy.Token}, h.config.Secrets...))
+	h.secrets = h.config.Secrets.With(h.config.Proxy.Token)
 	if h.log, err = openLog(h.config.LogFile); err == nil {
 		h.cleanups = append(h.cleanups, h.log.Close)
 	}
@@ -163,9 +164,6 @@ func (h *Host) Vars() profile.Vars { return h.vars.With(nil) }
 
 // LogTail is the last lines of the tool's log.
 func (h *Host) LogTail() string { return h.log.lastLines() }
-
-// Redact hides in any text what is hidden in the log.
-func (h *Host) Redact(text string) string { return redact(text, h.secrets) }
 
 // Close stops the tool and any Exec, completes the log, and removes the folders.
 func (h *Host) Close() error { return h.close() }

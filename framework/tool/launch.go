@@ -3,6 +3,7 @@ package tool
 import (
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/sandbox"
@@ -14,17 +15,24 @@ type launched struct {
 	box *sandbox.Box
 }
 
-// launch starts cmd in the tool's surroundings. With a kubeconfig other than
-// the tool's, it runs outside any sandbox, from where that cluster is in reach.
-func (h *Host) launch(cmd *exec.Cmd, kubeconfig string, besideTool bool) (launched, error) {
+// launch starts cmd in the tool's surroundings. A direct one runs outside any sandbox,
+// and each way to the tool's kubeconfig leads it to its own.
+func (h *Host) launch(cmd *exec.Cmd, direct bool) (launched, error) {
 	cmd.Dir = h.config.Profile.Dir
-	cmd.Env = append(slices.Clone(h.env), "KUBECONFIG="+kubeconfig)
-	if !h.sandboxed || kubeconfig != h.kubeconfig() {
+	cmd.Env = append(slices.Clone(h.env), "KUBECONFIG="+kubeconfigIn(h.home))
+	if direct {
+		for _, texts := range [][]string{cmd.Args, cmd.Env} {
+			for i, text := range texts {
+				texts[i] = strings.ReplaceAll(text, h.home, h.directHome)
+			}
+		}
+	}
+	if direct || !h.sandboxed {
 		started, err := process.Start(cmd)
 		return launched{Process: started}, err
 	}
 	cmd.Env = append(cmd.Env, h.podEnvironment()...)
-	box, err := sandbox.Start(cmd, h.sandboxConfig(besideTool))
+	box, err := sandbox.Start(cmd, h.sandboxConfig())
 	if err != nil {
 		return launched{}, err
 	}

@@ -43,10 +43,6 @@ func (h *Host) HTTPClient() *http.Client {
 	}}
 }
 
-func (h *Host) routeToTool(port int) sandbox.Route {
-	return func() (net.Conn, error) { return h.Dial(h.closed, "tcp", loopback(port)) }
-}
-
 // bridgePorts makes ${port} and its like mean the same outside the sandbox.
 func (h *Host) bridgePorts() error {
 	if !h.sandboxed {
@@ -58,14 +54,13 @@ func (h *Host) bridgePorts() error {
 			return err
 		}
 		h.cleanups = append(h.cleanups, listener.Close)
-		go sandbox.Bridge(listener, h.routeToTool(port))
+		go sandbox.Bridge(listener, func() (net.Conn, error) { return h.Dial(h.closed, "tcp", loopback(port)) })
 	}
 	return nil
 }
 
-// sandboxConfig has routes to the proxy and the stubs, and, for a program
-// that runs beside the tool, to the tool.
-func (h *Host) sandboxConfig(besideTool bool) sandbox.Config {
+// sandboxConfig has routes to the proxy and the stubs.
+func (h *Host) sandboxConfig() sandbox.Config {
 	access := h.config.Proxy
 	routes := map[int]sandbox.Route{}
 	outward := slices.Clone(h.stubPorts)
@@ -74,11 +69,6 @@ func (h *Host) sandboxConfig(besideTool bool) sandbox.Config {
 	}
 	for _, port := range outward {
 		routes[port] = func() (net.Conn, error) { return net.Dial("tcp", loopback(port)) }
-	}
-	if besideTool {
-		for _, port := range slices.Concat(h.toolPorts, h.config.Profile.FixedPorts) {
-			routes[port] = h.routeToTool(port)
-		}
 	}
 	return sandbox.Config{Routes: routes, ServiceAccount: map[string][]byte{
 		"token":     []byte(access.Token),

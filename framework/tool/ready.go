@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// readyLimit holds even if the caller would wait for ever.
-	readyLimit   = 2 * time.Minute
 	probeLimit   = 2 * time.Second
 	probePause   = 25 * time.Millisecond
 	maxReadyLine = 16 << 10
@@ -78,8 +76,6 @@ func (r *readiness) Write(output []byte) (int, error) {
 }
 
 func (r *readiness) wait(ctx context.Context, tool *run) error {
-	ctx, cancel := context.WithTimeout(ctx, readyLimit)
-	defer cancel()
 	var missing error
 	for {
 		// A probe that the deadline cut short says less than the one before it.

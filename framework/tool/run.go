@@ -77,10 +77,10 @@ func (h *Host) startRun(cmd *exec.Cmd, ready *readiness) (*run, error) {
 	case h.run != nil && h.run.running():
 		return nil, errors.New("the tool is running already")
 	}
-	log := newRedactor(h.log, h.secrets)
+	log := h.secrets.Stream(h.log)
 	cmd.Stdout = io.MultiWriter(log, ready)
 	cmd.Stderr = cmd.Stdout
-	started, err := h.launch(cmd, h.kubeconfig(), false)
+	started, err := h.launch(cmd, false)
 	if err != nil {
 		return nil, fmt.Errorf("starting the tool: %w", err)
 	}
@@ -89,7 +89,7 @@ func (h *Host) startRun(cmd *exec.Cmd, ready *readiness) (*run, error) {
 	go func() {
 		defer close(r.exited)
 		<-r.Done()
-		log.flush()
+		log.Flush()
 		switch {
 		case r.stopped.Load():
 		case r.Err() == nil:

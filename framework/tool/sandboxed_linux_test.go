@@ -59,7 +59,6 @@ func TestSandboxedToolsShareAFixedPort(t *testing.T) {
 		host := newHost(t, configFor(t, p))
 		g.Expect(host.Start(t.Context())).To(Succeed())
 		g.Expect(get(host.HTTPClient(), p.Ready.URL)).To(Equal("200 served"))
-		g.Expect(output(t, host, self, "get", p.Ready.URL)).To(Equal("200 served"))
 		fromOutside := func() (string, error) {
 			return get(http.DefaultClient, fmt.Sprint("http://127.0.0.1:", host.Vars()["port"]))
 		}

@@ -117,7 +117,7 @@ func (s *Session) storeWithoutTool(ctx context.Context, sub *subject, dryRun boo
 }
 
 func (s *Session) refusedWithoutTool(sub *subject, status *metav1.Status) error {
-	if len(sub.checks) == 1 && plan.IsOwn(sub.checks[0]) && status.Code == http.StatusUnprocessableEntity {
+	if sub.isOwn() && status.Code == http.StatusUnprocessableEntity {
 		for _, path := range sub.fixture.Parts[0].Fields {
 			if field, _ := sub.kind.Field(path); !field.StoredOn(s.job.Version.Minor, s.job.Server().Gated) {
 				return notApplicable(result.ServerLacksField, "this server lacks %s, and refuses the object: %s", path, status.Message)
@@ -134,7 +134,7 @@ func (s *Session) refusedWithoutTool(sub *subject, status *metav1.Status) error 
 // readBack lists, by check, the values that the server did not store as sent.
 func (s *subject) readBack(stored map[string]any) map[*fixtures.Check][]string {
 	unstored := map[*fixtures.Check][]string{}
-	if len(s.checks) == 1 && plan.IsOwn(s.checks[0]) {
+	if s.isOwn() {
 		return unstored // what the server makes of a user's manifest is what must survive
 	}
 	for _, whole := range diff.Objects(s.fixture.Object.Object, stored, s.kind.ListKeys) {

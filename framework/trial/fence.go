@@ -7,9 +7,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
@@ -34,6 +36,14 @@ func (l *Lab) made(ctx context.Context, resource schema.GroupVersionResource, na
 	return namespace == l.namespace ||
 		namespace != "" && labelled(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "", namespace) ||
 		name != "" && labelled(resource, namespace, name)
+}
+
+// confine keeps the tool's admission rules from them too.
+func (s *Session) confine(manifests []*unstructured.Unstructured) error {
+	if !s.job.Cluster.Shared {
+		return nil
+	}
+	return hooks.Confine(manifests, s.job.RunID)
 }
 
 // mayPatch holds a profile's patch steps to the same rule.

@@ -18,7 +18,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
 	"github.com/kubeskew/kubeskew/framework/steps"
@@ -43,10 +42,8 @@ func (s *Session) install(ctx context.Context) error {
 	if r.accounts = accountsOf(manifests, s.lab.namespace); len(r.accounts) == 0 {
 		return errors.New("install: the manifests have no workload, so no write could be told to be the tool's")
 	}
-	if s.job.Cluster.Shared {
-		if err := hooks.Confine(manifests, s.job.RunID); err != nil {
-			return fmt.Errorf("install: %w", err)
-		}
+	if err := s.confine(manifests); err != nil {
+		return fmt.Errorf("install: %w", err)
 	}
 	isToolWebhook := func(name string) bool {
 		return !s.job.Cluster.Shared || slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool {

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -175,13 +174,11 @@ func (l *Lab) Clean(ctx context.Context) error {
 	if !l.Job.Cluster.Shared || l.applier == nil {
 		return nil
 	}
-	// The tool has stopped, so its finalizers would hold the namespace for ever.
 	var failures []error
-	release := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
 	for _, session := range l.Sessions() {
 		for _, subject := range session.tracker.all() {
 			for _, object := range subject.withFinalizers() {
-				failures = append(failures, client.IgnoreNotFound(l.client.Patch(ctx, object, release)))
+				failures = append(failures, client.IgnoreNotFound(l.applier.Release(ctx, object)))
 			}
 		}
 	}

@@ -33,6 +33,9 @@ func (s *Session) startLocal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.confine(manifests); err != nil {
+		return fmt.Errorf("setup: %w", err)
+	}
 	if s.lab.setUp {
 		// The tool's first process may have rewritten these, and they match nothing.
 		manifests = slices.DeleteFunc(manifests, hooks.IsConfiguration)
@@ -93,7 +96,7 @@ func (s *Session) webhookAddress() string {
 	if p.Webhook != nil && p.Webhook.Port != 0 {
 		return fmt.Sprintf("127.0.0.1:%d", p.Webhook.Port)
 	}
-	if slices.Contains(p.PortNames(), "port") {
+	if profile.Mentions(p.Profile, "port") {
 		return fmt.Sprintf("127.0.0.1:%v", s.rig.host.Vars()["port"])
 	}
 	return ""
@@ -111,7 +114,7 @@ func (s *Session) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.
 		if err != nil {
 			return nil, err
 		}
-		webhooks = append(webhooks, hooks.Describe(described, s.fixtureResources()))
+		webhooks = []*hooks.Configuration{hooks.Describe(described, s.fixtureResources())}
 	}
 	converting := hooks.Converting(manifests)
 	switch {

@@ -79,6 +79,9 @@ func prepare(p *plan.Plan, build *plan.Build, id plan.Arm, checks []*fixtures.Ch
 		return nil, err
 	}
 	sub.actedWhen, sub.expect = scenario.ActedWhen, scenario.Expect
+	if sub.isOwn() {
+		sub.expect = nil // these speak of our fixtures' containers and labels
+	}
 	if err := errors.Join(sub.claim(scenario), sub.optIn(scenario, true)); err != nil {
 		return nil, err
 	}

@@ -113,8 +113,8 @@ func (s *subject) showsUpdate(rev *revision) bool {
 
 func (s *subject) meetsConditions(h *history, object map[string]any) bool {
 	return !slices.ContainsFunc(s.actedWhen, func(condition profile.Condition) bool {
-		places, unmet := s.test(h, object, profile.Expectation{Condition: condition})
-		return len(unmet) > 0 || places == 0 && !condition.Absent
+		unmet, applies := s.test(h, object, profile.Expectation{Condition: condition})
+		return len(unmet) > 0 || !applies && !condition.Absent
 	})
 }
 
@@ -124,17 +124,17 @@ type Unmet struct {
 	Detail string
 }
 
-// test tries a condition on every list item that its path goes through.
-func (s *subject) test(h *history, object map[string]any, condition profile.Expectation) (places int, unmet []Unmet) {
+// test tries a condition on every list item that its path goes through. It does not apply to a kind without the path.
+func (s *subject) test(h *history, object map[string]any, condition profile.Expectation) (unmet []Unmet, applies bool) {
 	pattern, err := fieldpath.Parse(condition.Path)
 	if err != nil {
-		return 0, []Unmet{{Detail: err.Error()}}
+		return []Unmet{{Detail: err.Error()}}, true
 	}
 	if h.stage != InFixture && pattern[0].Name == "pod" && len(pattern) > 1 && pattern[1].Name == "spec" {
 		_, object = s.views(h, object)
 		pattern, _ = s.kind.Resolve(pattern)
 	} else if pattern, _ = h.kind.Resolve(pattern); len(pattern) == 0 {
-		return 0, nil
+		return nil, false
 	}
 	items := 0
 	for i, step := range pattern {
@@ -151,14 +151,17 @@ func (s *subject) test(h *history, object map[string]any, condition profile.Expe
 		}
 	}
 	if condition.Absent || condition.IfPresent {
-		return len(found), unmet
+		return unmet, true
 	}
 	for _, item := range fieldpath.Find(object, pattern[:items], s.kind.ListKeys) {
 		if !slices.ContainsFunc(found, func(match fieldpath.Match) bool { return match.Path.HasPrefix(item.Path) }) {
 			unmet = append(unmet, Unmet{item.Path.With(pattern[items:]...), "is missing"})
 		}
 	}
-	return len(found), unmet
+	if len(found)+len(unmet) == 0 {
+		unmet = []Unmet{{pattern, "is missing"}}
+	}
+	return unmet, true
 }
 
 // unmet lists the profile's expectations that do not hold. One about the pod's spec
@@ -175,13 +178,15 @@ func (s *subject) unmet() (all []Unmet) {
 		var unmet []Unmet
 		if strings.HasPrefix(expectation.Path, "pod.spec") && len(workloads) > 0 {
 			for _, h := range workloads {
-				_, here := s.test(h, h.latest(), expectation)
+				here, _ := s.test(h, h.latest(), expectation)
 				unmet = append(unmet, here...)
 			}
 		} else {
 			for _, h := range objects {
-				if _, unmet = s.test(h, h.latest(), expectation); len(unmet) == 0 {
-					break
+				if here, applies := s.test(h, h.latest(), expectation); applies {
+					if unmet = here; len(unmet) == 0 {
+						break
+					}
 				}
 			}
 		}

@@ -102,23 +102,22 @@ func (s *Session) openHost(ctx context.Context) error {
 	if r.build == s.job.Predecessor {
 		logName += "-old"
 	}
-	r.host, err = tool.NewHost(ctx, tool.HostConfig{
+	config := tool.HostConfig{
 		Profile: &hosted, Program: r.build.Program, Vars: vars, Proxy: front.Access(), Secrets: s.job.Secrets,
 		LogFile: filepath.Join(s.job.Root, s.job.Dir, logName+".log"), CacheDir: s.job.CacheDir, Progress: s.lab.progress,
-	})
-	if err != nil {
+	}
+	if !r.oneShot() {
+		// What a trigger writes is no proof that the tool acted.
+		config.DirectKubeconfig = s.job.Cluster.Kubeconfig
+	}
+	if r.host, err = tool.NewHost(ctx, config); err != nil {
 		return err
 	}
 	r.steps = steps.Runner{
 		Client: s.lab.client, Applier: s.lab.applier, Namespace: s.lab.namespace,
 		HTTP: r.host.HTTPClient(),
 		Exec: func(ctx context.Context, argv []string) error {
-			exec := tool.Exec{Args: argv}
-			if !r.oneShot() {
-				// What a trigger writes is no proof that the tool acted.
-				exec.Kubeconfig = s.job.Cluster.Kubeconfig
-			}
-			_, err := r.host.Exec(ctx, exec)
+			_, err := r.host.Exec(ctx, tool.Exec{Args: argv, Direct: !r.oneShot()})
 			return err
 		},
 	}

@@ -95,6 +95,9 @@ type write struct {
 
 func objectKey(object client.Object) client.ObjectKey { return client.ObjectKeyFromObject(object) }
 
+// isOwn says that the fixture is one of the user's.
+func (s *subject) isOwn() bool { return len(s.checks) == 1 && plan.IsOwn(s.checks[0]) }
+
 // change runs under the lock, and wakes whoever follows the subject.
 func (s *subject) change(do func()) {
 	s.mu.Lock()

@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"encoding"
 	"fmt"
 	"maps"
 	"reflect"
@@ -63,17 +62,9 @@ func (d decoder) decode(node *yaml.Node, into reflect.Value, what string) error 
 		into.SetZero()
 		return nil
 	}
-	if node.Kind == yaml.ScalarNode {
-		switch target := into.Addr().Interface().(type) {
-		case Shorthand:
-			target.SetShorthand(node.Value)
-			return nil
-		case encoding.TextUnmarshaler:
-			if err := target.UnmarshalText([]byte(node.Value)); err != nil {
-				return d.errorAt(node, "%s: %v", what, err)
-			}
-			return nil
-		}
+	if target, ok := into.Addr().Interface().(Shorthand); ok && node.Kind == yaml.ScalarNode {
+		target.SetShorthand(node.Value)
+		return nil
 	}
 	switch into.Kind() {
 	case reflect.Pointer:

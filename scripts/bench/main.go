@@ -75,12 +75,10 @@ func (b *bench) run() error {
 	return b.print(func(name string) float64 { return slices.Sorted(slices.Values(samples[name]))[b.rounds/2] })
 }
 
-func (b *bench) warmUp(ctx context.Context) error {
-	cache, err := binaries.CacheDir()
-	if err != nil {
+func (b *bench) warmUp(ctx context.Context) (err error) {
+	if b.store, err = binaries.OpenStore(""); err != nil {
 		return err
 	}
-	b.store = binaries.NewStore(os.Getenv("KUBESKEW_ASSETS"), cache)
 	if b.specimen, err = specimens.Build(ctx, "v0.34"); err != nil {
 		return err
 	}

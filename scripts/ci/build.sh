@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 if [[ ! -x $KUBESKEW ]]; then
-	make build
+	# An action has no history of its own, and must not be stamped with that of a checkout above it.
+	GOFLAGS="${GOFLAGS:-} -buildvcs=false" make build
 	mkdir -p "$(dirname "$KUBESKEW")"
 	cp bin/kubeskew "$KUBESKEW"
 fi

@@ -148,13 +148,13 @@ func TestShardsAndTheirMerge(t *testing.T) {
 	g.Expect(j.workflowStep("test")).To(Equal(0))
 	var versions []string
 	g.Expect(json.Unmarshal([]byte(j.values["steps.versions.outputs.versions"]), &versions)).To(Succeed())
-	g.Expect(versions).To(And(HaveLen(12), ContainElements("1.23", "1.30", "1.34")))
+	g.Expect(versions).To(And(HaveLen(len(clusters.AllVersions())), ContainElements("1.23", "1.30", "1.34")))
 
 	j.values["join(fromJSON(needs.test.outputs.versions), ',')"] = strings.Join(versions, ",")
 	g.Expect(j.workflowStep("report")).To(Equal(1))
 	merged, err := result.Read(filepath.Join(j.workspace, "kubeskew-report"))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(merged.Clusters).To(HaveLen(24))
+	g.Expect(merged.Clusters).To(HaveLen(2 * len(versions)))
 	g.Expect(merged.Results).To(ContainElements(HaveField("Reason", result.Rejected), HaveField("Reason", result.Missing)))
 
 	g.Expect(os.RemoveAll(filepath.Join(j.workspace, "shards"))).To(Succeed())

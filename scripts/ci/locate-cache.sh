@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 digest() { git hash-object --stdin; }
 
 # An action is checked out without its history, and a tag can move, so the files themselves are hashed.
-source=$(find go.mod go.sum cmd clusters fixtures framework suites -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | digest)
+source=$(find Makefile go.mod go.sum cmd clusters fixtures framework suites -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | digest)
 servers=$(printf '%s\n' "${INPUT_BACKEND:-}" "${INPUT_K8S:-}" | digest)
 dir=$RUNNER_TEMP/kubeskew
 {

@@ -38,13 +38,10 @@ func run(check bool) error {
 	if _, err := os.Stat(catalogueFile); err != nil {
 		return fmt.Errorf("run this from the root of the repository: %w", err)
 	}
-	cacheDir, err := binaries.CacheDir()
+	store, err := binaries.OpenStore("")
 	if err != nil {
 		return err
 	}
-	store := binaries.NewStore(os.Getenv("KUBESKEW_ASSETS"), cacheDir)
-	store.UseMirror(os.Getenv("KUBESKEW_ENVTEST_MIRROR"))
-
 	libraries, err := readLibraries(ctx)
 	if err != nil {
 		return err

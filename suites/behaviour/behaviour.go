@@ -79,6 +79,14 @@ func usesLiveAPIs(session *trial.Session, explain diagnose.Case, verdict *suite.
 		if !isGone(use) {
 			finding.Outcome = result.Warn
 		}
+		// A baseline goes by the paths, and must not cover a further API.
+		for _, other := range doomed {
+			if isGone(other) == isGone(use) {
+				finding.Paths = append(finding.Paths, other.Resource.GroupVersion().String()+"/"+other.Resource.Resource)
+			}
+		}
+		slices.Sort(finding.Paths)
+		finding.Paths = slices.Compact(finding.Paths)
 		return finding
 	}).Expect(doomed).To(BeEmpty())
 }
@@ -107,6 +115,12 @@ func waitsForFields(session *trial.Session, explain diagnose.Case, verdict *suit
 			message += fmt.Sprintf("\nServers have the field by default from 1.%d.", first.Field.Since)
 		}
 		added := trial.Damage{Change: diff.Change{Type: diff.Added, Path: first.Path, After: first.Value}}
-		return explain.Conduct(reason, diagnose.NewFieldOldServer, message, []trial.Damage{added}, first.Source)
+		finding := explain.Conduct(reason, diagnose.NewFieldOldServer, message, []trial.Damage{added}, first.Source)
+		for _, other := range early {
+			if path := other.Path.String(); other.Kind == first.Kind && !slices.Contains(finding.Paths, path) {
+				finding.Paths = append(finding.Paths, path)
+			}
+		}
+		return finding
 	}).Expect(len(early)).To(BeZero())
 }

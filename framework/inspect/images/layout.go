@@ -13,6 +13,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // Limits on an OCI layout.
@@ -40,11 +42,7 @@ func (l layout) read(member string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxJSONSize+1))
-	if len(text) > maxJSONSize {
-		return nil, fmt.Errorf("%s is longer than %d MiB", member, maxJSONSize>>20)
-	}
-	return text, err
+	return yamlfile.ReadAll(member, file, maxJSONSize)
 }
 
 func (l layout) index(member string) ([]v1.Descriptor, error) {

@@ -118,7 +118,12 @@ func (f *Follower) CatchUp() {
 	defer f.reading.Unlock()
 	atPath, pathErr := os.Stat(f.path)
 	f.readLines()
-	if open, err := f.file.Stat(); pathErr != nil || err != nil || os.SameFile(atPath, open) {
+	position, _ := f.file.Seek(0, io.SeekCurrent)
+	open, err := f.file.Stat()
+	if err == nil && open.Size() < position {
+		f.note(errors.New("it was cut short during the run, so requests may be missing"))
+	}
+	if pathErr != nil || err != nil || os.SameFile(atPath, open) {
 		return
 	}
 	next, err := os.Open(f.path)

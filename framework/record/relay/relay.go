@@ -24,6 +24,8 @@ import (
 // maxBody bounds a review and its answer. A conversion review holds a whole list.
 const maxBody = 64 << 20
 
+var errOutOfReach = errors.New("it is out of reach")
+
 // Dial connects to one of the tool's ports.
 type Dial = func(ctx context.Context, network, address string) (net.Conn, error)
 
@@ -55,7 +57,13 @@ func Start(callbackHost string, dial Dial, sink record.Sink, planter *plant.Plan
 	}
 	r := &Relay{sink: sink, planter: planter}
 	r.client = &http.Client{Transport: &http.Transport{
-		DialContext: dial,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dial(ctx, network, address)
+			if err != nil {
+				return nil, fmt.Errorf("%w: %w", errOutOfReach, err)
+			}
+			return conn, nil
+		},
 		// Some tools make their own certificates, for names that only a cluster has.
 		TLSClientConfig:     &tls.Config{InsecureSkipVerify: true},
 		MaxIdleConnsPerHost: 16,
@@ -117,8 +125,7 @@ func (r *Relay) serve(w http.ResponseWriter, request *http.Request) {
 	}
 	answer := r.ask(request, target.toolURL, call.question)
 	// A handler that panics closes the connection.
-	var dial *net.OpError
-	call.Answered = request.Context().Err() == nil && (answer.err == nil || !errors.As(answer.err, &dial) || dial.Op != "dial")
+	call.Answered = request.Context().Err() == nil && !errors.Is(answer.err, errOutOfReach)
 	answer = call.take(answer)
 	// A call that Close cut off says nothing about the tool.
 	cutOff := answer.err != nil && r.closing.Load()

@@ -1,20 +1,13 @@
-package tool
+package secret
 
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 const (
-	redacted = "[redacted]"
-	// minSecret spares values such as "1", which would make the log unreadable.
-	minSecret = 4
 	// minCutSecret is how much of a secret's start is hidden when the output ends in it.
 	minCutSecret = 8
 	// maxKey is how much is hidden after the start of a private key that never ends.
@@ -27,33 +20,9 @@ var keyStarts = []string{
 	"-----BEGIN DSA " + keyEnd, "-----BEGIN OPENSSH " + keyEnd, "-----BEGIN ENCRYPTED " + keyEnd,
 }
 
-// spellings gives the ways in which logs show values: plain, in base64, and quoted for JSON or Go.
-func spellings(values []string) []string {
-	var all []string
-	for _, value := range values {
-		plain := strings.TrimSpace(value)
-		if len(plain) < minSecret {
-			continue
-		}
-		forJSON, _ := json.Marshal(plain)
-		forGo := strconv.Quote(plain)
-		all = append(all, plain, base64.StdEncoding.EncodeToString([]byte(value)), string(forJSON[1:len(forJSON)-1]), forGo[1:len(forGo)-1])
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func redact(text string, secrets []string) string {
-	var result strings.Builder
-	r := newRedactor(&result, secrets)
-	_, _ = io.WriteString(r, text)
-	r.flush()
-	return result.String()
-}
-
-// A redactor hides secrets and PEM private keys in one stream. It holds back
+// A Stream hides secrets and PEM private keys. It holds back
 // what may be the start of one until more comes. Its writer must not fail.
-type redactor struct {
+type Stream struct {
 	out     io.Writer
 	secrets [][]byte
 	held    []byte
@@ -63,35 +32,36 @@ type redactor struct {
 
 type span struct{ start, end int }
 
-func newRedactor(out io.Writer, secrets []string) *redactor {
-	r := &redactor{out: out}
-	for _, secret := range secrets {
-		r.secrets = append(r.secrets, []byte(secret))
+// Stream passes what is written to it on to out.
+func (s Set) Stream(out io.Writer) *Stream {
+	w := &Stream{out: out}
+	for _, secret := range s {
+		w.secrets = append(w.secrets, []byte(secret))
 	}
-	return r
+	return w
 }
 
-func (r *redactor) Write(data []byte) (int, error) {
-	r.held = append(r.held, data...)
-	spans, undecided := r.scan()
-	r.release(spans, undecided)
+func (w *Stream) Write(data []byte) (int, error) {
+	w.held = append(w.held, data...)
+	spans, undecided := w.scan()
+	w.release(spans, undecided)
 	return len(data), nil
 }
 
-// flush ends the stream.
-func (r *redactor) flush() {
-	spans, undecided := r.scan()
-	if len(r.held)-undecided >= minCutSecret {
-		spans = append(spans, span{undecided, len(r.held)})
+// Flush ends the stream.
+func (w *Stream) Flush() {
+	spans, undecided := w.scan()
+	if len(w.held)-undecided >= minCutSecret {
+		spans = append(spans, span{undecided, len(w.held)})
 	}
-	r.release(spans, len(r.held))
+	w.release(spans, len(w.held))
 }
 
 // scan finds what to hide in held, and from where on it cannot tell yet.
-func (r *redactor) scan() (spans []span, undecided int) {
-	text := r.held
+func (w *Stream) scan() (spans []span, undecided int) {
+	text := w.held
 	undecided = len(text)
-	for _, secret := range r.secrets {
+	for _, secret := range w.secrets {
 		for at := indexFrom(text, secret, 0); at >= 0; at = indexFrom(text, secret, at+1) {
 			spans = append(spans, span{at, at + len(secret)})
 		}
@@ -122,24 +92,24 @@ func (r *redactor) scan() (spans []span, undecided int) {
 }
 
 // release writes held up to limit, with one marker for each run of spans that overlap.
-func (r *redactor) release(spans []span, limit int) {
+func (w *Stream) release(spans []span, limit int) {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	done := r.hidden
+	done := w.hidden
 	for _, s := range spans {
 		if s.start >= limit {
 			break
 		}
 		if s.start >= done {
-			_, _ = r.out.Write(r.held[done:s.start])
-			_, _ = io.WriteString(r.out, redacted)
+			_, _ = w.out.Write(w.held[done:s.start])
+			_, _ = io.WriteString(w.out, Marker)
 		}
 		done = max(done, s.end)
 	}
 	if done < limit {
-		_, _ = r.out.Write(r.held[done:limit])
+		_, _ = w.out.Write(w.held[done:limit])
 	}
-	r.hidden = max(0, done-limit)
-	r.held = append(r.held[:0], r.held[limit:]...)
+	w.hidden = max(0, done-limit)
+	w.held = append(w.held[:0], w.held[limit:]...)
 }
 
 func indexFrom(text, wanted []byte, from int) int {
