@@ -112,7 +112,7 @@ func TestEachKindOfKeySignsAndVerifies(t *testing.T) {
 			MatchRegexp(`v1.30.3 +not conformant`),
 			ContainSubstring("kubeskew run 'my widget.yaml' --k8s 1.30\n"),
 		))
-		o.Expect(o.path("cert/profile/crds.yaml")).To(BeARegularFile())
+		o.Expect(o.path("cert/profile.yaml")).To(BeARegularFile())
 		o.Expect(o.path("cert/stale-1.22")).NotTo(BeAnExistingFile())
 	}
 }
