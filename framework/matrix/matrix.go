@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +49,7 @@ type Matrix struct {
 // Run fills in the report's clusters and results. What could not be run is inconclusive.
 func (m *Matrix) Run(ctx context.Context, into *result.Report) {
 	slots := make(chan struct{}, m.Parallel)
-	m.booting = make(chan struct{}, runtime.GOMAXPROCS(0))
+	m.booting = make(chan struct{}, BootsAtOnce())
 	var running sync.WaitGroup
 	for _, version := range m.Versions {
 		running.Go(func() {

@@ -1,18 +1,38 @@
 package matrix
 
 import (
+	"os"
 	"runtime"
+	"strconv"
+	"strings"
 
 	"github.com/pbnjay/memory"
 )
 
-// DefaultParallel is how many clusters to run at once. An API server spends most
-// of a run waiting out quiet periods, so several share a core; a kind node does not.
+// A server idles for about half of its boot, and for most of the rest of a run, so several share a core.
+const (
+	bootsPerCore   = 2
+	serversPerCore = 6
+)
+
+// BootsAtOnce is how many clusters may be booting.
+func BootsAtOnce() int { return bootsPerCore * runtime.GOMAXPROCS(0) }
+
+// DefaultParallel is how many clusters to run at once.
 func DefaultParallel(wholeClusters bool) int {
 	const gib = 1 << 30
-	byCores, byMemory := 3*runtime.GOMAXPROCS(0), int(memory.TotalMemory()/gib)
+	byCores, byMemory := serversPerCore*runtime.GOMAXPROCS(0), int(usableMemory()/gib)
 	if wholeClusters {
 		byCores, byMemory = runtime.GOMAXPROCS(0)/2, byMemory/3
 	}
 	return max(1, min(byCores, byMemory))
+}
+
+// usableMemory is the machine's, or the limit of the container that we run in.
+func usableMemory() uint64 {
+	text, _ := os.ReadFile("/sys/fs/cgroup/memory.max")
+	if limit, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
+		return min(limit, memory.TotalMemory())
+	}
+	return memory.TotalMemory()
 }

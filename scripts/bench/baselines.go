@@ -15,6 +15,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/apiserver"
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/matrix"
 )
 
 func quiet(string) {}
@@ -36,7 +37,7 @@ func (b *bench) oneEnvtest(ctx context.Context) (float64, error) {
 func (b *bench) everyVersion(ctx context.Context, boot func(context.Context, clusters.Version) error) (float64, error) {
 	return timed(func() error {
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(b.parallel)
+		group.SetLimit(min(b.parallel, matrix.BootsAtOnce())) // more would slow the baseline, and flatter us
 		for _, version := range clusters.AllVersions() {
 			group.Go(func() error { return boot(ctx, version) })
 		}

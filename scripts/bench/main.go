@@ -34,6 +34,9 @@ func main() {
 	flag.IntVar(&b.parallel, "parallel", matrix.DefaultParallel(false), "clusters at once, for kubeskew and baselines alike")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to take each measure; the median counts")
 	flag.Parse()
+	if b.rounds < 1 || b.parallel < 1 {
+		log.Fatal("-rounds and -parallel must be at least 1")
+	}
 	if err := b.run(); err != nil {
 		log.Fatal(err)
 	}
@@ -57,7 +60,7 @@ func (b *bench) run() error {
 		name string
 		take func(context.Context) (float64, error)
 	}{
-		{"floor", b.floor}, {"envtest", b.envtestFloor}, {"specimen", b.specimenMatrix}, {"reloader", b.realToolMatrix},
+		{"envtest", b.envtestFloor}, {"floor", b.floor}, {"specimen", b.specimenMatrix}, {"reloader", b.realToolMatrix},
 		{"one", b.oneCluster}, {"one envtest", b.oneEnvtest}, {"fixtures x1", b.fixtures(1)}, {"fixtures x10", b.fixtures(10)},
 		{"memory", b.peakMemory}, {"--help", b.command("--help")}, {"fields", b.command("fields")},
 	}
@@ -72,7 +75,7 @@ func (b *bench) run() error {
 			samples[measure.name] = append(samples[measure.name], value)
 		}
 	}
-	return b.print(func(name string) float64 { return slices.Sorted(slices.Values(samples[name]))[b.rounds/2] })
+	return b.print(samples)
 }
 
 func (b *bench) warmUp(ctx context.Context) (err error) {
@@ -91,7 +94,10 @@ func (b *bench) warmUp(ctx context.Context) (err error) {
 
 var newest = clusters.Version{Minor: clusters.NewestMinor}
 
-func (b *bench) print(median func(string) float64) error {
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func (b *bench) print(samples map[string][]float64) error {
+	median := func(name string) float64 { return middle(samples[name]) }
 	out := table.NewWriter()
 	out.AppendHeader(table.Row{"Measure", "Result", "Baseline", "Target", "Met"})
 	missed := 0
@@ -103,7 +109,12 @@ func (b *bench) print(median func(string) float64) error {
 		out.AppendRow(table.Row{name, result, baseline, target, answer})
 	}
 	ratio := func(name, measure, baseline string, most float64) {
-		times := median(measure) / median(baseline)
+		// Each round is held to its own baseline, since a shared machine's speed drifts.
+		ratios := slices.Clone(samples[measure])
+		for round := range ratios {
+			ratios[round] /= samples[baseline][round]
+		}
+		times := middle(ratios)
 		row(name, fmt.Sprintf("%.1f s, %.2f times", median(measure), times), fmt.Sprintf("%s: %.1f s", baseline, median(baseline)), fmt.Sprintf("%g times", most), times <= most)
 	}
 	ratio("Full catalogue, eight kinds, twelve versions, a specimen", "specimen", "floor", 2)
