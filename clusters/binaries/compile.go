@@ -107,7 +107,7 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	built := make(chan error)
 	go func() { built <- runQuietly(ctx, cmd) }()
 
-	step := fmt.Sprintf("compiling %s %s, once; it takes about 6 CPU minutes", apiServer, release)
+	step := fmt.Sprintf("compiling %s %s, once; it takes 3 to 9 CPU minutes", apiServer, release)
 	progress(step)
 	for start := time.Now(); ; {
 		select {

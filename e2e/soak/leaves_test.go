@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ type leaf struct {
 	// reach is the leaf, the item of which it is a key, or the list without keys that it lies in, whose items are told apart only by their content.
 	reach  fieldpath.Path
 	checks []*fixtures.Check
+	// twins have the same value at the same path, in an item that the mutant may not tell from this one.
+	twins []*fixtures.Check
 	// round is the variant of the profile in which it is mutated.
 	round int
 }
@@ -36,6 +39,7 @@ type leaf struct {
 type step struct {
 	Field string
 	Keys  map[string]string
+	Items int
 }
 
 // standIn is the name and namespace here. A value made from it differs from object to object.
@@ -69,6 +73,13 @@ func leavesOf(kind fixtures.Kind, checks []*fixtures.Check) (leaves []*leaf) {
 			}
 		}
 	}
+	for _, l := range leaves {
+		for _, other := range leaves {
+			if other != l && len(other.path) == len(l.path) && other.path.HasPrefix(l.path) && reflect.DeepEqual(other.Value, l.Value) {
+				l.twins = append(l.twins, other.checks...)
+			}
+		}
+	}
 	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(len(a.reach), len(b.reach)) })
 	rounds, dealt := map[int][]*leaf{}, map[*fixtures.Check]int{}
 	for _, l := range leaves {
@@ -99,6 +110,9 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 		if at.Kind == fieldpath.IndexStep {
 			// An item without keys is known by its strings.
 			item, _ := fieldpath.Get(object, value.Path[:depth+1]).(map[string]any)
+			if list, _ := fieldpath.Get(object, value.Path[:depth]).([]any); value.Path[depth-1].Name == "ipFamilies" {
+				next.Items = len(list) // every Service, the control too, has one of them by default
+			}
 			for name, field := range item {
 				if text, isText := field.(string); isText && !strings.Contains(text, standIn) {
 					next.Keys[name] = text

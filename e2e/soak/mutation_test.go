@@ -54,8 +54,8 @@ func batches() map[batch][]*leaf {
 		}
 		for minor, checks := range byMinor {
 			for _, l := range leavesOf(kind, checks) {
-				// What is removed in one kind is altered in the next.
-				l.Alter = position%2 == 0
+				// What is removed in one kind is altered in the next. The server panics on an indexed Job without completions.
+				l.Alter = position%2 == 0 || l.path[len(l.path)-1].Name == "completions"
 				all[batchOf(minor, l)] = append(all[batchOf(minor, l)], l)
 			}
 		}
@@ -80,8 +80,10 @@ type tally struct {
 
 func TestMutations(t *testing.T) {
 	sum := &tally{reasons: map[result.Reason]int{}, tried: map[string]bool{}, caught: map[string]bool{}, excused: map[string][]string{}}
-	for b, leaves := range batches() {
+	all, ran := batches(), 0
+	for b, leaves := range all {
 		t.Run(b.name, func(t *testing.T) {
+			ran++
 			t.Logf("%d leaves", len(leaves))
 			sum.add(t, leaves, mutate(t, b.minor, leaves))
 		})
@@ -97,6 +99,9 @@ func TestMutations(t *testing.T) {
 		figure(t, "%d %s:\n  %s", len(sum.excused[why]), why, strings.Join(slices.Sorted(slices.Values(sum.excused[why])), "\n  "))
 	}
 
+	if ran < len(all) {
+		return // -run chose some
+	}
 	var covered, leftOut int
 	var missed []string
 	for _, field := range catalogue.Fields() {
@@ -160,6 +165,9 @@ func (sum *tally) add(t *testing.T, leaves []*leaf, outcome *harness.Outcome) {
 		for _, check := range l.checks {
 			at := place{check.ID, l.kind.Name, strconv.Itoa(l.round)}
 			found, touched[at] = append(found, results[at]), true
+		}
+		for _, check := range l.twins {
+			touched[place{check.ID, l.kind.Name, strconv.Itoa(l.round)}] = true
 		}
 		sum.judge(t, l, found, strings.Contains(string(log), "the server put back "+l.ID))
 	}

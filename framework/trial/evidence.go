@@ -173,6 +173,8 @@ func (s *Session) silence(sub *subject, j *judgement) string {
 		return fmt.Sprintf("the step that waits for %s never ended", strings.TrimSpace(sub.waitingFor.Kind+" "+sub.waitingFor.Path))
 	case j.gone:
 		return "the fixture was deleted, and not made again"
+	case sub.lastWriteMayBeRetried():
+		return "the tool's last write met a conflict or an error of the server; see its requests, and the server's log"
 	case len(sub.children) > 0 && (j.touched || len(sub.childLogs) > 0):
 		return "the tool did not write every child that the profile names"
 	case len(j.additions) > 0 && len(sub.actedWhen) == 0:
