@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -83,4 +84,23 @@ func TestExpectationThatMatchesNothingIsUnmet(t *testing.T) {
 	}
 	expecting("app").WantClean(t)
 	expecting("injected-*").Want(t, want{Outcome: fail, Reason: result.Unmet})
+}
+
+func TestDecliningAPausedObjectIsNoFailure(t *testing.T) {
+	t.Parallel()
+	tool := scripted(t, `kubectl rollout restart "$1" && kubectl annotate "$1" done=true`)
+	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,paused").Want(t,
+		want{Check: "*.plain", Outcome: pass}, want{Check: "*.paused", Outcome: inconclusive, Says: []string{"paused deployment", "unsupported"}})
+}
+
+func TestAnnotationsThatTheServerDerivesBlameNoOtherCheck(t *testing.T) {
+	t.Parallel()
+	starter := filepath.Join(t.TempDir(), "kubeskew.yaml")
+	harness.Command(t, "init", "webhook", "--out", starter).WantExit(t, 0)
+	const answer = "response.update("
+	tool := edited(t, []string{starter}, answer, `if "appArmorProfile" in request["object"]["spec"].get("securityContext", {}):
+                    patch.append({"op": "remove", "path": "/spec/securityContext/appArmorProfile"})
+                `+answer)
+	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,pod-metadata,apparmor-profile").Want(t,
+		want{Check: "*.apparmor-profile", Case: "create", Outcome: fail}, want{Check: "*.pod-metadata", Outcome: pass})
 }

@@ -65,7 +65,7 @@ func TestStarterProfilesRun(t *testing.T) {
 	for _, kind := range profile.Types() {
 		file := filepath.Join(t.TempDir(), "kubeskew.yaml")
 		harness.Command(t, "init", kind, "--out", file).WantExit(t, 0)
-		harness.Run(t, []string{file}, "--k8s", "1.34", "--checks", "plain,prestop-sleep").WantClean(t)
+		harness.Run(t, []string{file}, "--k8s", "1.34").WantClean(t)
 	}
 }
 

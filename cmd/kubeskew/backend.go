@@ -23,8 +23,10 @@ const (
 	existingBackend  = "existing"
 )
 
+var backendNames = []string{apiserverBackend, kindBackend, existingBackend}
+
 func checkBackendName(name string) error {
-	if !slices.Contains([]string{apiserverBackend, kindBackend, existingBackend}, name) {
+	if !slices.Contains(backendNames, name) {
 		return fmt.Errorf("unknown --backend %q: use apiserver, kind or existing", name)
 	}
 	return nil

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/framework/report"
@@ -19,6 +21,9 @@ Exits with 1 if NEW has a failure that OLD lacks, and with 3 if that could not b
 			reports, err := readReports(args)
 			if err != nil {
 				return err
+			}
+			if earlier, later := reports[0].Tool.Name, reports[1].Tool.Name; earlier != later {
+				return fmt.Errorf("the reports are on different tools, %q and %q", earlier, later)
 			}
 			comparison := result.Compare(reports[0], reports[1])
 			report.Comparison(cmd.OutOrStdout(), comparison, wantsColour(cmd.OutOrStdout()))

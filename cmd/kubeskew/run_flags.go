@@ -42,6 +42,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long the tool may take to start, and to act")
 	flags.DurationVar(&f.settle, "settle", 2*time.Second, "how long to watch for further writes after the tool has acted")
 	flags.StringVar(&f.out, "out", "kubeskew-report", "the `DIR` for reports, logs and evidence")
+	completeRun(cmd)
 	return f
 }
 

@@ -94,11 +94,15 @@ func (a *auditor) doubtOfCalls(h hook, reach match, expected int) string {
 // checkOptIn catches a mistyped label or annotation: an injector that stays idle keeps every field.
 func (a *auditor) checkOptIn(ctx context.Context) {
 	if len(a.Labels)+len(a.Annotations) == 0 {
+		if slices.ContainsFunc(a.chain.hooks, func(h hook) bool { return h.mutating }) {
+			a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does to an object that opts in: no --label or --annotation was given, so it may have changed nothing.")
+		}
 		return
 	}
-	selected := false
+	selected, untried := false, false
 	for _, s := range a.surveys {
 		if s.control.refusal != nil {
+			untried = true
 			continue
 		}
 		without := a.send(ctx, s.kind, nil, OptIn{})
@@ -117,7 +121,11 @@ func (a *auditor) checkOptIn(ctx context.Context) {
 		a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does when it injects: your labels select a webhook, but it left the plain fixtures as they were.")
 		return
 	}
-	a.report.Doubts = append(a.report.Doubts, "Your labels and annotations made no difference to any webhook, so the injector that they are meant for did not act.")
+	doubt := "Your labels and annotations made no difference to any webhook, so the injector that they are meant for did not act."
+	if untried {
+		doubt += " It may be meant for a kind that was refused."
+	}
+	a.report.Doubts = append(a.report.Doubts, doubt)
 }
 
 func (a *auditor) listBlindSpots() {

@@ -41,8 +41,9 @@ const readmeText = `# Version-skew certificate for %[1]s
 
 %[2]s
 **Conformant** means a pass on every check for a field that the server has by default, and on
-the behaviour suite. **Partial** means that a check was filtered out, excluded, inconclusive or
-missing. This is the vendor's own signed statement; nobody else watched the run.
+the behaviour suite. **Partial** means that nothing failed, but such a check was filtered out,
+missing, warned or passed on no kind, or that some check was inconclusive.
+This is the vendor's own signed statement; nobody else watched the run.
 
 ## Check it
 
@@ -55,8 +56,9 @@ For an image, give --image sha256:HEX in place of --binary.
 
 ## Reproduce it
 
-These commands repeat the run, with the same version of kubeskew. Their paths are the vendor's:
-the profile is here as %[3]s, and the files that it names are not, but the report has their digests.
+These commands repeat the run, with the same version of kubeskew. Run them in another folder,
+since a new file here would void the certificate. First copy %[3]s there under the name that they
+use, with the tool and any other files that it names; the report has the digests of those.
 
 %[4]s
 ## Files

@@ -51,6 +51,9 @@ func (c Case) Damage(damage []trial.Damage) *trial.Finding {
 		message = "in the filter's output, " + what
 	}
 	finding := c.explain(reason, message, damage, first.Source)
+	if finding.Mechanism == TypedPut && first.Stage == trial.InOutput {
+		finding.Diagnosis.Remedy = "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
+	}
 	if finding.Mechanism == Unknown && !c.Arm.OptedOut && first.Stage != trial.InResource {
 		paths := make([]fieldpath.Path, len(damage))
 		for i, d := range damage {

@@ -95,7 +95,7 @@ func wrap(text string, columns int) []string {
 		switch {
 		case i == 0:
 			line, used = word, length
-		case used+1+length > columns && strings.TrimSpace(line) != "":
+		case used+1+length > columns && strings.Trim(line, " -") != "": // a list's dash stays with its item
 			lines = append(lines, line)
 			line, used = word, length
 		default:

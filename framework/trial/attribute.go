@@ -73,6 +73,9 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 		owned := c.owned && !untouchable
 		damage := Damage{Change: *c.whole, Beside: added}
 		parts := s.partsAt(c.Path)
+		if s.isCopyOfLoss(c, changes) {
+			continue
+		}
 		if len(parts) == 0 && !owned && !s.followsFromLoss(c, changes) {
 			each(fixtures.Plain(), c, damage)
 		}
@@ -91,8 +94,16 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 	}
 }
 
-// followsFromLoss spots a value of the server's that went with a check's: a default
-// beneath it, or a copy elsewhere, such as a Pod's AppArmor annotations.
+// isCopyOfLoss spots an annotation that the server derives from a field, as it does for a Pod's AppArmor
+// profile, and that went with a value of the fixture's. That value's check answers for it.
+func (s *subject) isCopyOfLoss(c change, changes []change) bool {
+	derived := c.Type == diff.Removed && c.Path.HasPrefix(fieldpath.Fields("metadata", "annotations")) && !s.sent(c.Path)
+	return derived && slices.ContainsFunc(changes, func(other change) bool {
+		return other.Type == diff.Removed && !other.owned && !s.weAsked(other) && s.sent(other.Path)
+	})
+}
+
+// followsFromLoss spots a value of the server's that went with a check's, such as a default beneath it.
 func (s *subject) followsFromLoss(c change, changes []change) bool {
 	if c.Type != diff.Removed || fieldpath.Get(s.fixture.Object.Object, c.Path) != nil {
 		return false

@@ -3,6 +3,7 @@ package trial
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func RecipeFor(job *plan.Job, id plan.Arm, check *fixtures.Check) (*Recipe, erro
 	kind := sub.object.GetKind()
 	switch {
 	case sub.toolType == profile.Filter:
-		recipe.filter, err = profile.Expand(job.Profile.Command, sub.vars)
+		recipe.filter, err = profile.Expand(withEnv(job.Profile.Env, job.Profile.Command), sub.vars)
 	case sub.updatesResource():
 		recipe.Remarks = append(recipe.Remarks, "Then change the image in the "+kind+", and look at its child.")
 	case id.Operation == plan.Update:
@@ -65,6 +66,17 @@ func RecipeFor(job *plan.Job, id plan.Arm, check *fixtures.Check) (*Recipe, erro
 	recipe.add(sub, sub.scenario.Trigger)
 	recipe.after = append(recipe.after, []string{"kubectl", "get", kind, name, "-o", "yaml"})
 	return recipe, err
+}
+
+func withEnv(env map[string]string, command []string) []string {
+	if len(env) == 0 {
+		return command
+	}
+	words := []string{"env"}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		words = append(words, name+"="+env[name])
+	}
+	return append(words, command...)
 }
 
 func (r *Recipe) add(sub *subject, steps []profile.Step) {

@@ -61,13 +61,22 @@ func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan
 
 	// Its write was accepted. A refusal is the field's only if the plain fixture met none.
 	refused := seen.Refusal != nil
-	blamed := refused && !seen.Refusal.Blameless && (seen.ControlPassed || seen.Refusal.NeedsNoControl())
+	declined := refused && check.MayBeDeclined() && seen.ControlPassed && seen.Refusal.Reason == result.Blocked &&
+		diagnose.OfComplaint(seen.Refusal.Message) != diagnose.StrictDecode
+	blamed := !declined && refused && !seen.Refusal.Blameless && (seen.ControlPassed || seen.Refusal.NeedsNoControl())
 	verdict.Else(func() *trial.Finding { return explain.Refusal(seen) }).Expect(blamed).To(BeFalse())
 
 	// Nothing was lost, in any revision.
 	verdict.Else(func() *trial.Finding { return explain.Damage(seen.Damage) }).Expect(diagnose.Paths(seen.Damage)).To(BeEmpty())
 
 	// That is worth something only if it did its job.
+	if check.MayBeDeclined() && seen.ControlPassed && (declined || seen.Silence != "") {
+		if declined {
+			seen.Silence = "the tool declined the object: " + seen.Refusal.Message
+		}
+		seen.Silence += "\nIf that is meant, add to unsupported:\n  - {check: " + check.ID + ", reason: WHY}"
+		verdict.RequireProof(seen)
+	}
 	verdict.Else(func() *trial.Finding { return trial.ControlRefused(seen.Refusal) }).Expect(refused).To(BeFalse())
 	verdict.RequireProof(seen)
 	verdict.Else(func() *trial.Finding { return explain.Unmet(seen.Unmet) }).Expect(seen.Unmet).To(BeEmpty())

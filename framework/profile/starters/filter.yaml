@@ -7,7 +7,7 @@ type: filter
 # 1. Run the tool: a list of arguments, run in this file's folder. Manifests come
 #    on standard input, or in the file ${input} if the command names it.
 #      command: [./bin/render, --overlay, overlay.yaml, --file, "${input}"]
-command: [kubectl, label, --local, --filename=-, --output=json, example.com/team=blue]
+command: [kubectl, label, --local, --filename=-, --output=json, example.com/colour=blue]
 
 # 2. Make it act, if it does not act on everything. optIn is merged into the
 #    fixtures that it should change, and optOut into those that must stay as they are.
@@ -20,8 +20,8 @@ command: [kubectl, label, --local, --filename=-, --output=json, example.com/team
 #    anywhere else is a failure. "pod." is the pod or pod template of any kind,
 #    as in pod.spec.containers[*].image.
 owns:
-  - metadata.labels["example.com/team"]
+  - metadata.labels["example.com/colour"]
 # Optional: what must be true of its output.
 expect:
-  - path: metadata.labels["example.com/team"]
+  - path: metadata.labels["example.com/colour"]
     equals: blue

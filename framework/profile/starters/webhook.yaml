@@ -15,7 +15,7 @@ webhook:
   operations: [CREATE, UPDATE]    # an injector of Pods: [CREATE]
   # validating: true              # it changes nothing, so it needs no owns
   # reviewVersions: [v1beta1]
-  # port: 9443                    # if it cannot take ${port}; list it in fixedPorts too
+  # port: 9443                    # if it cannot take ${port}
 
 # 2. Make it act. optIn is merged into each fixture; "pod" is the pod or the pod
 #    template. Objects without it are tested too, and must stay as they are.
