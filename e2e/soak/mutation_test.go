@@ -54,7 +54,7 @@ func batches() map[batch][]*leaf {
 		}
 		for minor, checks := range byMinor {
 			for _, l := range leavesOf(kind, checks) {
-				// What is removed in one kind is altered in the next. The server panics on an indexed Job without completions.
+				// What is removed in one kind is altered in the next. A write of an indexed Job without completions gets no answer that names a field.
 				l.Alter = position%2 == 0 || l.path[len(l.path)-1].Name == "completions"
 				all[batchOf(minor, l)] = append(all[batchOf(minor, l)], l)
 			}

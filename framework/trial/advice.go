@@ -49,7 +49,7 @@ func (s *Session) Notes() []string {
 	slices.Sort(added)
 	notes := slices.Clone(s.notes)
 	for _, pattern := range slices.Compact(added) {
-		notes = append(notes, "the tool adds a value outside owns; if that is meant, add: - "+pattern)
+		notes = append(notes, "the tool adds a value outside owns; if that is meant, add to owns: "+pattern)
 	}
 	return notes
 }
