@@ -72,7 +72,7 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	if err := s.reach(ctx); err != nil {
 		return Binary{}, err
 	}
-	progress(fmt.Sprintf("%s %s: in line for %s", want.program, release, s.name()))
+	progress(fmt.Sprintf("%s %s is queued (source: %s)", want.program, release, s.name()))
 	if err := s.turns.Acquire(ctx, 1); err != nil {
 		return Binary{}, err
 	}
