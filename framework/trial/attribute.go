@@ -70,12 +70,12 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 		if s.weAsked(c) || c.Type == diff.Added && (!untouchable || h.stage != InReadBack) {
 			continue
 		}
-		owned := c.owned && !untouchable
-		damage := Damage{Change: *c.whole, Beside: added}
-		parts := s.partsAt(c.Path)
 		if s.isCopyOfLoss(c, changes) {
 			continue
 		}
+		owned := c.owned && !untouchable
+		damage := Damage{Change: *c.whole, Beside: added}
+		parts := s.partsAt(c.Path)
 		if len(parts) == 0 && !owned && !s.followsFromLoss(c, changes) {
 			each(fixtures.Plain(), c, damage)
 		}
@@ -94,13 +94,14 @@ func (s *subject) harm(h *history, changes []change, each func(*fixtures.Check, 
 	}
 }
 
+// isLoss spots a removal that neither the profile owns nor we asked for.
+func (s *subject) isLoss(c change) bool { return c.Type == diff.Removed && !c.owned && !s.weAsked(c) }
+
 // isCopyOfLoss spots an annotation that the server derives from a field, as it does for a Pod's AppArmor
 // profile, and that went with a value of the fixture's. That value's check answers for it.
 func (s *subject) isCopyOfLoss(c change, changes []change) bool {
 	derived := c.Type == diff.Removed && c.Path.HasPrefix(fieldpath.Fields("metadata", "annotations")) && !s.sent(c.Path)
-	return derived && slices.ContainsFunc(changes, func(other change) bool {
-		return other.Type == diff.Removed && !other.owned && !s.weAsked(other) && s.sent(other.Path)
-	})
+	return derived && slices.ContainsFunc(changes, func(other change) bool { return s.isLoss(other) && s.sent(other.Path) })
 }
 
 // followsFromLoss spots a value of the server's that went with a check's, such as a default beneath it.
@@ -109,6 +110,6 @@ func (s *subject) followsFromLoss(c change, changes []change) bool {
 		return false
 	}
 	return len(s.partsAt(c.whole.Path)) > 0 || slices.ContainsFunc(changes, func(other change) bool {
-		return other.Type == diff.Removed && !other.owned && !s.weAsked(other) && len(s.partsAt(other.Path)) > 0
+		return s.isLoss(other) && len(s.partsAt(other.Path)) > 0
 	})
 }

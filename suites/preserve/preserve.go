@@ -61,8 +61,8 @@ func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan
 
 	// Its write was accepted. A refusal is the field's only if the plain fixture met none.
 	refused := seen.Refusal != nil
-	declined := refused && check.MayBeDeclined() && seen.ControlPassed && seen.Refusal.Reason == result.Blocked &&
-		diagnose.OfComplaint(seen.Refusal.Message) != diagnose.StrictDecode
+	mayDecline := check.MayBeDeclined() && seen.ControlPassed
+	declined := mayDecline && refused && seen.Refusal.Reason == result.Blocked && diagnose.OfComplaint(seen.Refusal.Message) != diagnose.StrictDecode
 	blamed := !declined && refused && !seen.Refusal.Blameless && (seen.ControlPassed || seen.Refusal.NeedsNoControl())
 	verdict.Else(func() *trial.Finding { return explain.Refusal(seen) }).Expect(blamed).To(BeFalse())
 
@@ -70,13 +70,11 @@ func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan
 	verdict.Else(func() *trial.Finding { return explain.Damage(seen.Damage) }).Expect(diagnose.Paths(seen.Damage)).To(BeEmpty())
 
 	// That is worth something only if it did its job.
-	if check.MayBeDeclined() && seen.ControlPassed && (declined || seen.Silence != "") {
-		if declined {
-			seen.Silence = "the tool declined the object: " + seen.Refusal.Message
-		}
-		seen.Silence += "\nIf that is meant, add to unsupported:\n  - {check: " + check.ID + ", reason: WHY}"
-		verdict.RequireProof(seen)
+	if declined {
+		seen.Silence = "the tool declined the object: " + seen.Refusal.Message
 	}
+	verdict.ElseInconclusive(result.NeverActed, "%s\nIf that is meant, add to unsupported:\n  - {check: %s, reason: WHY}", seen.Silence, check.ID).
+		Expect(mayDecline && seen.Silence != "").To(BeFalse())
 	verdict.Else(func() *trial.Finding { return trial.ControlRefused(seen.Refusal) }).Expect(refused).To(BeFalse())
 	verdict.RequireProof(seen)
 	verdict.Else(func() *trial.Finding { return explain.Unmet(seen.Unmet) }).Expect(seen.Unmet).To(BeEmpty())
