@@ -51,9 +51,6 @@ func (c Case) Damage(damage []trial.Damage) *trial.Finding {
 		message = "in the filter's output, " + what
 	}
 	finding := c.explain(reason, message, damage, first.Source)
-	if finding.Mechanism == TypedPut && first.Stage == trial.InOutput {
-		finding.Diagnosis.Remedy = "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
-	}
 	if finding.Mechanism == Unknown && !c.Arm.OptedOut && first.Stage != trial.InResource {
 		paths := make([]fieldpath.Path, len(damage))
 		for i, d := range damage {
@@ -143,6 +140,9 @@ func (c Case) explain(reason result.Reason, message string, damage []trial.Damag
 		}
 	}
 	diagnosis.Remedy = remedies[finding.Mechanism]
+	if finding.Mechanism == TypedPut && source.Stage == trial.InOutput {
+		diagnosis.Remedy = "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
+	}
 	diagnosis.Request, diagnosis.RequestFile = c.saveRequest(source)
 	if c.Check != nil {
 		diagnosis.Manifest = c.saveManifest()
