@@ -101,6 +101,39 @@ func TestATriggersOwnWriteIsNoProof(t *testing.T) {
 	harness.Run(t, specimen, "--k8s", "1.30", "--checks", "plain", "--timeout", "8s").Want(t, want{Outcome: inconclusive, Reason: result.NeverActed})
 }
 
+func wantNoFileWith(t *testing.T, dir, secret string) {
+	t.Helper()
+	err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if text, _ := os.ReadFile(path); strings.Contains(string(text), secret) {
+			t.Errorf("%s has the secret's value", path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAFiltersFindingHasItsRemedyAndNoSecrets(t *testing.T) {
+	t.Parallel()
+	g := gomega.NewWithT(t)
+	filter := write(t, "profile.yaml", `apiVersion: kubeskew/v1
+name: lossy
+type: filter
+kinds: [Deployment]
+command: [sh, -c, "kubectl label --local -f - -o json done=true | jq 'del(.. | .sleep?, .appArmorProfile?)'"]
+env: {API_TOKEN: 'it''s-hunter2', DB_PASSWORD: pässword-hunter2, MODE: fast}
+owns: [metadata.labels.done]
+`)
+	outcome := harness.Run(t, []string{filter}, "--k8s", "1.30", "--checks", "prestop-sleep,apparmor-profile")
+	outcome.Want(t, want{Check: "*sleep", Outcome: fail, Reason: result.Rejected}, want{Check: "*profile", Outcome: fail, Reason: result.Lost})
+	for _, r := range outcome.Report.Results {
+		g.Expect(os.ReadFile(filepath.Join(outcome.Dir, r.Diagnosis.Manifest))).To(gomega.ContainSubstring("MODE=fast"))
+	}
+	wantNoFileWith(t, outcome.Dir, "hunter2")
+	g.Expect(outcome.Report.Results).To(gomega.HaveEach(gomega.HaveField("Diagnosis.Remedy", gomega.HavePrefix("Edit the manifest"))))
+}
+
 func TestOwnFixturesBaselineAndSecrets(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-hunter2"
@@ -127,15 +160,7 @@ items:
 	first.WantExit(t, 1)
 	first.Want(t, want{Check: "preserve.own.web", Outcome: fail, Reason: result.Lost, Mechanism: "typed-put", Names: []string{"[name=nginx].securityContext.appArmorProfile"}})
 
-	err := filepath.WalkDir(first.Dir, func(path string, entry os.DirEntry, err error) error {
-		if text, _ := os.ReadFile(path); strings.Contains(string(text), secret) {
-			t.Errorf("%s has the Secret's value", path)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	wantNoFileWith(t, first.Dir, secret)
 
 	known := harness.Run(t, specimen, append(args, "--baseline", first.Dir)...)
 	known.WantExit(t, 0)

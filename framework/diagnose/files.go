@@ -73,10 +73,15 @@ func (c Case) saveManifest() string {
 	}
 	comment(fmt.Sprintf("With %s at work on Kubernetes %s, run:", c.Job.Profile.Name, c.Job.Version))
 	for _, command := range recipe.Commands(name) {
-		comment("  " + strings.ReplaceAll(shellescape.QuoteCommand(command), " '|' ", " | "))
+		// Once quoted or made printable, a secret would no longer be recognised.
+		words := make([]string, len(command))
+		for i, word := range command {
+			words[i] = c.Job.Redact(word)
+		}
+		comment("  " + strings.ReplaceAll(shellescape.QuoteCommand(words), " '|' ", " | "))
 	}
 	for _, remark := range recipe.Remarks {
-		comment(remark)
+		comment(c.Job.Redact(remark))
 	}
 	for _, object := range recipe.Objects {
 		if object.GetKind() == "Secret" {

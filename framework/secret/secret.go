@@ -23,7 +23,7 @@ const (
 // A Set has the known secrets, in each of their spellings.
 type Set []string
 
-// With adds values as a file or a log may spell them: whole, line by line, in base64, and quoted for JSON or Go.
+// With adds values as a file or a log may spell them: whole, line by line, in base64, and quoted for JSON, Go or YAML.
 func (s Set) With(values ...string) Set {
 	all := slices.Clone(s)
 	for _, value := range values {
@@ -34,6 +34,7 @@ func (s Set) With(values ...string) Set {
 		forJSON, _ := json.Marshal(plain) // a string can be
 		forGo := strconv.Quote(plain)
 		all = append(all, plain, base64.StdEncoding.EncodeToString([]byte(value)), string(forJSON[1:len(forJSON)-1]), forGo[1:len(forGo)-1])
+		all = append(all, strings.ReplaceAll(plain, "'", "''"))
 		for line := range strings.Lines(plain) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
 				all = append(all, line)
