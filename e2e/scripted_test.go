@@ -101,6 +101,7 @@ func TestAnnotationsThatTheServerDerivesBlameNoOtherCheck(t *testing.T) {
 	tool := edited(t, []string{starter}, answer, `if "appArmorProfile" in request["object"]["spec"].get("securityContext", {}):
                     patch.append({"op": "remove", "path": "/spec/securityContext/appArmorProfile"})
                 `+answer)
-	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,pod-metadata,apparmor-profile").Want(t,
+	// The annotations at stake are those of the containers that other checks add.
+	harness.Run(t, tool, "--k8s", "1.30").Want(t,
 		want{Check: "*.apparmor-profile", Case: "create", Outcome: fail}, want{Check: "*.pod-metadata", Outcome: pass})
 }

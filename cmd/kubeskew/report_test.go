@@ -63,6 +63,13 @@ func TestDiffExitsByWhatRegressed(t *testing.T) {
 	expectExit(t, exitInconclusive, "diff", bad, savedShard(t, "1.31"))
 }
 
+func TestDiffOfAnotherToolIsRefused(t *testing.T) {
+	g, dir, other := NewWithT(t), t.TempDir(), rt.Report(rt.Small("1.30"))
+	other.Tool.Name = "gadget"
+	g.Expect(report.Save(dir, other)).To(Succeed())
+	g.Expect(expectExit(t, exitUsage, "diff", savedShard(t, "1.30"), dir)).To(ContainSubstring(`different tools, "widget" and "gadget"`))
+}
+
 func TestBaselineOfAnotherToolIsRefused(t *testing.T) {
 	output := expectExit(t, exitUsage, "run", "reloader", "--baseline", savedShard(t, "1.30"))
 	NewWithT(t).Expect(output).To(ContainSubstring(`a report on "widget", not on "reloader"`))

@@ -173,12 +173,15 @@ func (w *world) idleOptIn(t *testing.T, g *WithT) {
 		return nil, ""
 	}
 	o := w.as(t, w.namespace(t, "idle", nil, testHook{name: "injector", does: injectIfAsked}), "idle", may("create", "pods"), listWebhooks)
+	const notAsked = "no --label or --annotation was given"
+	g.Expect(run(t, o, result.Inconclusive).BlindSpots).To(ContainElement(ContainSubstring(notAsked)))
 	o.Annotations = map[string]string{"injcet": "yes"}
 	g.Expect(run(t, o, result.Inconclusive).Doubts).To(ConsistOf(ContainSubstring("made no difference")))
 	o.Annotations = map[string]string{"inject": "yes"}
 	report := run(t, o, result.Fail)
 	g.Expect(report.of("apparmor-profile", "Pod")).To(Equal("fail lost injector"))
 	g.Expect(report.Doubts).To(BeEmpty())
+	g.Expect(report.BlindSpots).NotTo(ContainElement(ContainSubstring(notAsked)))
 }
 
 func (w *world) rules(t *testing.T, g *WithT) {
