@@ -13,11 +13,11 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
-	"github.com/kubeskew/kubeskew/framework/artifact"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/suite"
+	"github.com/kubeskew/kubeskew/framework/tool/artifact"
 	"github.com/kubeskew/kubeskew/suites"
 )
 

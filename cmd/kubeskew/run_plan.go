@@ -12,16 +12,16 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/owner"
 	"github.com/kubeskew/kubeskew/clusters/process"
-	"github.com/kubeskew/kubeskew/framework/artifact"
-	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/secret"
-	"github.com/kubeskew/kubeskew/framework/setup"
 	"github.com/kubeskew/kubeskew/framework/suite"
 	"github.com/kubeskew/kubeskew/framework/tool"
+	"github.com/kubeskew/kubeskew/framework/tool/artifact"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 	"github.com/kubeskew/kubeskew/suites"
 )
 
@@ -131,9 +131,9 @@ func (r *planned) addFixtures(paths []string, notices io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("--fixtures: %w", err)
 	}
-	arms := r.plan.Arms()
+	families := r.plan.Families()
 	for _, object := range objects {
-		if slices.ContainsFunc(arms, func(arm plan.Arm) bool { return arm.Kind == object.GetKind() }) {
+		if slices.ContainsFunc(families, func(family plan.Family) bool { return family.Kind == object.GetKind() }) {
 			r.plan.AddOwn(object)
 		} else {
 			fmt.Fprintf(notices, "--fixtures: leaving out %s %s: the profile's kinds do not have it\n", object.GetKind(), report.Line(object.GetName()))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 )
 
 func (a *auditor) coverWebhooks() {

@@ -15,8 +15,8 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 const maxEnvelopeBytes = 64 << 20

@@ -11,19 +11,19 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/buildinfo"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/trial"
 )
 
-// A Case is one check in one arm. Check is nil unless it is one of a field.
+// A Case is one check in one family. Check is nil unless it is one of a field.
 type Case struct {
-	Job   *plan.Job
-	Arm   plan.Arm
-	Check *fixtures.Check
+	Job    *plan.Job
+	Family plan.Family
+	Check  *fixtures.Check
 }
 
 // Paths lists the damaged paths.
@@ -51,7 +51,7 @@ func (c Case) Damage(damage []trial.Damage) *trial.Finding {
 		message = "in the filter's output, " + what
 	}
 	finding := c.explain(reason, message, damage, first.Source)
-	if finding.Mechanism == Unknown && !c.Arm.OptedOut && first.Stage != trial.InResource {
+	if finding.Mechanism == Unknown && !c.Family.OptedOut && first.Stage != trial.InResource {
 		paths := make([]fieldpath.Path, len(damage))
 		for i, d := range damage {
 			paths[i] = d.Path
@@ -59,7 +59,7 @@ func (c Case) Damage(damage []trial.Damage) *trial.Finding {
 		if overwritesMap(first) {
 			finding.Diagnosis.Remedy = "In a JSON patch, add on a map that exists replaces it. Add each key on its own."
 		}
-		finding.Message += "\n" + trial.OwnsAdvice(c.Arm.FixtureKind(), paths)
+		finding.Message += "\n" + trial.OwnsAdvice(c.Family.FixtureKind(), paths)
 	}
 	return finding
 }
@@ -157,7 +157,7 @@ func (c Case) gapAt(path fieldpath.Path) (needs string, lacks bool) {
 	}
 	built, known := buildinfo.APIMinor(c.Job.Library)
 	for depth := 1; depth <= len(path); depth++ {
-		field, _ := c.Arm.FixtureKind().Field(path[:depth])
+		field, _ := c.Family.FixtureKind().Field(path[:depth])
 		lacks = lacks || !field.KnownTo(built) || !known && field.LastLibrary != ""
 		if built < result.Minor(field.Library) && semver.Compare(field.Library, needs) > 0 {
 			needs = field.Library
@@ -194,6 +194,6 @@ func shortDiff(damage []trial.Damage) (lines []string) {
 }
 
 func (c Case) fileStem() string {
-	parts := slices.DeleteFunc([]string{c.Check.ID, strings.ToLower(c.Arm.Kind), c.Arm.Variant, c.Arm.Case()}, func(part string) bool { return part == "" })
+	parts := slices.DeleteFunc([]string{c.Check.ID, strings.ToLower(c.Family.Kind), c.Family.Variant, c.Family.Case()}, func(part string) bool { return part == "" })
 	return strings.Join(parts, "_")
 }

@@ -13,8 +13,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubeskew/kubeskew/framework/manifest"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/trial"
 )
 
@@ -61,7 +61,7 @@ func exists(file string) bool {
 
 // saveManifest writes the least that shows the finding on any cluster where the tool runs.
 func (c Case) saveManifest() string {
-	recipe, err := trial.RecipeFor(c.Job, c.Arm, c.Check)
+	recipe, err := trial.RecipeFor(c.Job, c.Family, c.Check)
 	if err != nil {
 		return ""
 	}

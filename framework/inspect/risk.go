@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
-	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
 // Effect is what comes of writing an object back without a field.

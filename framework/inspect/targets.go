@@ -17,9 +17,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubeskew/kubeskew/framework/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
-	"github.com/kubeskew/kubeskew/framework/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
 // A program is a row of the report before its risk is known. It has either a Status or a build.

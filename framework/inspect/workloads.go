@@ -11,7 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
 // A workload is one of the team's objects, of a kind that the catalogue covers.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
 const ownPrefix = "preserve.own."

@@ -7,7 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
 // The values of --gates.

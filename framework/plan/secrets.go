@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
 // shortestPiece spares such text as the "Bearer " before a variable.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 // maxVariants keeps the cost of laying each over the base in bounds.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 func kindNames(kinds []fixtures.Kind) (names []string) {

@@ -16,10 +16,10 @@ import (
 // A Suite lists the specs that a plan calls for, whatever its filter says.
 type Suite func(*plan.Plan) []Spec
 
-// A Spec is one check in one arm. Arm is zero for a check on the tool as a whole.
+// A Spec is one check in one family. Family is zero for a check on the tool as a whole.
 type Spec struct {
-	Check result.Check
-	Arm   plan.Arm
+	Check  result.Check
+	Family plan.Family
 	// Run passes by returning. It ends any other way through the Verdict.
 	Run func(context.Context, *trial.Lab, *Verdict)
 }
@@ -52,7 +52,7 @@ func Checks(specs []Spec) (checks []result.Check) {
 // Blank is the spec's result on a job's cluster, but for the outcome.
 func (s Spec) Blank(job *plan.Job) result.Result {
 	return result.Result{ServerVersion: job.Cluster.ServerVersion, Identity: result.Identity{
-		Check: s.Check.ID, K8s: Minor(job.Version.Minor), Kind: s.Arm.Kind, Variant: s.Arm.Variant, Case: s.Arm.Case(),
+		Check: s.Check.ID, K8s: Minor(job.Version.Minor), Kind: s.Family.Kind, Variant: s.Family.Variant, Case: s.Family.Case(),
 		Backend: job.Backend, Gates: job.Gates,
 	}}
 }
@@ -70,7 +70,7 @@ func Run(ctx context.Context, lab *trial.Lab, specs []Spec, emit func(result.Res
 	ginkgo.Describe(lab.Job.Profile.Name, func() {
 		for _, spec := range specs {
 			verdict := &Verdict{job: lab.Job, result: spec.Blank(lab.Job)}
-			ginkgo.It(fmt.Sprint(spec.Check.ID, " ", spec.Arm), func() {
+			ginkgo.It(fmt.Sprint(spec.Check.ID, " ", spec.Family), func() {
 				defer func() { emit(verdict.final()) }()
 				spec.Run(ctx, lab, verdict)
 				verdict.result.Outcome = result.Pass

@@ -11,9 +11,9 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
-	"github.com/kubeskew/kubeskew/framework/sandbox"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
 // Main must be the first call in main, and in the TestMain of tests that run

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
-	"github.com/kubeskew/kubeskew/framework/sandbox"
+	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
 // A launched program has a box if it runs in a sandbox.

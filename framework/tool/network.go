@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kubeskew/kubeskew/framework/sandbox"
+	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
 func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }

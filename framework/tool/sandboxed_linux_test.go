@@ -16,7 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
 	"github.com/kubeskew/kubeskew/framework/record/recordtest"
-	"github.com/kubeskew/kubeskew/framework/sandbox"
+	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
 func init() {

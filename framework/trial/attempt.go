@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
-	"github.com/kubeskew/kubeskew/framework/replay"
 )
 
 // An attempt is an accepted write of the tool's, as the tool meant it.

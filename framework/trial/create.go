@@ -17,11 +17,11 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
-	"github.com/kubeskew/kubeskew/framework/hooks"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
 // create runs the given steps, learns what the server stores without the tool, and puts the fixture in the tool's way.

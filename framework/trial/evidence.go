@@ -11,7 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Evidence is what a session saw of one check in one arm.
+// Evidence is what a session saw of one check in one family.
 type Evidence struct {
 	// Trouble says why the tool had no fair chance, if it had none.
 	Trouble *Finding
@@ -54,20 +54,20 @@ func (s *subject) unexplained() *Refusal {
 }
 
 // Evidence gathers what is known of a check that the session ran.
-func (s *Session) Evidence(id plan.Arm, check *fixtures.Check) Evidence {
+func (s *Session) Evidence(id plan.Family, check *fixtures.Check) Evidence {
 	if s.trouble != nil {
 		return Evidence{Trouble: s.trouble}
 	}
-	arm := s.arms[id]
-	control := s.evidenceOf(arm.control, fixtures.Plain())
+	family := s.families[id]
+	control := s.evidenceOf(family.control, fixtures.Plain())
 	passed := control.Trouble == nil && control.Refusal == nil && control.Silence == ""
 	if check == fixtures.Plain() {
-		s.addBaseEvidence(arm, &control)
+		s.addBaseEvidence(family, &control)
 		return control
 	}
 
 	var together *Refusal
-	sub := &subject{pieces: arm.packs}
+	sub := &subject{pieces: family.packs}
 	for len(sub.pieces) > 0 {
 		sub = sub.pieces[slices.IndexFunc(sub.pieces, func(piece *subject) bool { return slices.Contains(piece.checks, check) })]
 		if refusal := sub.unexplained(); refusal != nil {
@@ -102,9 +102,9 @@ func ControlRefused(refusal *Refusal) *Finding {
 }
 
 // addBaseEvidence adds what happened, in the packs, to the part that they share with the control.
-func (s *Session) addBaseEvidence(arm *arm, control *Evidence) {
+func (s *Session) addBaseEvidence(family *family, control *Evidence) {
 	refused := false
-	for _, sub := range finalists(arm.packs) {
+	for _, sub := range finalists(family.packs) {
 		j := sub.judge()
 		refused = refused || j.refusal != nil
 		for _, damage := range j.damage[fixtures.Plain()] {

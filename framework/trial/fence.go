@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
 var errNotOurs = errors.New("on an existing cluster, kubeskew allows writes only to what its run made")

@@ -118,7 +118,7 @@ func (s *subject) troubled() bool {
 }
 
 func (s *Session) split(ctx context.Context, sub *subject, refusal *Refusal) {
-	pieces, err := s.newSubjects(sub.Arm, sub.partition(refusal))
+	pieces, err := s.newSubjects(sub.Family, sub.partition(refusal))
 	sub.change(func() {
 		if sub.pieces = pieces; err != nil {
 			sub.trouble = inconclusive(result.Harness, "%v", err)

@@ -6,13 +6,13 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Planting is what became of the fields planted in one arm.
+// Planting is what became of the fields planted in one family.
 type Planting struct {
 	// Control is the evidence of the object that carried them.
 	Control Evidence
@@ -23,12 +23,12 @@ type Planting struct {
 }
 
 // Planting replays the tool's writes on the fixture as it was shown.
-func (s *Session) Planting(id plan.Arm) Planting {
+func (s *Session) Planting(id plan.Family) Planting {
 	planting := Planting{Control: s.Evidence(id, fixtures.Plain())}
 	if planting.Control.Trouble != nil {
 		return planting
 	}
-	sub := s.arms[id].control
+	sub := s.families[id].control
 	shown := sub.asShown(sub.fixture.Object.Object)
 	planted := slices.DeleteFunc(fieldpath.Leaves(fieldpath.Match{Value: shown}, sub.kind.ListKeys), func(leaf fieldpath.Match) bool {
 		return leaf.Path[len(leaf.Path)-1].Name != plant.Name

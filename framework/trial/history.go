@@ -6,10 +6,10 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
-	"github.com/kubeskew/kubeskew/framework/hooks"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
 	"github.com/kubeskew/kubeskew/framework/record"
-	"github.com/kubeskew/kubeskew/framework/replay"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
 // Stage is the object in which something was seen.

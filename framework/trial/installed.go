@@ -20,7 +20,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
-	"github.com/kubeskew/kubeskew/framework/steps"
+	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
 // installTimeout leaves room for pulling images.

@@ -22,7 +22,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 // A Lab is one namespace of one cluster. Its methods are for one goroutine.

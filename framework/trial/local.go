@@ -16,10 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient/wait"
 
-	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 // startLocal applies the profile's setup, starts its command and registers its webhooks.
@@ -146,8 +146,8 @@ func (s *Session) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.
 }
 
 func (s *Session) fixtureResources() (resources []schema.GroupVersionResource) {
-	for _, arm := range s.job.Arms() {
-		if resource := arm.FixtureKind().GVR; !slices.Contains(resources, resource) {
+	for _, family := range s.job.Families() {
+		if resource := family.FixtureKind().GVR; !slices.Contains(resources, resource) {
 			resources = append(resources, resource)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
 	"github.com/kubeskew/kubeskew/framework/record"
-	"github.com/kubeskew/kubeskew/framework/replay"
 )
 
 // A loop is the same futile write this often, over this long. A burst at start-up is none.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
 func singly(checks []*fixtures.Check) [][]*fixtures.Check {
@@ -23,7 +23,7 @@ func singly(checks []*fixtures.Check) [][]*fixtures.Check {
 }
 
 // newSubjects makes one subject for each group of checks.
-func (s *Session) newSubjects(id plan.Arm, groups [][]*fixtures.Check) ([]*subject, error) {
+func (s *Session) newSubjects(id plan.Family, groups [][]*fixtures.Check) ([]*subject, error) {
 	subjects := make([]*subject, len(groups))
 	for i, checks := range groups {
 		subject, err := s.newSubject(id, checks)
@@ -36,7 +36,7 @@ func (s *Session) newSubjects(id plan.Arm, groups [][]*fixtures.Check) ([]*subje
 	return subjects, nil
 }
 
-func (s *Session) newSubject(id plan.Arm, checks []*fixtures.Check) (*subject, error) {
+func (s *Session) newSubject(id plan.Family, checks []*fixtures.Check) (*subject, error) {
 	// The fixed width keeps one name from being the start of another.
 	name := fmt.Sprintf("%s-%05d", strings.ToLower(id.Kind), s.lab.serial.Add(1))
 	if s.purpose == future {
@@ -60,10 +60,10 @@ func (s *Session) newSubject(id plan.Arm, checks []*fixtures.Check) (*subject, e
 }
 
 // prepare makes a subject, with its object opted in or out.
-func prepare(p *plan.Plan, build *plan.Build, id plan.Arm, checks []*fixtures.Check, name, namespace string, vars profile.Vars) (*subject, error) {
+func prepare(p *plan.Plan, build *plan.Build, id plan.Family, checks []*fixtures.Check, name, namespace string, vars profile.Vars) (*subject, error) {
 	kind := id.FixtureKind()
 	sub := &subject{
-		Arm: id, name: name, kind: kind, checks: checks, resource: kind.GVR, toolType: build.Profile.Type,
+		Family: id, name: name, kind: kind, checks: checks, resource: kind.GVR, toolType: build.Profile.Type,
 		scenario: build.Scenario(id), fixture: p.Fixture(kind, name, namespace, checks),
 		vars:       vars.With(profile.Vars{"case": name, "kind": kind.Name, "attempt": "0"}),
 		changed:    make(chan struct{}),

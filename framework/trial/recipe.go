@@ -33,7 +33,7 @@ func (r *Recipe) Commands(file string) [][]string {
 }
 
 // RecipeFor builds a fixture with just this check, in the default namespace, and the profile's steps around it.
-func RecipeFor(job *plan.Job, id plan.Arm, check *fixtures.Check) (*Recipe, error) {
+func RecipeFor(job *plan.Job, id plan.Family, check *fixtures.Check) (*Recipe, error) {
 	const name, namespace = "kubeskew-repro", "default"
 	var checks []*fixtures.Check
 	if check != fixtures.Plain() {

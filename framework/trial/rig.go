@@ -10,16 +10,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubeskew/kubeskew/framework/hooks"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
-	"github.com/kubeskew/kubeskew/framework/setup"
-	"github.com/kubeskew/kubeskew/framework/steps"
 	"github.com/kubeskew/kubeskew/framework/tool"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
 // futurePrefix starts the names of the objects in which fields are planted.

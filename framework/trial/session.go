@@ -33,8 +33,8 @@ type Session struct {
 	tracker *tracker
 	rig     *rig
 
-	arms      map[plan.Arm]*arm
-	inherited map[plan.Arm]*arm // those of the predecessor, in a swap
+	families  map[plan.Family]*family
+	inherited map[plan.Family]*family // those of the predecessor, in a swap
 	running   sync.WaitGroup
 	slots     chan struct{} // bounds our own writes, which may each wait on a webhook
 
@@ -49,8 +49,8 @@ type Session struct {
 	notes   []string
 }
 
-// An arm is a plain control and the packs that follow it.
-type arm struct {
+// An family is a plain control and the packs that follow it.
+type family struct {
 	control *subject
 	packs   []*subject
 	// handedOver counts the revisions that the predecessor left, in a swap.
@@ -61,7 +61,7 @@ type arm struct {
 type Crash struct{ Cause, Log string }
 
 func (l *Lab) newSession(p purpose) *Session {
-	return &Session{lab: l, job: l.Job, purpose: p, tracker: newTracker(l.namespace), arms: map[plan.Arm]*arm{}, slots: make(chan struct{}, 8)}
+	return &Session{lab: l, job: l.Job, purpose: p, tracker: newTracker(l.namespace), families: map[plan.Family]*family{}, slots: make(chan struct{}, 8)}
 }
 
 func (s *Session) run(ctx context.Context) {
@@ -117,9 +117,9 @@ func (s *Session) stopAndRead(ctx context.Context, watches *watches) error {
 	return errors.Join(err, s.dismantle(ctx), watches.catchUp(ctx, InFixture))
 }
 
-// enrol makes the subjects of every arm.
+// enrol makes the subjects of every family.
 func (s *Session) enrol() error {
-	for _, id := range s.job.Arms() {
+	for _, id := range s.job.Families() {
 		if s.purpose == future && !id.FixtureKind().HasPod {
 			continue
 		}
@@ -138,7 +138,7 @@ func (s *Session) enrol() error {
 		if err != nil {
 			return err
 		}
-		s.arms[id] = &arm{control: subjects[0], packs: subjects[1:]}
+		s.families[id] = &family{control: subjects[0], packs: subjects[1:]}
 	}
 	return nil
 }
@@ -168,10 +168,10 @@ func (s *Session) exerciseArms(ctx context.Context) {
 	if s.job.Profile.Type == profile.Filter {
 		s.filterTogether(ctx)
 	}
-	for _, arm := range s.arms {
+	for _, family := range s.families {
 		// The packs wait for their control, which shows that the tool is up and takes an interest.
-		s.start(ctx, arm.control, func() {
-			for _, pack := range arm.packs {
+		s.start(ctx, family.control, func() {
+			for _, pack := range family.packs {
 				s.start(ctx, pack, nil)
 			}
 		})
@@ -184,8 +184,8 @@ func (s *Session) idle() time.Duration { return s.tracker.idle() }
 
 // Acted says whether the tool did its job on any plain fixture.
 func (s *Session) Acted() bool {
-	for _, arm := range s.arms {
-		if !arm.control.OptedOut && arm.control.state().acted {
+	for _, family := range s.families {
+		if !family.control.OptedOut && family.control.state().acted {
 			return true
 		}
 	}

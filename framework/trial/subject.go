@@ -15,7 +15,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -26,7 +26,7 @@ const bodiesKept = 64
 
 // A subject is one fixture, and all that happens to it.
 type subject struct {
-	plan.Arm
+	plan.Family
 	name     string
 	kind     fixtures.Kind
 	toolType profile.Type

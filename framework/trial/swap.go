@@ -5,7 +5,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 )
 
@@ -15,7 +15,7 @@ func (s *Session) handOver(ctx context.Context, watches *watches) error {
 	if err := s.stopAndRead(ctx, watches); err != nil {
 		return err
 	}
-	s.inherited, s.arms = s.arms, map[plan.Arm]*arm{}
+	s.inherited, s.families = s.families, map[plan.Family]*family{}
 	for _, old := range s.inherited {
 		old.control.judge()
 		old.handedOver = old.control.revisionCounts()
@@ -48,8 +48,8 @@ type Handover struct {
 	Rollouts []Damage
 }
 
-// Handover compares the pod templates of an arm, from before the swap on.
-func (s *Session) Handover(id plan.Arm) Handover {
+// Handover compares the pod templates of a family, from before the swap on.
+func (s *Session) Handover(id plan.Family) Handover {
 	handover := Handover{New: s.Evidence(id, fixtures.Plain())}
 	if s.trouble != nil {
 		return handover

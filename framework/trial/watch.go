@@ -34,9 +34,9 @@ func (s *Session) watch(ctx context.Context, abort context.CancelCauseFunc) (*wa
 	if s.job.Profile.Type == profile.Filter {
 		return w, nil
 	}
-	for _, arm := range s.arms {
-		resources := []schema.GroupVersionResource{arm.control.resource}
-		for _, child := range arm.control.children {
+	for _, family := range s.families {
+		resources := []schema.GroupVersionResource{family.control.resource}
+		for _, child := range family.control.children {
 			resources = append(resources, child.kind.GVR)
 		}
 		for _, resource := range resources {

@@ -30,13 +30,13 @@ var places = []place{
 	},
 }
 
-// Specs has one spec for each place in each arm that has a pod.
+// Specs has one spec for each place in each family that has a pod.
 func Specs(p *plan.Plan) (specs []suite.Spec) {
-	for _, arm := range p.Arms() {
+	for _, family := range p.Families() {
 		for _, place := range places {
-			if arm.FixtureKind().HasPod {
-				specs = append(specs, suite.Spec{Check: place.check, Arm: arm, Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
-					wouldKeep(ctx, lab, verdict, arm, place)
+			if family.FixtureKind().HasPod {
+				specs = append(specs, suite.Spec{Check: place.check, Family: family, Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
+					wouldKeep(ctx, lab, verdict, family, place)
 				}})
 			}
 		}
@@ -44,16 +44,16 @@ func Specs(p *plan.Plan) (specs []suite.Spec) {
 	return specs
 }
 
-func wouldKeep(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan.Arm, place place) {
+func wouldKeep(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, family plan.Family, place place) {
 	if lab.Job.Installed {
 		verdict.Unless(&trial.Finding{Outcome: result.NotApplicable, Reason: result.NoProxy, Message: "nothing can plant a field in what a tool inside the cluster reads"})
 	}
-	if reason, excluded := lab.Job.Exclusion(&fixtures.Check{ID: place.check.ID}, arm.FixtureKind()); excluded {
+	if reason, excluded := lab.Job.Exclusion(&fixtures.Check{ID: place.check.ID}, family.FixtureKind()); excluded {
 		verdict.Unless(trial.Declined(reason))
 	}
 	session := lab.Future(ctx)
-	seen := session.Planting(arm)
-	explain := diagnose.Case{Job: lab.Job, Arm: arm}
+	seen := session.Planting(family)
+	explain := diagnose.Case{Job: lab.Job, Family: family}
 
 	complaint := session.ComplaintOfPlanted(seen)
 	verdict.Else(func() *trial.Finding { return explain.Complaint(complaint) }).Expect(complaint == nil).To(BeTrue())

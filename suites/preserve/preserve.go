@@ -17,10 +17,10 @@ import (
 	"github.com/kubeskew/kubeskew/framework/trial"
 )
 
-// Specs has one spec for each field check in each arm.
+// Specs has one spec for each field check in each family.
 func Specs(p *plan.Plan) (specs []suite.Spec) {
-	for _, arm := range p.Arms() {
-		for _, check := range p.FieldChecks(arm.FixtureKind()) {
+	for _, family := range p.Families() {
+		for _, check := range p.FieldChecks(family.FixtureKind()) {
 			since := check.Since
 			if check == fixtures.Plain() {
 				since = clusters.OldestMinor
@@ -30,9 +30,9 @@ func Specs(p *plan.Plan) (specs []suite.Spec) {
 					ID: check.ID, Title: check.Title, Headline: check.Headline || plan.IsOwn(check),
 					RequiredFrom: suite.Minor(since), RequiredUntil: suite.Minor(check.Until),
 				},
-				Arm: arm,
+				Family: family,
 				Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
-					keeps(ctx, lab, verdict, arm, check)
+					keeps(ctx, lab, verdict, family, check)
 				},
 			})
 		}
@@ -40,13 +40,13 @@ func Specs(p *plan.Plan) (specs []suite.Spec) {
 	return specs
 }
 
-func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, arm plan.Arm, check *fixtures.Check) {
-	verdict.Unless(trial.NotApplicable(lab.Job, arm.FixtureKind(), check))
-	if !plan.IsOwn(check) && check.On(arm.FixtureKind(), lab.Job.Server()).NeedsGate {
+func keeps(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict, family plan.Family, check *fixtures.Check) {
+	verdict.Unless(trial.NotApplicable(lab.Job, family.FixtureKind(), check))
+	if !plan.IsOwn(check) && check.On(family.FixtureKind(), lab.Job.Server()).NeedsGate {
 		verdict.Gated()
 	}
-	seen := lab.Present(ctx).Evidence(arm, check)
-	explain := diagnose.Case{Job: lab.Job, Arm: arm, Check: check}
+	seen := lab.Present(ctx).Evidence(family, check)
+	explain := diagnose.Case{Job: lab.Job, Family: family, Check: check}
 
 	// The tool had a fair chance.
 	if len(seen.Damage) == 0 {

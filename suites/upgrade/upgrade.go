@@ -15,15 +15,15 @@ import (
 
 var noRollout = result.Check{ID: "upgrade.no-surprise-rollout", Title: "The new build changes no pod template unasked", Headline: true}
 
-// Specs has one spec for each arm.
+// Specs has one spec for each family.
 func Specs(p *plan.Plan) (specs []suite.Spec) {
-	for _, arm := range p.Arms() {
-		specs = append(specs, suite.Spec{Check: noRollout, Arm: arm, Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
-			seen := lab.Swap(ctx).Handover(arm)
+	for _, family := range p.Families() {
+		specs = append(specs, suite.Spec{Check: noRollout, Family: family, Run: func(ctx context.Context, lab *trial.Lab, verdict *suite.Verdict) {
+			seen := lab.Swap(ctx).Handover(family)
 			verdict.RequireControl(seen.Old)
 			verdict.Else(func() *trial.Finding {
 				const message = "with no trigger, the new build changed a pod template, which restarts its pods"
-				return diagnose.Case{Job: lab.Job, Arm: arm}.Conduct(result.RolledOut, diagnose.SurpriseRollout, message, seen.Rollouts, seen.Rollouts[0].Source)
+				return diagnose.Case{Job: lab.Job, Family: family}.Conduct(result.RolledOut, diagnose.SurpriseRollout, message, seen.Rollouts, seen.Rollouts[0].Source)
 			}).Expect(diagnose.Paths(seen.Rollouts)).To(BeEmpty())
 			verdict.RequireControl(seen.New)
 		}})

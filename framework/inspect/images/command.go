@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
 // defaultPath is what container runtimes set if the image does not.

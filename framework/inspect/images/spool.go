@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
 // Limits on one file of an image. A longer one counts as unreadable.

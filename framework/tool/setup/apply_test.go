@@ -14,9 +14,9 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
-	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 func TestApplier(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 func render(t *testing.T, sources ...profile.Source) ([]*unstructured.Unstructured, error) {

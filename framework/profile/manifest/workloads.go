@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 // Workloads reads a user's own manifests as fixtures. It keeps the workload

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/manifest"
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 const (

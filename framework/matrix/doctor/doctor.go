@@ -16,7 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/kind"
 	"github.com/kubeskew/kubeskew/clusters/process"
-	"github.com/kubeskew/kubeskew/framework/sandbox"
+	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
 // State says how much a finding matters.

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 // A Runner runs steps against one cluster. It is safe for concurrent use.

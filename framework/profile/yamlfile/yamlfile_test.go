@@ -13,7 +13,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubeskew/kubeskew/framework/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 type Inner struct {

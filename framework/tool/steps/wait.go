@@ -14,7 +14,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/setup"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
 // Many fixtures wait at once, so the polling slows down.

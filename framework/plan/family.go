@@ -15,40 +15,40 @@ const (
 	Update = "update"
 )
 
-// An Arm is one way to meet the tool. Each arm has its own plain control.
-type Arm struct {
+// A Family is one way to meet the tool. Each family has its own plain control.
+type Family struct {
 	Variant, Kind string
 	Operation     string
 	OptedOut      bool
 }
 
-// Case is the arm's case as reports give it.
-func (a Arm) Case() string {
+// Case is the family's case as reports give it.
+func (a Family) Case() string {
 	if a.OptedOut {
 		return strings.TrimSuffix("opt-out-"+a.Operation, "-")
 	}
 	return a.Operation
 }
 
-// FixtureKind is the kind of the arm's fixtures.
-func (a Arm) FixtureKind() fixtures.Kind {
+// FixtureKind is the kind of the family's fixtures.
+func (a Family) FixtureKind() fixtures.Kind {
 	kind, _ := fixtures.KindNamed(a.Kind) // the profile's kinds were validated
 	return kind
 }
 
-// Arms lists every variant, kind and case.
-func (p *Plan) Arms() (arms []Arm) {
+// Families lists every variant, kind and case.
+func (p *Plan) Families() (families []Family) {
 	for _, variant := range p.Profile.Scenarios() {
 		for _, kind := range variant.Kinds {
 			for _, operation := range p.Operations() {
-				arms = append(arms, Arm{variant.Name, kind, operation, false})
+				families = append(families, Family{variant.Name, kind, operation, false})
 				if p.Profile.TriesOptOut(variant.Scenario) {
-					arms = append(arms, Arm{variant.Name, kind, operation, true})
+					families = append(families, Family{variant.Name, kind, operation, true})
 				}
 			}
 		}
 	}
-	return arms
+	return families
 }
 
 // Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
@@ -65,10 +65,10 @@ func (p *Plan) Operations() (operations []string) {
 	return operations
 }
 
-// Scenario is the arm's variant of the profile.
-func (b *Build) Scenario(arm Arm) profile.Scenario {
+// Scenario is the family's variant of the profile.
+func (b *Build) Scenario(family Family) profile.Scenario {
 	variants := b.Profile.Scenarios()
-	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == arm.Variant })].Scenario
+	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == family.Variant })].Scenario
 }
 
 // FieldChecks lists the checks of a kind, the plain control first, whatever the filter says.
