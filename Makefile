@@ -17,6 +17,9 @@ $(GO_TARGETS): export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=
 # Collecting less garbage saves the compiler a quarter of its time.
 FAST := GOGC=400 GOMEMLIMIT=2GiB
 
+# The packages that start goroutines. The suites' own test takes the drivers through a whole run.
+CONCURRENT = ./suites $(shell grep -rlE --include='*.go' --exclude='*_test.go' '^\s*go |\.Go\(' clusters framework | xargs -n1 dirname | sort -u | sed 's|^|./|')
+
 .PHONY: conformance $(GO_TARGETS)
 
 conformance: build
@@ -28,6 +31,7 @@ build:
 test: build
 	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
 	go test -timeout 80m ./...
+	CGO_ENABLED=1 go test -race -timeout 30m $(CONCURRENT)
 
 test-kind:
 	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...

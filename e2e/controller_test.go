@@ -26,10 +26,12 @@ const (
 // headline keeps a run to the checks that most tests are about.
 const headline = "plain,prestop-sleep,poststart-sleep,grpc-probes,native-sidecar,apparmor-profile"
 
-// run tests a specimen on some versions.
+// run tests a specimen on some versions. Its saved recordings must give the same results again.
 func run(t *testing.T, profile, build, fault, k8s string, more ...string) *harness.Outcome {
 	t.Helper()
-	return harness.Run(t, harness.Specimen(t, profile, build, fault), slices.Concat([]string{"--k8s", k8s}, more)...)
+	outcome := harness.Run(t, harness.Specimen(t, profile, build, fault), slices.Concat([]string{"--k8s", k8s}, more)...)
+	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))
+	return outcome
 }
 
 func TestOldestLibraryLosesGRPCProbes(t *testing.T) {

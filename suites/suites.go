@@ -1,19 +1,16 @@
-// Package suites lists what kubeskew checks.
+// Package suites is what kubeskew tests, as Ginkgo specs. The kubeskew command
+// runs them on each cluster, and so does go test; see suites_test.go.
+//
+// The specs are in ordinary files, so that the command links them in. Package
+// spec has their helpers, and docs/architecture.md shows how to add one.
 package suites
 
 import (
-	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/suite"
-	"github.com/kubeskew/kubeskew/suites/behaviour"
-	"github.com/kubeskew/kubeskew/suites/future"
-	"github.com/kubeskew/kubeskew/suites/preserve"
-	"github.com/kubeskew/kubeskew/suites/upgrade"
+	. "github.com/onsi/ginkgo/v2"
 )
 
-// For lists a plan's suites, in the order in which they run.
-func For(p *plan.Plan) []suite.Suite {
-	if p.Predecessor != nil {
-		return []suite.Suite{upgrade.Specs}
-	}
-	return []suite.Suite{preserve.Specs, behaviour.Specs, future.Specs}
-}
+// Suites with a higher priority run earlier. A spec without one runs last.
+const (
+	first  = SpecPriority(2)
+	second = SpecPriority(1)
+)

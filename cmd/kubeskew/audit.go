@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/kubeskew/kubeskew/framework/audit"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 )
 
@@ -32,10 +33,10 @@ such as what a matching webhook does on UPDATE.`,
 			if kubeconfig == "" || options.Namespace == "" {
 				return errors.New("--kubeconfig and --namespace are needed: audit picks no cluster or namespace by itself")
 			}
-			if options.Labels, err = parseSettings(labels); err != nil {
+			if options.Labels, err = profile.ParseSettings(labels); err != nil {
 				return fmt.Errorf("--label: %w", err)
 			}
-			if options.Annotations, err = parseSettings(annotations); err != nil {
+			if options.Annotations, err = profile.ParseSettings(annotations); err != nil {
 				return fmt.Errorf("--annotation: %w", err)
 			}
 			// Unlike the deferred loader, this one never falls back on the cluster that we run in.

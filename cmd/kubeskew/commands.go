@@ -7,6 +7,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// Testing a tool.
 		runCommand(),
+		rejudgeCommand(),
 		compareBuildsCommand(),
 		workerCommand(),
 

@@ -43,7 +43,7 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 			if err != nil {
 				return err
 			}
-			defer build.release()
+			defer build.Release()
 			builds = append(builds, build)
 		}
 		runner, err := flags.runner(ctx)
@@ -62,7 +62,11 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "The swap:")
 		runner.versions = runner.versions[len(runner.versions)-1:]
-		swap, err := runner.run(ctx, swapOf(builds[0], builds[1], flags.swapCommand(args[0], *from, *to, builds)), filepath.Join(flags.out, "swap"))
+		swapping := swapOf(builds[0], builds[1], flags.swapCommand(args[0], *from, *to, builds))
+		if err := swapping.listSpecs(); err != nil {
+			return err
+		}
+		swap, err := runner.run(ctx, swapping, filepath.Join(flags.out, "swap"))
 		if err != nil {
 			return err
 		}
@@ -78,21 +82,20 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 
 func swapOf(old, next *planned, command []string) *planned {
 	swap := *next
-	swap.command, swap.plan.Predecessor, swap.plan.Checks = command, &old.plan.Build, ""
-	swap.plan.Secrets = slices.Concat(old.plan.Secrets, next.plan.Secrets)
-	swap.plan.RunID = owner.NewID()
+	swap.command, swap.Plan.Predecessor, swap.Plan.Checks = command, &old.Plan.Build, ""
+	swap.Plan.Secrets = slices.Concat(old.Plan.Secrets, next.Plan.Secrets)
+	swap.Plan.RunID = owner.NewID()
 	return &swap
 }
 
 func (f *runFlags) swapCommand(source string, from, to []string, builds []*planned) []string {
-	set, _ := parseSettings(f.set) // planning has read them
-	command := f.rerunCommand(source, set, &builds[1].plan)
+	command := f.rerunCommand(source, f.set, &builds[1].Plan)
 	command[1] = f.cmd.Name()
 	for _, setting := range from {
-		command = append(command, "--from", builds[0].plan.Redact(setting))
+		command = append(command, "--from", builds[0].Plan.Redact(setting))
 	}
 	for _, setting := range to {
-		command = append(command, "--to", builds[1].plan.Redact(setting))
+		command = append(command, "--to", builds[1].Plan.Redact(setting))
 	}
 	return command
 }

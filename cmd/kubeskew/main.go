@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/kind"
+	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/tool"
 )
 
@@ -53,7 +54,9 @@ func execute() int {
 		return exitPass
 	}
 	exit := exitError{code: exitUsage, cause: err}
-	errors.As(err, &exit)
+	if errors.As(err, &exit); errors.Is(err, matrix.ErrMachine) {
+		exit.code = exitInconclusive
+	}
 	if exit.cause != nil {
 		fmt.Fprintln(os.Stderr, "kubeskew:", exit.cause)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -41,7 +42,9 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 			if err != nil {
 				return err
 			}
+			judge.AcrossVersions(merged.Results)
 			merged.Expect(versions, backends)
+			merged.Finish()
 			if err := saveMerged(out, merged, shards, moves); err != nil {
 				return err
 			}

@@ -16,9 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/suite"
 	"github.com/kubeskew/kubeskew/framework/tool/artifact"
-	"github.com/kubeskew/kubeskew/suites"
 )
 
 func runCommand() *cobra.Command {
@@ -37,7 +35,7 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 	baselinePath := cmd.Flags().String("baseline", "", "fail only on what this earlier report (`FILE` or folder) does not have")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		ctx, out := cmd.Context(), cmd.OutOrStdout()
+		ctx := cmd.Context()
 		if err := flags.validate(); err != nil {
 			return err
 		}
@@ -51,8 +49,8 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 		if err != nil {
 			return err
 		}
-		defer run.release()
-		if name := run.plan.Profile.Name; baseline != nil && baseline.Tool.Name != name {
+		defer run.Release()
+		if name := run.Plan.Profile.Name; baseline != nil && baseline.Tool.Name != name {
 			return fmt.Errorf("--baseline: %s is a report on %q, not on %q", *baselinePath, baseline.Tool.Name, name)
 		}
 		runner, err := flags.runner(ctx)
@@ -62,16 +60,23 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 
 		runner.baseline = baseline
 		outcome, err := runner.run(ctx, run, flags.out)
-		if outcome != nil {
-			report.Terminal(out, outcome, wantsColour(out))
-		}
-		if err == nil {
-			fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(flags.out)+string(filepath.Separator)))
-			err = exitFor(outcome.Verdict)
-		}
+		err = showReport(cmd, outcome, flags.out, err)
 		return cmp.Or(runner.holdKept(ctx), err)
 	}
 	return cmd
+}
+
+// showReport prints the report, if there is one, and ends by its verdict unless there was an error.
+func showReport(cmd *cobra.Command, outcome *result.Report, dir string, err error) error {
+	out := cmd.OutOrStdout()
+	if outcome != nil {
+		report.Terminal(out, outcome, wantsColour(out))
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(dir)+string(filepath.Separator)))
+	return exitFor(outcome.Verdict)
 }
 
 // A runner runs plans on one back end.
@@ -106,11 +111,15 @@ func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Rep
 	if r.baseline != nil {
 		outcome.ApplyBaseline(r.baseline)
 	}
+	return outcome, publish(folder, outcome)
+}
+
+func publish(folder *matrix.Folder, outcome *result.Report) error {
 	outcome.Finish()
 	if err := folder.Publish(outcome); err != nil {
-		return outcome, exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
+		return exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
 	}
-	return outcome, nil
+	return nil
 }
 
 func (r *runner) test(ctx context.Context, run *planned, root string) (*result.Report, error) {
@@ -118,10 +127,9 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	if err != nil {
 		return nil, err
 	}
-	p, log := &run.plan, r.flags.cmd.ErrOrStderr()
-	specs := suite.All(suites.For(p), p)
+	p, log := &run.Plan, r.flags.cmd.ErrOrStderr()
 	outcome := &result.Report{
-		SchemaVersion: result.SchemaVersion, Started: time.Now().UTC().Truncate(time.Second), Checks: suite.Checks(specs),
+		SchemaVersion: result.SchemaVersion, Started: time.Now().UTC().Truncate(time.Second), Checks: run.checks,
 		Suite:   result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
 		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command},
 	}
@@ -141,10 +149,10 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	group, ctx := errgroup.WithContext(ctx)
 	built := make(chan struct{})
 	group.Go(func() error {
-		if err := run.resolve(ctx, func(message string) { progress.Set(toolRow, message) }); err != nil {
+		if err := run.Resolve(ctx, func(message string) { progress.Set(toolRow, message) }); err != nil {
 			return err
 		}
-		progress.Done(toolRow, fmt.Sprintf("%s %s", run.tool.Name, run.tool.Version))
+		progress.Done(toolRow, fmt.Sprintf("%s %s", run.Tool.Name, run.Tool.Version))
 		close(built)
 		return nil
 	})
@@ -153,13 +161,13 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 		return err
 	})
 	m := &matrix.Matrix{
-		Plan: p, Ready: built, Specs: suite.Selected(specs, p), Backend: r.backend, Versions: r.versions, Root: root, Progress: progress,
+		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Progress: progress,
 		Parallel: cmp.Or(r.flags.parallel, matrix.DefaultParallel(p.Backend == kindBackend)), Worker: []string{self, workerCommandName},
 	}
 	m.Run(ctx, outcome)
 	r.kept = m.Kept()
 	err = group.Wait()
-	outcome.Tool, outcome.Seconds = run.tool, time.Since(began).Round(10*time.Millisecond).Seconds()
+	outcome.Tool, outcome.Seconds = run.Tool, time.Since(began).Round(10*time.Millisecond).Seconds()
 	return outcome, err
 }
 

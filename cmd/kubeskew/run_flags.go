@@ -7,13 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
 // runFlags are those that run and compare-builds share.
@@ -84,20 +84,9 @@ func (f *runFlags) versions() ([]clusters.Version, error) {
 	return versions, nil
 }
 
-func parseSettings(settings []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, setting := range settings {
-		name, value, found := strings.Cut(setting, "=")
-		if !found || name == "" {
-			return nil, fmt.Errorf("%q sets nothing: write NAME=VALUE", setting)
-		}
-		values[name] = value
-	}
-	return values, nil
-}
-
 // rerunCommand repeats the run, but for the flags that a report adds for each finding.
-func (f *runFlags) rerunCommand(source string, set map[string]string, p *plan.Plan) []string {
+func (f *runFlags) rerunCommand(source string, settings []string, p *plan.Plan) []string {
+	set, _ := profile.ParseSettings(settings) // planning has read them
 	command := []string{"kubeskew", "run", source}
 	if !filepath.IsAbs(os.Args[0]) {
 		command[0] = os.Args[0] // such as bin/kubeskew, which is not on PATH

@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/framework/matrix"
-	"github.com/kubeskew/kubeskew/suites"
+	_ "github.com/kubeskew/kubeskew/suites" // its specs register themselves
+	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
 const workerCommandName = "internal-worker"
@@ -22,7 +23,7 @@ func workerCommand() *cobra.Command {
 			syscall.CloseOnExec(matrix.EventsFD)
 			// A worker is small and short-lived, and by default spends a seventh of its time collecting garbage.
 			debug.SetGCPercent(250)
-			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), suites.For)
+			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), spec.Run)
 		},
 	}
 }

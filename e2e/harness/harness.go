@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,9 @@ var build = sync.OnceValues(func() (string, error) {
 	if err := os.MkdirAll(filepath.Dir(program), 0o755); err != nil {
 		return "", err
 	}
+	if err := readSources(); err != nil {
+		return "", err
+	}
 	// The tests of several packages may ask at once.
 	lock := flock.New(program + ".lock")
 	if err := lock.Lock(); err != nil {
@@ -38,6 +42,18 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	return program, nil
 })
+
+// readSources keeps go test from using a cached pass after the command has changed. It goes by the files that a test looks at.
+func readSources() error {
+	return filepath.WalkDir(specimens.Checkout, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && slices.Contains([]string{".git", "bin", "dist"}, entry.Name()) && entry.IsDir() {
+			return fs.SkipDir
+		} else if err == nil && slices.Contains([]string{".go", ".yaml", ".json", ".mod", ".html", ".css", ".js"}, filepath.Ext(path)) {
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+}
 
 // Program is the path of kubeskew, built from this checkout.
 func Program(t testing.TB) string {
@@ -106,7 +122,7 @@ func Start(t testing.TB, env []string, args ...string) *Process {
 	p := &Process{}
 	if at := slices.Index(args, "--out"); at >= 0 {
 		p.Dir = args[at+1]
-	} else if args[0] == "run" || args[0] == "compare-builds" {
+	} else if slices.Contains([]string{"run", "compare-builds", "rejudge"}, args[0]) {
 		p.Dir = t.TempDir()
 		args = slices.Concat(args, []string{"--out", p.Dir})
 	}

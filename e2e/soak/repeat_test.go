@@ -38,8 +38,9 @@ func TestRepeats(t *testing.T) {
 					}
 				})
 			}
-			if unsure == results {
-				t.Error("no run had any answer")
+			// A starved machine may cost a few answers, and an idle one none.
+			if unsure > results/20 || unsure > 0 && machine == "idle" {
+				t.Errorf("%d of %d results are inconclusive", unsure, results)
 			}
 			figure(t, "%d runs, %d results, %d inconclusive", runs, results, unsure)
 		})
@@ -66,7 +67,8 @@ func TestStalls(t *testing.T) {
 			running.SendBelow(t, stalled, syscall.SIGSTOP)
 			time.Sleep(8 * time.Second)
 			running.SendBelow(t, stalled, syscall.SIGCONT)
-			figure(t, "%d inconclusive", lateLoss.wantNothingFalse(t, running.Finish(t)))
+			lateLoss.wantRight(t, running.Finish(t))
+			figure(t, "the loss was caught")
 		})
 	}
 }

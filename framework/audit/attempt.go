@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 )
 
@@ -27,7 +27,6 @@ type attempt struct {
 	labels []labels.Set
 	// stored is what the server would have stored, or else there is a refusal.
 	stored  map[string]any
-	changes []diff.Change
 	refusal *refusal
 }
 
@@ -68,30 +67,17 @@ func (t *attempt) answer(stored *unstructured.Unstructured, err error) {
 	}
 	t.stored = stored.Object
 	t.labels = append(t.labels, stored.GetLabels())
-	t.changes = diff.Objects(t.fixture.Object.Object, t.stored, t.kind.ListKeys)
 }
 
 // damage lists what happened to a check's own fields. Additions are what webhooks are for.
-func (t *attempt) damage(check *fixtures.Check) (damage []diff.Change) {
-	part := t.fixture.Parts[slices.IndexFunc(t.fixture.Parts, func(p fixtures.Part) bool { return p.Check == check })]
-	places := slices.Clone(part.Fields)
-	if len(places) == 0 {
-		for _, value := range part.Values {
-			places = append(places, value.Path)
-		}
-	}
-	for _, change := range t.changes {
-		if change.Type != diff.Added && slices.ContainsFunc(places, change.Path.Overlaps) {
-			damage = append(damage, change)
-		}
-	}
-	return damage
+func (t *attempt) damage(check *fixtures.Check) []diff.Change {
+	return judge.Damage(t.kind, t.fixture, check, t.stored)
 }
 
 // harms says that the check's fields were damaged, or the object made invalid.
 func (t *attempt) harms(check *fixtures.Check) bool {
 	if t.refusal != nil {
-		return t.refusal.cause == invalid
+		return t.refusal.cause == judge.Invalid
 	}
 	return len(t.damage(check)) > 0
 }

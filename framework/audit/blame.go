@@ -53,7 +53,7 @@ const (
 // serverStores tells a gate that is off from a webhook's doing. A gate holds for
 // every kind, so a kind that keeps the field shows it on, and one that loses the
 // field with no webhook in the way shows it off.
-func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
+func (j *examiner) serverStores(ctx context.Context, harmed *attempt) storage {
 	gates, off := j.gatesOf(harmed.kind)
 	// Kinds differ in how strictly they are validated, so for a refusal the metrics count most.
 	if harmed.refusal != nil && len(off) > 0 {
@@ -91,19 +91,19 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 	return serverKeeps
 }
 
-func (j *judge) storageIn(kind fixtures.Kind) catalogue.Storage {
+func (j *examiner) storageIn(kind fixtures.Kind) catalogue.Storage {
 	measured, _ := catalogue.CheckNamed(j.check.ID)
 	return measured.StorageIn(kind.Name)
 }
 
 // storedAlike says that one kind can speak for another.
-func (j *judge) storedAlike(kind, other fixtures.Kind) bool {
+func (j *examiner) storedAlike(kind, other fixtures.Kind) bool {
 	return reflect.DeepEqual(j.storageIn(kind), j.storageIn(other))
 }
 
 // gatesOf lists the gates that the check has ever needed in a kind, and those that
 // the server's metrics show to be off. One that they no longer list is on for good.
-func (j *judge) gatesOf(kind fixtures.Kind) (gates, off []string) {
+func (j *examiner) gatesOf(kind fixtures.Kind) (gates, off []string) {
 	gates = j.storageIn(kind).Gates
 	for _, gate := range gates {
 		if on, listed := j.gates[gate]; listed && !on {
@@ -113,7 +113,7 @@ func (j *judge) gatesOf(kind fixtures.Kind) (gates, off []string) {
 	return gates, off
 }
 
-func (j *judge) shownBy(witnesses ...*attempt) storage {
+func (j *examiner) shownBy(witnesses ...*attempt) storage {
 	switch {
 	case slices.ContainsFunc(witnesses, func(w *attempt) bool { return w.keeps(j.check) }):
 		return serverKeeps
@@ -125,7 +125,7 @@ func (j *judge) shownBy(witnesses ...*attempt) storage {
 
 // narrow takes away the labels that select suspects. If the harm stays, one of
 // the rest does it. If it goes, that is only a hint: any webhook may read the label.
-func (j *judge) narrow(ctx context.Context, sent *attempt, r *Result) {
+func (j *examiner) narrow(ctx context.Context, sent *attempt, r *Result) {
 	optIn, suspects := j.OptIn, j.suspects(sent)
 	for _, key := range slices.Sorted(maps.Keys(optIn.Labels)) {
 		fewer := optIn.withoutLabel(key)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -15,7 +16,7 @@ func (a *auditor) judgeAll(ctx context.Context) {
 	checks := append([]*fixtures.Check{fixtures.Plain()}, fixtures.Checks()...)
 	results := make([][]Result, len(checks))
 	each(checks, func(i int, check *fixtures.Check) {
-		j := judge{auditor: a, check: check}
+		j := examiner{auditor: a, check: check}
 		for _, s := range a.surveys {
 			if sent := s.decisive[check]; sent != nil {
 				results[i] = append(results[i], j.result(ctx, sent))
@@ -25,7 +26,7 @@ func (a *auditor) judgeAll(ctx context.Context) {
 	a.report.Results = slices.Concat(results...)
 	for _, s := range a.surveys {
 		for _, clash := range s.clashes {
-			if !clash.refusal.byRule() {
+			if !clash.refusal.cause.IsRule() {
 				a.report.Doubts = append(a.report.Doubts, fmt.Sprintf("A %s with %d checks, from %s on, was refused, though neither half of them was: %s",
 					s.kind.Name, len(clash.checks), clash.checks[0].ID, clash.refusal.message))
 			}
@@ -34,15 +35,15 @@ func (a *auditor) judgeAll(ctx context.Context) {
 	slices.Sort(a.report.Doubts)
 }
 
-// A judge decides what became of one check, in each kind.
-type judge struct {
+// An examiner decides what became of one check, in each kind.
+type examiner struct {
 	*auditor
 	check *fixtures.Check
 	// template is the check in a PodTemplate, once that was needed.
 	template *attempt
 }
 
-func (j *judge) result(ctx context.Context, sent *attempt) Result {
+func (j *examiner) result(ctx context.Context, sent *attempt) Result {
 	r := Result{Check: j.check.ID, Kind: sent.kind.Name, Outcome: result.Pass}
 	if sent.refusal != nil {
 		r.ServerSaid = sent.refusal.message
@@ -56,31 +57,26 @@ func (j *judge) result(ctx context.Context, sent *attempt) Result {
 	default:
 		j.refused(ctx, sent, &r)
 	}
-	if r.Outcome == result.Fail && j.check.On(sent.kind, j.server).NeedsGate {
-		r.Outcome = result.Warn
-	}
-	if r.Outcome == result.Warn && j.Strict {
-		r.Outcome = result.Fail
-	}
+	r.Outcome = judge.Weigh(r.Outcome, j.check.On(sent.kind, j.server).NeedsGate, j.Strict)
 	return r
 }
 
 // isOld says that every library knows the check's fields, so that skew cannot be what harms them.
-func (j *judge) isOld() bool { return j.check.Library == "" && j.check.Value == "" }
+func (j *examiner) isOld() bool { return j.check.Library == "" && j.check.Value == "" }
 
 // refused judges a refusal other than the server's own validation.
-func (j *judge) refused(ctx context.Context, sent *attempt, r *Result) {
+func (j *examiner) refused(ctx context.Context, sent *attempt, r *Result) {
 	no := sent.refusal
 	r.Outcome, r.Message = result.Inconclusive, no.explain()
 	switch {
-	case j.check.Privileged && (no.cause == denied || no.cause == podSecurity || no.cause == policy):
+	case j.check.Privileged && (no.cause == judge.Denied || no.cause == judge.PodSecurity || no.cause == judge.Policy):
 		r.Outcome, r.Message = result.NotApplicable, "it needs privilege, which the cluster declines on purpose"
-	case no.cause == companion && j.isOld():
+	case no.cause == judge.Companion && j.isOld():
 		r.Outcome = result.NotApplicable
-	case no.cause == denied && j.isOld():
+	case no.cause == judge.Denied && j.isOld():
 		r.Outcome, r.Reason, r.Webhook = result.Warn, result.Blocked, no.webhook
 		r.Message = "it refuses fields that every library knows, so perhaps on purpose"
-	case no.byWebhook():
+	case no.cause.IsWebhook():
 		// A webhook that is down, or fails now and then, is not refusing this field.
 		again, control := j.send(ctx, sent.kind, sent.checks, j.OptIn), j.send(ctx, sent.kind, nil, j.OptIn)
 		if control.refusal != nil || again.refusal == nil || again.refusal.cause != no.cause || again.refusal.webhook != no.webhook {
@@ -96,7 +92,7 @@ func (j *judge) refused(ctx context.Context, sent *attempt, r *Result) {
 }
 
 // harmed judges a field that was damaged, or an object that the server found invalid.
-func (j *judge) harmed(ctx context.Context, sent *attempt, r *Result) {
+func (j *examiner) harmed(ctx context.Context, sent *attempt, r *Result) {
 	r.Reason, r.Message = result.Rejected, "the server refuses what is left of the fixture"
 	if sent.refusal == nil {
 		r.Reason, r.Message = result.Changed, "the value was changed"

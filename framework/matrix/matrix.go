@@ -15,11 +15,10 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/suite"
 )
 
 const stopTimeout = 2 * time.Minute
@@ -29,7 +28,7 @@ type Matrix struct {
 	Plan *plan.Plan
 	// Ready is closed once the plan's tool is built. Until then the plan may change.
 	Ready    <-chan struct{}
-	Specs    []suite.Spec // those that the filter selects
+	Selected []result.Identity // the results that each cluster must give
 	Backend  clusters.Backend
 	Versions []clusters.Version
 	Parallel int
@@ -61,7 +60,7 @@ func (m *Matrix) Run(ctx context.Context, into *result.Report) {
 		})
 	}
 	running.Wait()
-	suite.Reconcile(into.Results)
+	judge.AcrossVersions(into.Results)
 }
 
 // Kept is the failed cluster that the plan asked to keep, if any. The caller stops it.
@@ -72,7 +71,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 
 	// A version that is still being fetched or compiled holds no slot.
 	err := m.Backend.Prepare(ctx, version, progress)
-	job := &plan.Job{Version: version, Root: m.Root, Dir: m.Plan.Backend + "-" + suite.Minor(version.Minor)}
+	job := &plan.Job{Version: version, Root: m.Root, Dir: m.Plan.Backend + "-" + plan.Minor(version.Minor)}
 	select {
 	case <-m.Ready:
 		job.Plan = *m.Plan
@@ -80,7 +79,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 		job.Backend, job.Gates, err = m.Plan.Backend, m.Plan.Gates, errInterrupted
 	}
 
-	about := result.Cluster{K8s: suite.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates}
+	about := result.Cluster{K8s: plan.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates}
 	if version.Exact {
 		about.Asked = version.String()
 	}
@@ -108,9 +107,9 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	}
 	about.Error = job.Redact(err.Error())
 	// A tool that lost its cluster, or was cut short, proves nothing either way.
-	results = make([]result.Result, len(m.Specs))
-	for i, spec := range m.Specs {
-		results[i] = spec.Blank(job)
+	results = make([]result.Result, len(m.Selected))
+	for i, identity := range m.Selected {
+		results[i].Identity, results[i].ServerVersion = job.Place(identity), about.ServerVersion
 		results[i].Outcome, results[i].Reason = result.Inconclusive, reason
 		results[i].Message, _, _ = strings.Cut(about.Error, "\n")
 	}
@@ -118,7 +117,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 }
 
 func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cluster, progress clusters.Progress) ([]result.Result, error) {
-	spec := m.clusterSpec(job)
+	spec := ClusterSpec(job)
 	if err := os.MkdirAll(spec.LogDir, 0o755); err != nil {
 		return nil, err
 	}
@@ -133,12 +132,9 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	job.Cluster = cluster.Info()
 	about.ServerVersion, about.Source, about.Digest, about.FeatureGates = job.Cluster.ServerVersion, job.Cluster.Source, job.Cluster.Digest, job.Cluster.Gates
 
-	results, end, err := m.supervise(ctx, job, cluster, progress)
-	if end != nil {
-		about.Notes, about.ToolLog, about.LastRequests = end.Notes, end.ToolLog, end.LastRequests
-	}
-	if err == nil && len(results) != len(m.Specs) {
-		err = fmt.Errorf("the worker gave %d results for %d checks", len(results), len(m.Specs))
+	results, err := supervise(ctx, m.Worker, job, about, cluster.Lost(), progress)
+	if err == nil && len(results) != len(m.Selected) {
+		err = fmt.Errorf("the worker gave %d results for %d checks", len(results), len(m.Selected))
 	}
 
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
@@ -167,8 +163,8 @@ func (m *Matrix) keep(cluster clusters.Cluster) bool {
 	return m.kept == cluster
 }
 
-func (m *Matrix) clusterSpec(job *plan.Job) clusters.Spec {
-	p := job.Profile
+// ClusterSpec asks for the cluster that a job needs.
+func ClusterSpec(job *plan.Job) clusters.Spec {
 	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed, Redact: job.Redact}
 	if job.Gates == plan.AllGates {
 		spec.Gates = fixtures.Gates(job.Version.Minor)
@@ -176,7 +172,7 @@ func (m *Matrix) clusterSpec(job *plan.Job) clusters.Spec {
 	if job.Installed {
 		spec.Images = job.Images()
 	} else {
-		spec.CallsBack = p.Type == profile.Webhook || p.Webhook != nil || len(p.Setup) > 0 && profile.Mentions(p.Profile, "port")
+		spec.CallsBack = job.Profile.MayServeWebhooks()
 	}
 	return spec
 }

@@ -9,9 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -23,34 +23,34 @@ const EventsFD = 3
 // workerGrace is how long an interrupted worker has to stop its tool and clean up.
 const workerGrace = 20 * time.Second
 
-// supervise runs one worker to its end, and returns the results that it got to.
-func (m *Matrix) supervise(ctx context.Context, job *plan.Job, cluster clusters.Cluster, progress clusters.Progress) (results []result.Result, end *ending, err error) {
-	input, err := json.Marshal(job)
+// supervise runs one worker to its end, or until its cluster is lost.
+func supervise(ctx context.Context, command []string, job *plan.Job, about *result.Cluster, lost <-chan error, progress func(string)) (results []result.Result, err error) {
+	input, err := json.Marshal(order{job, *about})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	log, err := os.Create(filepath.Join(job.Root, job.Dir, "worker.log"))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer func() {
 		// Ginkgo's own account matters only if the worker itself went wrong.
-		if log.Close(); err == nil && !panicked(results) {
+		if log.Close(); err == nil && !slices.ContainsFunc(results, func(r result.Result) bool { return r.Reason == result.Harness }) {
 			err = os.Remove(log.Name())
 		}
 	}()
 	events, eventsWriter, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer events.Close()
 
-	cmd := exec.Command(m.Worker[0], m.Worker[1:]...)
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(input), log, log, []*os.File{eventsWriter}
 	worker, err := process.Start(cmd)
 	eventsWriter.Close()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	cause := make(chan error, 1)
@@ -60,40 +60,29 @@ func (m *Matrix) supervise(ctx context.Context, job *plan.Job, cluster clusters.
 			cause <- nil
 		case <-ctx.Done():
 			cause <- errInterrupted
-		case lost := <-cluster.Lost():
-			cause <- fmt.Errorf("the cluster died: %w", lost)
+		case why := <-lost:
+			cause <- fmt.Errorf("the cluster died: %w", why)
 		}
 		worker.Stop(workerGrace)
 	}()
 
-	for decoder := json.NewDecoder(events); ; {
-		var e event
-		if decoder.Decode(&e) != nil {
-			break
-		}
-		switch {
-		case e.Result != nil:
-			results = append(results, *e.Result)
-		case e.End != nil:
-			end = e.End
-		default:
-			progress(e.Progress)
+	var last event
+	for decoder := json.NewDecoder(events); last.End == nil && decoder.Decode(&last) == nil; {
+		if last.End == nil {
+			progress(last.Progress)
 		}
 	}
 	<-worker.Done()
-	if err = <-cause; err == nil && end == nil {
-		err = errors.Join(errors.New("the worker ended early; see worker.log"), worker.Err())
+	switch err := <-cause; {
+	case err != nil:
+		return nil, err
+	case last.End == nil:
+		return nil, errors.Join(errors.New("the worker ended early; see worker.log"), worker.Err())
+	case last.End.Error != "":
+		return nil, errors.New(last.End.Error)
 	}
-	return results, end, err
+	*about = last.End.Cluster
+	return last.End.Results, nil
 }
 
 var errInterrupted = errors.New("the run was interrupted")
-
-func panicked(results []result.Result) bool {
-	for _, r := range results {
-		if r.Reason == result.Harness {
-			return true
-		}
-	}
-	return false
-}

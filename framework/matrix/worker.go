@@ -3,85 +3,57 @@ package matrix
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"sync"
-	"time"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/suite"
-	"github.com/kubeskew/kubeskew/framework/trial"
 )
 
-// Suites picks the suites of a plan.
-type Suites func(*plan.Plan) []suite.Suite
-
-// An event is one line from a worker to the parent.
+// An event is one line from a worker to the parent. The last has End, which shows that the worker finished.
 type event struct {
-	Progress string         `json:"progress,omitempty"`
-	Result   *result.Result `json:"result,omitempty"`
-	// End comes last, and shows that the worker finished.
-	End *ending `json:"end,omitempty"`
+	Progress string  `json:",omitempty"`
+	End      *ending `json:",omitempty"`
 }
 
 type ending struct {
-	Notes        []string
-	ToolLog      string
-	LastRequests []string
+	Cluster result.Cluster
+	Results []result.Result
+	Error   string
 }
 
-const cleanTimeout = time.Minute
+// RunSpecs gives a job's results, and adds to what the report says of its cluster.
+type RunSpecs func(ctx context.Context, job *plan.Job, progress func(string), about *result.Cluster) ([]result.Result, error)
 
-// Work is the whole life of a worker: it reads a job, runs its specs, and streams the results.
-func Work(ctx context.Context, in io.Reader, out io.Writer, suites Suites) error {
+// An order is what the parent sends to a worker.
+type order struct {
+	Job     *plan.Job
+	Cluster result.Cluster
+}
+
+// Work is the whole life of a worker: it reads a job, runs its specs, and sends the results.
+func Work(ctx context.Context, in io.Reader, out io.Writer, run RunSpecs) error {
 	text, err := io.ReadAll(in)
 	if err != nil {
 		return err
 	}
-	var job plan.Job
+	var asked order
 	// Unlike encoding/json, this keeps a manifest's integers whole.
-	if err := kubejson.Unmarshal(text, &job); err != nil {
+	if err := kubejson.Unmarshal(text, &asked); err != nil {
 		return err
 	}
-
 	var turn sync.Mutex
-	var sendErr error
 	encoder := json.NewEncoder(out)
-	send := func(e event) {
+	send := func(e event) error {
 		turn.Lock()
 		defer turn.Unlock()
-		if sendErr == nil {
-			sendErr = encoder.Encode(e)
-		}
+		return encoder.Encode(e)
 	}
-
-	lab := trial.NewLab(&job, func(message string) { send(event{Progress: message}) })
-	var failed, unsure bool
-	suite.Run(ctx, lab, suite.Selected(suite.All(suites(&job.Plan), &job.Plan), &job.Plan), func(r result.Result) {
-		failed, unsure = failed || r.Outcome == result.Fail, unsure || r.Outcome == result.Inconclusive
-		send(event{Result: &r})
-	})
-
-	end := &ending{}
-	for _, session := range lab.Sessions() {
-		if end.Notes == nil {
-			end.Notes = session.Notes()
-		}
-		if unsure && end.ToolLog == "" && end.LastRequests == nil {
-			end.ToolLog, end.LastRequests = job.Redact(session.LogTail()), session.LastRequests()
-		}
+	end := &ending{Cluster: asked.Cluster}
+	if end.Results, err = run(ctx, asked.Job, func(message string) { _ = send(event{Progress: message}) }, &end.Cluster); err != nil {
+		end.Error = err.Error()
 	}
-	var cleanErr error
-	if !job.Keep || !failed && !unsure {
-		cleaning, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanTimeout)
-		defer cancel()
-		if cleanErr = lab.Clean(cleaning); cleanErr != nil {
-			end.Notes = append(end.Notes, "not all was removed from the cluster; try kubeskew clean: "+cleanErr.Error())
-		}
-	}
-	send(event{End: end})
-	return errors.Join(sendErr, cleanErr)
+	return send(event{End: end})
 }

@@ -53,13 +53,7 @@ func (p *Plan) Families() (families []Family) {
 
 // Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
 func (p *Plan) Operations() (operations []string) {
-	switch p.Profile.Type {
-	case profile.Controller, profile.Filter:
-		return []string{""}
-	case profile.Operator:
-		return []string{Create, Update}
-	}
-	for _, operation := range p.Profile.Webhook.Admits() {
+	for _, operation := range p.Profile.Operations() {
 		operations = append(operations, strings.ToLower(operation))
 	}
 	return operations
@@ -75,7 +69,7 @@ func (b *Build) Scenario(family Family) profile.Scenario {
 func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
 	checks := []*fixtures.Check{fixtures.Plain()}
 	for _, check := range fixtures.Checks() {
-		if check != fixtures.Plain() && check.AppliesTo(kind) && (p.Profile.Type != profile.Operator || inPodSpec(check)) {
+		if check != fixtures.Plain() && check.AppliesTo(kind) && (!p.Profile.TakesOnlyPods() || inPodSpec(check)) {
 			checks = append(checks, check)
 		}
 	}
@@ -85,6 +79,15 @@ func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
 		}
 	}
 	return checks
+}
+
+// SelectedChecks lists the field checks, of any kind, that the filter lets run.
+func (p *Plan) SelectedChecks() []*fixtures.Check {
+	checks := fixtures.Checks()
+	for _, own := range p.Own {
+		checks = append(checks, own.Check)
+	}
+	return slices.DeleteFunc(checks, func(check *fixtures.Check) bool { return !p.Checks.Selects(check.ID) })
 }
 
 // inPodSpec: of a fixture, only the pod's spec is sure to reach an operator's child.

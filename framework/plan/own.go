@@ -21,7 +21,7 @@ type Own struct {
 }
 
 // IsOwn says whether a check is one of the user's own fixtures.
-func IsOwn(check *fixtures.Check) bool { return strings.HasPrefix(check.ID, ownPrefix) }
+func IsOwn(checkID string) bool { return strings.HasPrefix(checkID, ownPrefix) }
 
 // AddOwn adds one of the user's own fixtures, and its check.
 func (p *Plan) AddOwn(object *unstructured.Unstructured) {
@@ -36,7 +36,7 @@ func (p *Plan) AddOwn(object *unstructured.Unstructured) {
 
 // Fixture builds the object that carries these checks. One of the user's own comes alone.
 func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fixtures.Check) fixtures.Fixture {
-	if len(checks) != 1 || !IsOwn(checks[0]) {
+	if len(checks) != 1 || !IsOwn(checks[0].ID) {
 		return fixtures.Build(kind, name, namespace, checks)
 	}
 	own := p.Own[slices.IndexFunc(p.Own, func(own Own) bool { return own.Check == checks[0] })]

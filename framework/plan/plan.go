@@ -2,12 +2,14 @@
 package plan
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // The values of --gates.
@@ -51,7 +53,29 @@ type Job struct {
 	Cluster clusters.Info
 	// Root is the report's folder, and Dir this cluster's folder within it.
 	Root, Dir string
+	// Recorded says that the recordings are in that folder already, and there is no cluster.
+	Recorded bool
 }
+
+// K8s is the job's minor version, as reports and profiles write it.
+func (j *Job) K8s() string { return Minor(j.Version.Minor) }
+
+// Place completes the identity of a result with the job's cluster.
+func (j *Job) Place(identity result.Identity) result.Identity {
+	identity.K8s, identity.Backend, identity.Gates = j.K8s(), j.Backend, j.Gates
+	return identity
+}
+
+// Minor gives 1.30 for 30, and "" for 0, which stands for never.
+func Minor(minor int) string {
+	if minor == 0 {
+		return ""
+	}
+	return fmt.Sprintf("1.%d", minor)
+}
+
+// Namespace is that of the fixtures.
+func (p *Plan) Namespace() string { return "kubeskew-" + p.RunID }
 
 // Server is what the catalogue needs to know of the cluster.
 func (j *Job) Server() fixtures.Server {

@@ -41,6 +41,19 @@ func Load(fileOrBuiltIn string, set map[string]string) (*Loaded, error) {
 	return loaded, nil
 }
 
+// ParseSettings reads the values of --set.
+func ParseSettings(settings []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, setting := range settings {
+		name, value, found := strings.Cut(setting, "=")
+		if !found || name == "" {
+			return nil, fmt.Errorf("%q sets nothing: write NAME=VALUE", setting)
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
 // find lets a built-in name win over a file, which is often the tool's own binary.
 func find(source string) (*Loaded, error) {
 	if slices.Contains(profiles.Names(), source) {

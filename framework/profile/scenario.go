@@ -101,8 +101,3 @@ func (s Scenario) steps(at place) iter.Seq2[place, Step] {
 		}
 	}
 }
-
-// TriesOptOut says that the tool is also shown fixtures that have not opted in, which takes one that sees every object.
-func (p *Profile) TriesOptOut(s Scenario) bool {
-	return (p.Type == Webhook || p.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
-}

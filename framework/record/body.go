@@ -1,17 +1,71 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
+// JSON is an object or a patch as text, which takes a tenth of the memory of maps. A tool may send what is no JSON.
+type JSON []byte
+
+// ToJSON encodes what was decoded from JSON or YAML.
+func ToJSON(value any) JSON {
+	text, _ := json.Marshal(value)
+	return text
+}
+
+// Object decodes the text. It is nil unless that is an object.
+func (j JSON) Object() (object map[string]any) {
+	_ = kubejson.Unmarshal(j, &object)
+	return object
+}
+
+func (j JSON) String() string { return string(j) }
+
+// MarshalJSON saves what is neither an object nor a list as a string.
+func (j JSON) MarshalJSON() ([]byte, error) {
+	if json.Valid(j) && !bytes.HasPrefix(bytes.TrimSpace(j), []byte(`"`)) {
+		return j, nil
+	}
+	return json.Marshal(string(j))
+}
+
+// UnmarshalJSON undoes MarshalJSON.
+func (j *JSON) UnmarshalJSON(text []byte) error {
+	var quoted string
+	if text[0] == '"' && json.Unmarshal(text, &quoted) == nil {
+		text = []byte(quoted)
+	}
+	*j = bytes.Clone(text)
+	return nil
+}
+
+// Meta is what tells an object and its revisions apart.
+type Meta struct {
+	Name              string                  `json:"name,omitempty"`
+	GenerateName      string                  `json:"generateName,omitempty"`
+	Namespace         string                  `json:"namespace,omitempty"`
+	ResourceVersion   string                  `json:"resourceVersion,omitempty"`
+	DeletionTimestamp string                  `json:"deletionTimestamp,omitempty"`
+	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences,omitempty"`
+}
+
 // MetaOf reads only the metadata of an object in JSON. What cannot be read is left empty.
-func MetaOf(object []byte) metav1.ObjectMeta {
-	var partial metav1.PartialObjectMetadata
+func MetaOf(object []byte) Meta {
+	var partial struct{ Metadata Meta }
 	_ = json.Unmarshal(object, &partial)
-	return partial.ObjectMeta
+	return partial.Metadata
+}
+
+// VersionNumber orders resource versions, as kube-apiserver numbers them.
+func VersionNumber(resourceVersion string) uint64 {
+	number, _ := strconv.ParseUint(resourceVersion, 10, 64)
+	return number
 }
 
 // SetBody sets Body, and what follows from it. Verb and PatchType must be set.
@@ -32,7 +86,7 @@ func (r *Request) SetBody(body []byte) {
 }
 
 // SetStored takes note of the object that a successful write was answered with.
-func (r *Request) SetStored(stored metav1.ObjectMeta) {
+func (r *Request) SetStored(stored Meta) {
 	if r.Verb == "deletecollection" {
 		return // The answer is a list.
 	}

@@ -23,8 +23,7 @@ func (r Request) Concealed() Request {
 	if !confidential(r.Resource, r.Subresource) {
 		return r
 	}
-	// kubectl keeps a copy of the whole object in an annotation.
-	r.Body, r.Meta.Annotations = nil, nil
+	r.Body = nil
 	// The server quotes a body that it cannot decode, or a patch that it cannot apply.
 	if r.Status != nil && (r.Code == http.StatusBadRequest || r.Code >= http.StatusUnprocessableEntity) {
 		status := *r.Status

@@ -27,7 +27,7 @@ func Gather(dir string, shards []*result.Report, moves []result.Move) error {
 // logs and evidence. It renders each format anew, and leaves all else behind.
 func Copy(dir string, r *result.Report) error {
 	for _, cluster := range r.Clusters {
-		if err := copyTree(r.Folder, cluster.Dir, dir, cluster.Dir); err != nil {
+		if err := CopyCluster(dir, r, &cluster); err != nil {
 			return err
 		}
 	}
@@ -35,6 +35,11 @@ func Copy(dir string, r *result.Report) error {
 		return err
 	}
 	return Save(dir, r)
+}
+
+// CopyCluster copies one cluster's logs, recordings and evidence to dir.
+func CopyCluster(dir string, r *result.Report, cluster *result.Cluster) error {
+	return copyTree(r.Folder, cluster.Dir, dir, cluster.Dir)
 }
 
 func copyProfile(r *result.Report, dir string) error {

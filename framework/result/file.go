@@ -16,6 +16,9 @@ import (
 // FileName is the report's name in its folder.
 const FileName = "report.json"
 
+// EvidenceDir holds the files of findings, in each cluster's folder.
+const EvidenceDir = "evidence"
+
 // MaxFileBytes is the size of the largest report that Read accepts.
 const MaxFileBytes = 256 << 20
 

@@ -80,6 +80,15 @@ type Result struct {
 	// Known says that the baseline lists this failure.
 	Known     bool       `json:"known,omitempty"`
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
+	// Provisional is the failure that this becomes if the tool ran well on another version.
+	Provisional *Provisional `json:"provisional,omitempty"`
+}
+
+// Provisional is how a tool failed to start.
+type Provisional struct {
+	Reason    Reason `json:"reason"`
+	Mechanism string `json:"mechanism"`
+	Remedy    string `json:"remedy,omitempty"`
 }
 
 // Diagnosis explains a failure or a warning.

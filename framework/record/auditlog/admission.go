@@ -34,7 +34,6 @@ type webhookAnnotation struct {
 // admissionsOf returns the calls to the tool's webhooks that one request caused, in their order.
 func (t translator) admissionsOf(request record.Request, annotations map[string]string) []record.Admission {
 	base := record.Admission{
-		Time:        request.Time,
 		Resource:    request.Resource,
 		Subresource: request.Subresource,
 		Namespace:   request.Namespace,
@@ -61,7 +60,7 @@ func (t translator) admissionsOf(request record.Request, annotations map[string]
 		call := base
 		call.Webhook, call.Allowed = called.Webhook, true
 		if json.Unmarshal([]byte(annotations[patchPrefix+position]), &patched) == nil {
-			call.Patch = patched.Patch
+			call.Patch = record.JSON(patched.Patch)
 		}
 		if annotations[failedOpenPrefix+position] != "" {
 			call.Allowed, call.Error = false, failedOpen

@@ -42,7 +42,7 @@ func asJSON(media string, body []byte) []byte {
 }
 
 // storedMeta reads the metadata of a write's answer, whatever its kind.
-func storedMeta(media string, body []byte) metav1.ObjectMeta {
+func storedMeta(media string, body []byte) record.Meta {
 	if media != runtime.ContentTypeProtobuf {
 		return record.MetaOf(asJSON(media, body))
 	}
@@ -50,9 +50,9 @@ func storedMeta(media string, body []byte) metav1.ObjectMeta {
 	var envelope runtime.Unknown
 	var partial metav1.PartialObjectMetadata
 	if _, _, err := protobufCodec.Decode(body, nil, &envelope); err != nil || partial.Unmarshal(envelope.Raw) != nil {
-		return metav1.ObjectMeta{}
+		return record.Meta{}
 	}
-	return partial.ObjectMeta
+	return record.Meta{Name: partial.Name, ResourceVersion: partial.ResourceVersion}
 }
 
 // statusOf makes a Status of any answer to a failed request, plain text included.

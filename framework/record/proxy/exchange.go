@@ -50,6 +50,7 @@ func newExchange(r *http.Request, sink record.Sink, planter *plant.Planter) *exc
 	e := &exchange{
 		Request: record.Request{
 			Time:     time.Now(),
+			Began:    sink.Position(),
 			Method:   r.Method,
 			URL:      r.URL.RequestURI(),
 			DryRun:   r.URL.Query().Has("dryRun"),

@@ -86,6 +86,9 @@ func (s *Sink) Admission(a record.Admission) {
 	s.admissions = append(s.admissions, a)
 }
 
+// Position implements record.Sink.
+func (s *Sink) Position() int { return len(s.Requests()) }
+
 // Requests are those so far.
 func (s *Sink) Requests() []record.Request {
 	s.mutex.Lock()

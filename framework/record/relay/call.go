@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -47,7 +46,6 @@ func newCall(target route, body []byte, planter *plant.Planter) (*call, error) {
 		}
 	}
 	c.Admission = record.Admission{
-		Time:        time.Now(),
 		Webhook:     target.webhook,
 		Validating:  target.validating,
 		Operation:   string(request.Operation),

@@ -10,10 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-)
 
-// BypassLabel keeps an object from the tool's webhooks. That shows what the server stores without them.
-const BypassLabel = "kubeskew.io/bypass"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
 
 const (
 	mutatingKind   = "MutatingWebhookConfiguration"
@@ -49,17 +48,6 @@ func require(selector *metav1.LabelSelector, label string, operator metav1.Label
 	return selector
 }
 
-// Reach says how far a request gets towards a tool's webhooks.
-type Reach int
-
-// The reaches, from least to most.
-const (
-	NoRule     Reach = iota // no rule names the resource and operation
-	Unselected              // a selector leaves the object out
-	Perhaps                 // match conditions decide, which only the server can evaluate
-	Called
-)
-
 // Request is what rules and selectors look at.
 type Request struct {
 	Resource                schema.GroupVersionResource
@@ -68,18 +56,21 @@ type Request struct {
 }
 
 // ReachOf says whether the server will call any of the webhooks for a request.
-func ReachOf(configurations []*Configuration, request Request) Reach {
-	reach := NoRule
+func ReachOf(configurations []*Configuration, request Request) record.Reach {
+	if len(configurations) == 0 {
+		return record.NoWebhook
+	}
+	reach := record.NoRule
 	for _, configuration := range configurations {
 		for _, hook := range configuration.Webhooks {
 			switch {
 			case !slices.ContainsFunc(hook.Rules, request.matches):
 			case !selects(hook.ObjectSelector, request.Labels) || !selects(hook.NamespaceSelector, request.NamespaceLabels):
-				reach = max(reach, Unselected)
+				reach = max(reach, record.Unselected)
 			case len(hook.MatchConditions) > 0:
-				reach = max(reach, Perhaps)
+				reach = max(reach, record.Perhaps)
 			default:
-				return Called
+				return record.Called
 			}
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/wait"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
 
@@ -123,7 +124,7 @@ func (r *Registrar) instrumentInPlace(ctx context.Context, object *unstructured.
 func (r *Registrar) instrument(configuration *Configuration, nowhere admission.WebhookClientConfig) *corev1.ConfigMap {
 	configuration.Webhooks = slices.DeleteFunc(configuration.Webhooks, func(hook admission.MutatingWebhook) bool { return hook.Name == ProbeWebhook })
 	for i, hook := range configuration.Webhooks {
-		configuration.Webhooks[i].ObjectSelector = require(hook.ObjectSelector, BypassLabel, metav1.LabelSelectorOpDoesNotExist)
+		configuration.Webhooks[i].ObjectSelector = require(hook.ObjectSelector, record.BypassLabel, metav1.LabelSelectorOpDoesNotExist)
 	}
 	id := rand.String(12)
 	configuration.Webhooks = append(configuration.Webhooks, admission.MutatingWebhook{
@@ -139,7 +140,7 @@ func (r *Registrar) instrument(configuration *Configuration, nowhere admission.W
 		AdmissionReviewVersions: []string{"v1"},
 	})
 	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
-		Name: "probe", Namespace: r.Namespace, Labels: map[string]string{probeLabel: id, BypassLabel: "true"},
+		Name: "probe", Namespace: r.Namespace, Labels: map[string]string{probeLabel: id, record.BypassLabel: "true"},
 	}}
 }
 

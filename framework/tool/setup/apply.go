@@ -8,14 +8,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -24,11 +23,6 @@ import (
 
 // FieldManager differs from that of fixtures, so that applying a few fields of one keeps the rest.
 const FieldManager = "kubeskew-profile"
-
-const (
-	crdTimeout  = time.Minute
-	crdInterval = 25 * time.Millisecond
-)
 
 var (
 	namespaceKind  = schema.GroupKind{Kind: "Namespace"}
@@ -41,6 +35,8 @@ var (
 type Applier struct {
 	// SkipUnknownKinds makes Apply pass over objects whose kind the server lacks. Set it before use.
 	SkipUnknownKinds bool
+	// REST, if set, lets Apply wait until the kind of a CRD can be watched.
+	REST rest.Interface
 
 	client client.Client
 	runID  string
@@ -241,27 +237,4 @@ func (a *Applier) locked(do func()) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	do()
-}
-
-// awaitServed waits for discovery, which lists a CRD's kind only once it is established.
-func (a *Applier) awaitServed(ctx context.Context, crd *unstructured.Unstructured) error {
-	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
-	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-	versions, _, _ := unstructured.NestedSlice(crd.Object, "spec", "versions")
-	for _, item := range versions {
-		version, _ := item.(map[string]any)
-		name, _ := version["name"].(string)
-		if version["served"] != true {
-			continue
-		}
-		var last error
-		err := wait.PollUntilContextTimeout(ctx, crdInterval, crdTimeout, true, func(context.Context) (bool, error) {
-			_, last = a.client.RESTMapper().RESTMapping(schema.GroupKind{Group: group, Kind: kind}, name)
-			return last == nil, nil
-		})
-		if err != nil {
-			return fmt.Errorf("the server does not serve %s: %w (%w)", identify(crd), last, err)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,115 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/tool"
+)
+
+// A filter reads the fixture's manifest, and writes one that kubeskew then creates.
+type filter struct {
+	controller
+	// The profile's files may name ${input} too, so it has one path, and runs take turns.
+	inputTurn sync.Mutex
+}
+
+func (*filter) place(f *Fixture) error {
+	f.Filtered = true
+	return nil
+}
+
+func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*Fixture) {
+	output := &record.Output{Together: together}
+	var inputs []*unstructured.Unstructured
+	for _, f := range fixtures {
+		input := f.object.DeepCopy()
+		if t.planted {
+			plant.Into(input.Object)
+		}
+		inputs, output.Fixtures = append(inputs, input), append(output.Fixtures, f.Name)
+	}
+	stream, err := d.run(ctx, t, inputs)
+	if err == nil {
+		var documents []*unstructured.Unstructured
+		documents, err = manifest.Decode("the filter's output", bytes.NewReader(stream))
+		output.Unparsable = err != nil
+		for _, document := range documents {
+			output.Documents = append(output.Documents, record.ToJSON(document.Object))
+		}
+	}
+	output.Failure = t.failureOf(err)
+	t.recorder.Add(record.Event{Output: output})
+	t.recorder.advance()
+}
+
+func (d *filter) run(ctx context.Context, t *Tool, inputs []*unstructured.Unstructured) (stream []byte, err error) {
+	p, vars := t.running.Build.Profile, t.running.Host.Vars()
+	var run tool.Exec
+	if run.Stdin, err = manifest.Encode(inputs...); err != nil {
+		return nil, err
+	}
+	if profile.Mentions(p.Profile, "input") {
+		d.inputTurn.Lock()
+		defer d.inputTurn.Unlock()
+		if err := os.WriteFile(fmt.Sprint(vars["input"]), run.Stdin, 0o600); err != nil {
+			return nil, err
+		}
+		run.Stdin = nil
+	}
+	if run.Args, err = profile.Expand(p.Command, vars); err != nil {
+		return nil, err
+	}
+	defer t.takeSlot()()
+	ctx, cancel := context.WithTimeout(ctx, t.job.Timeout)
+	defer cancel()
+	return t.running.Host.Exec(ctx, run)
+}
+
+func (d *filter) present(ctx context.Context, f *Fixture) error {
+	if err := f.storeWithoutTool(ctx, asDryRun); err != nil {
+		return err
+	}
+	if !f.progress().Filtered {
+		d.feed(ctx, f.tool, false, f)
+	}
+	return f.step(ctx, record.ApplyOutput, func(step *record.Step) error {
+		output := &unstructured.Unstructured{}
+		f.tool.recorder.read(func(e *judge.Evidence) { output.Object = e.Output(f.Name) })
+		output.SetNamespace(f.tool.namespace.Name)
+		defer f.tool.takeSlot()()
+		stored, err := f.api(f.Resource).Create(ctx, output, metav1.CreateOptions{})
+		step.Stored = unmanaged(stored)
+		return err
+	})
+}
+
+func (*filter) hasHadItsChance(*Fixture) bool { return true }
+
+func (*filter) describe(f *Fixture, recipe *Recipe) error {
+	p := recipe.job.Profile
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		words = append(words, name+"="+p.Env[name])
+	}
+	if words != nil {
+		words = slices.Insert(words, 0, "env")
+	}
+	words, err := profile.Expand(append(words, p.Command...), f.vars)
+	recipe.commands = [][]string{slices.Concat([]string{"cat", recipe.file, "|"}, words, strings.Fields("| kubectl create --dry-run=server -o yaml -f -"))}
+	return err
+}

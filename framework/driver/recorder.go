@@ -1,0 +1,98 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+const (
+	// writesThatAdvance is how many writes to a fixture count as getting on with it. Some healthy tools never go quiet.
+	writesThatAdvance = 4
+	beatInterval      = 100 * time.Millisecond
+	// What a beat takes beyond this is a stall of the machine or the server, in which the tool could not write.
+	longestBeat = 250 * time.Millisecond
+	// roomForTheEnd is kept free in a recording, for how it ended.
+	roomForTheEnd = 8 << 20
+)
+
+var errFull = fmt.Errorf("the tool did more than a recording can hold, which is %d MiB", record.MaxBytes>>20)
+
+// A recorder keeps the recording, and tells those who wait how far each fixture has got. It is safe for concurrent use.
+type recorder struct {
+	abort context.CancelCauseFunc
+
+	mu        sync.Mutex
+	recording record.Recording
+	size      int
+	evidence  *judge.Evidence
+	// changed has a channel for each fixture that someone waits on, which its next event closes.
+	changed map[string]chan struct{}
+
+	// advanced is when the tool last got somewhere with a fixture. The quiet period
+	// begins then too, on a clock that counts only time in which the server answered.
+	advanced, lastBeat  time.Time
+	counted, quietSince time.Duration
+}
+
+// Add implements launch.Recorder.
+func (r *recorder) Add(event record.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.size += event.Size(); r.size > record.MaxBytes-roomForTheEnd && event.Tool == nil {
+		r.abort(errFull)
+		return
+	}
+	r.recording.Events = append(r.recording.Events, event)
+	name := r.evidence.Add(event)
+	if changed := r.changed[name]; changed != nil {
+		close(changed)
+		delete(r.changed, name)
+	}
+	if w := event.Request; name != "" && w != nil && w.Succeeded() && w.Subresource == "" && r.evidence.WritesPerTrigger(name) <= writesThatAdvance {
+		r.advanced, r.quietSince = time.Now(), r.now()
+	}
+}
+
+// Position implements launch.Recorder.
+func (r *recorder) Position() (position int) {
+	r.read(func(*judge.Evidence) { position = len(r.recording.Events) })
+	return position
+}
+
+func (r *recorder) read(do func(*judge.Evidence)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	do(r.evidence)
+}
+
+// follow gives a fixture's progress, and a channel that is closed when that may have changed.
+func (r *recorder) follow(name string) (judge.Progress, <-chan struct{}) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.changed[name] == nil {
+		r.changed[name] = make(chan struct{})
+	}
+	return r.evidence.Progress(name), r.changed[name]
+}
+
+func (r *recorder) now() time.Duration { return r.counted + min(time.Since(r.lastBeat), longestBeat) }
+
+func (r *recorder) beat() {
+	r.read(func(*judge.Evidence) { r.counted, r.lastBeat = r.now(), time.Now() })
+}
+
+// advance begins the quiet period and the timeout anew, for all fixtures.
+func (r *recorder) advance() {
+	r.read(func(*judge.Evidence) { r.advanced, r.quietSince = time.Now(), r.now() })
+}
+
+// sinceAdvance gives the time since then, by the wall and by the quiet clock.
+func (r *recorder) sinceAdvance() (idle, quiet time.Duration) {
+	r.read(func(*judge.Evidence) { idle, quiet = time.Since(r.advanced), r.now()-r.quietSince })
+	return idle, quiet
+}

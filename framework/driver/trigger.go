@@ -1,0 +1,131 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// The waits before a trigger is repeated. Once a control has passed the tool is
+// known to be listening, and a repeat would mostly add to its queue.
+const (
+	firstRepeat     = 150 * time.Millisecond
+	firstPackRepeat = 2 * time.Second
+	longestRepeat   = 4 * time.Second
+)
+
+// Patch edits the fixture as its owner would, like a profile's patch step. What it sets is not held against the tool.
+func (f *Fixture) Patch(ctx context.Context, merge profile.Object) error {
+	return f.run(ctx, record.Write, profile.Step{Patch: &profile.Patch{Merge: merge}})
+}
+
+// Trigger runs the profile's trigger, with a new value of ${attempt}.
+func (f *Fixture) Trigger(ctx context.Context) error { return f.trigger(ctx, f.scenario.Trigger) }
+
+func (f *Fixture) trigger(ctx context.Context, steps []profile.Step) error {
+	if f.attempt++; f.attempt > 1 {
+		f.mark(record.Retriggered, "")
+	}
+	f.vars["attempt"] = strconv.Itoa(f.attempt)
+	return f.run(ctx, record.Write, steps...)
+}
+
+// repeatTrigger repeats the steps that use ${attempt} until the tool's first write.
+// One that met a conflict or a busy server does not count: the tool may have given up on it.
+func (f *Fixture) repeatTrigger(ctx context.Context) error {
+	delay := firstRepeat
+	if len(f.checks) > 0 {
+		delay = firstPackRepeat
+	}
+	for steps := f.repeatable(); len(steps) > 0; {
+		pause(ctx, delay)
+		if now := f.progress(); now.Wrote && !now.MayRetry || now.Acted || now.Gone || ctx.Err() != nil {
+			break
+		}
+		if idle, _ := f.tool.recorder.sinceAdvance(); len(f.checks) > 0 && idle < delay {
+			continue
+		}
+		if err := f.trigger(ctx, steps); err != nil {
+			return err
+		}
+		delay = min(delay*3/2, longestRepeat)
+	}
+	return nil
+}
+
+func (f *Fixture) repeatable() []profile.Step {
+	return slices.DeleteFunc(slices.Clone(f.scenario.Trigger), func(step profile.Step) bool { return !profile.Mentions(step, "attempt") })
+}
+
+// run carries out steps of the profile.
+func (f *Fixture) run(ctx context.Context, action record.Action, steps ...profile.Step) error {
+	for _, step := range steps {
+		action, key := action, "trigger"
+		if action == record.Prepare {
+			key = "given"
+		} else if step.Exec != nil && f.tool.running.OneShot() {
+			action = record.RunTool
+		}
+		err := f.step(ctx, action, func(recorded *record.Step) error {
+			err := f.runOne(ctx, step, recorded)
+			if err != nil && action != record.RunTool {
+				err = fmt.Errorf("%s: %w", key, err)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *record.Step) error {
+	t := f.tool
+	if profile.Mentions(step, "fixture") {
+		stored, err := f.api(f.Resource).Get(ctx, f.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		f.vars["fixture"] = stored.Object
+	}
+	step, err := profile.Expand(step, f.vars)
+	if err == nil && step.Patch != nil {
+		err = t.namespace.MayPatch(ctx, step.Patch.Target)
+	}
+	if err != nil {
+		return err
+	}
+	if step.Exec != nil {
+		defer t.takeSlot()()
+	}
+	// A wait lasts as long as the fixture is followed.
+	if step.WaitFor == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, t.job.Timeout)
+		defer cancel()
+	} else {
+		f.mark(record.Waiting, strings.TrimSpace(step.WaitFor.Kind+" "+step.WaitFor.Path))
+	}
+	written, err := t.running.Steps.Run(ctx, step, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.Name})
+	if err != nil {
+		return errors.Join(err, ctx.Err())
+	}
+	if step.WaitFor != nil {
+		f.mark(record.Waiting, "")
+		t.recorder.advance()
+	}
+	if object := written.Object; object != nil && object.GetName() == f.Name && object.GetKind() == f.Kind {
+		f.noteWrite(recorded, object, written.Asked)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+)
+
+// A webhook meets the fixture in admission, as it is created or updated.
+type webhook struct{ controller }
+
+func (webhook) place(f *Fixture) error {
+	webhooks := f.tool.running.Webhooks
+	f.Validated = !slices.ContainsFunc(webhooks, func(c *hooks.Configuration) bool { return !c.Validating() })
+	f.Reach = hooks.ReachOf(webhooks, hooks.Request{
+		Resource: f.Resource, Operation: admission.OperationType(strings.ToUpper(f.Family.Operation)),
+		Labels: f.object.GetLabels(), NamespaceLabels: f.tool.namespaceLabels,
+	})
+	return nil
+}
+
+func (webhook) present(ctx context.Context, f *Fixture) error {
+	if f.Family.Operation != plan.Update {
+		return f.createThroughTool(ctx)
+	}
+	if err := f.storeWithoutTool(ctx, forReal); err != nil {
+		return err
+	}
+	// Dropping the bypass label is an update that every kind allows.
+	patch := map[string]any{}
+	fieldpath.Set(patch, bypassPath, nil)
+	return f.patch(ctx, types.MergePatchType, patch, nil)
+}
+
+func (webhook) hasHadItsChance(f *Fixture) bool {
+	return len(f.scenario.Children)+len(f.scenario.ActedWhen) == 0 || f.Family.OptedOut
+}
+
+func (webhook) describe(f *Fixture, recipe *Recipe) error {
+	if f.Family.Operation == plan.Update {
+		recipe.remarks = append(recipe.remarks, "Apply the file before the webhook is registered, and annotate after.")
+		recipe.commands = append(recipe.commands, []string{"kubectl", "annotate", f.Kind, f.Name, "updated=true"})
+	}
+	return nil
+}

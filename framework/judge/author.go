@@ -1,0 +1,188 @@
+package judge
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+)
+
+// A write is a request by the tool that concerns a fixture or its child. at is its position in the recording.
+type write struct {
+	*record.Request
+	history *history
+	at      int
+}
+
+// An admission is a call to the tool's webhook about a fixture.
+type admission struct {
+	*record.Admission
+	at int
+	// patched has the places that its patch changes, with [*] for every index.
+	patched fieldpath.Tree[bool]
+	patches bool
+}
+
+func newAdmission(recorded *record.Admission, at int) *admission {
+	a := &admission{Admission: recorded, at: at}
+	for _, op := range replay.Operations(recorded.Patch) {
+		if a.patches = true; op.Op != "test" {
+			a.patched.Add(op.Path, true)
+		}
+	}
+	return a
+}
+
+type ownStep struct{ began, at int }
+
+func (f *fixture) addWrite(w *write) {
+	f.writes = append(f.writes, w)
+	if h := w.history; w.Succeeded() {
+		if h.answered == nil {
+			h.answered = map[string][]*write{}
+		}
+		h.answered[w.ResourceVersion] = append(h.answered[w.ResourceVersion], w)
+	}
+}
+
+// writeOf finds the tool's write that made a revision, or returns nil. A write
+// that changes nothing is answered with the revision that was there, which is someone else's.
+func (f *fixture) writeOf(h *history, index int) *write {
+	rev := h.revisions[index]
+	own, contested := f.ownSteps[rev.version]
+	contested = contested && own.began <= rev.at
+	for _, w := range h.answered[rev.version] {
+		if w.Began > rev.at || w.Meta.ResourceVersion == rev.version || contested && own.at < w.at {
+			continue
+		}
+		// The audit log does not tell when a request began, in terms that compare with ours.
+		if (contested || f.evidence.Installed) && changesNothing(h, index, w) {
+			continue
+		}
+		return w
+	}
+	return nil
+}
+
+// changesNothing says that a write, made to the revision before this one, would have left it as it was.
+func changesNothing(h *history, index int, w *write) bool {
+	if w.Verb == "create" || w.PatchType == types.ApplyPatchType {
+		return false // what an apply removes is not in its body
+	}
+	before := h.object(index - 1)
+	wanted, err := replay.Request(before, w.Request)
+	return before == nil || err == nil && w.PatchType != "" && diff.Equal(before, wanted)
+}
+
+// A source is where, and by which request, something happened.
+type source struct {
+	history   *history
+	write     *write
+	admission *admission
+}
+
+func (s source) in(stages ...stage) bool {
+	return s.history != nil && slices.Contains(stages, s.history.stage)
+}
+
+// An author is how the tool had a hand in a change.
+type author struct {
+	source
+	isTool bool
+	// direct is false for a side effect, such as a default that follows from a webhook's patch.
+	direct bool
+}
+
+// authorsOf tells, of each change in a revision, whether it is the tool's doing.
+func (f *fixture) authorsOf(h *history, index int) func(change) author {
+	w := f.writeOf(h, index)
+	_, ours := f.ownSteps[h.revisions[index].version]
+	return func(c change) author {
+		by := author{source: source{history: h, write: w}}
+		if by.in(inOutput, inReadBack) {
+			by.isTool, by.direct = true, h.stage == inOutput
+			return by
+		}
+		if h.stage != inChild {
+			by.admission, by.direct = f.admissionOf(h, c.Path)
+		}
+		if w != nil && !by.direct {
+			by.admission, by.direct = nil, true
+		}
+		// What the tool's CRD prunes from our own write is the tool's doing too.
+		by.isTool = by.direct || ours && (by.admission != nil || h.stage == inResource)
+		return by
+	}
+}
+
+// admissionOf finds the first patch that touches a path, or else the last of any.
+func (f *fixture) admissionOf(h *history, path fieldpath.Path) (last *admission, direct bool) {
+	generic := path.Generic()
+	if h.stage == inResource {
+		generic, _ = generic.Rebase(f.kind.PodSpec(), f.PodSpec.Generic())
+	}
+	for _, a := range f.admissions {
+		if len(a.patched.Overlapping(generic)) > 0 {
+			return a, true
+		}
+		if a.patches {
+			last = a
+		}
+	}
+	return last, false
+}
+
+// An attempt is an accepted write of the tool's: the object that it wanted, and what was stored.
+type attempt struct {
+	source
+	wanted, stored map[string]any
+}
+
+// attempts replays the tool's writes, admission patches and output on what the tool had read.
+func (f *fixture) attempts() (all []attempt) {
+	if f.baseline == nil {
+		return nil
+	}
+	if f.readBack != nil {
+		return []attempt{{source{history: f.self}, f.output.documents[0].Object(), f.readBack.latest()}}
+	}
+	for _, w := range f.writes {
+		h := w.history
+		index, seen := h.indexOf[w.ResourceVersion]
+		// Of a write that is repeated to no effect, the first two tell all.
+		if !seen || w.Subresource != "" || !w.Succeeded() || slices.Index(h.answered[w.ResourceVersion], w) > 2 {
+			continue
+		}
+		base := index
+		if f.writeOf(h, index) == w {
+			base--
+		}
+		if wanted, err := replay.Request(f.asShown(h.object(base)), w.Request); err == nil {
+			all = append(all, attempt{source{history: h, write: w}, wanted, h.object(index)})
+		}
+	}
+	for _, a := range f.admissions {
+		if a.Allowed && a.Error == "" && len(f.self.revisions) > 0 {
+			if wanted, err := replay.Admission(f.baseline.Object, a.Admission); err == nil {
+				all = append(all, attempt{source{history: f.self, admission: a}, wanted, f.self.latest()})
+			}
+		}
+	}
+	return all
+}
+
+// asShown is an object as the tool read it.
+func (f *fixture) asShown(object map[string]any) map[string]any {
+	if !f.evidence.Planted || object == nil {
+		return object
+	}
+	object = runtime.DeepCopyJSON(object)
+	plant.Into(object)
+	return object
+}

@@ -1,0 +1,140 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// A partIndex finds the checks of a fixture by path.
+type partIndex struct {
+	values, fields fieldpath.Tree[*record.Part]
+	// depths has the length of each part's fields.
+	depths map[*record.Part]*fieldpath.Tree[int]
+}
+
+func (f *fixture) index() *partIndex {
+	if f.parts != nil {
+		return f.parts
+	}
+	f.parts = &partIndex{depths: map[*record.Part]*fieldpath.Tree[int]{}}
+	for i := range f.Parts {
+		part, depths := &f.Parts[i], &fieldpath.Tree[int]{}
+		f.parts.depths[part] = depths
+		for _, path := range part.Values {
+			f.parts.values.Add(path, part)
+		}
+		for _, path := range part.Fields {
+			f.parts.fields.Add(path, part)
+			depths.Add(path, len(path))
+		}
+	}
+	return f.parts
+}
+
+// fieldOver is the deepest of a part's fields that a path lies in.
+func (f *fixture) fieldOver(part *record.Part, path fieldpath.Path) fieldpath.Path {
+	return path[:slices.Max(append(f.index().depths[part].Above(path), 0))]
+}
+
+// partsAt finds the checks that answer for a path: those that are about it,
+// else those that put it there. None means the plain base of the fixture.
+func (f *fixture) partsAt(path fieldpath.Path) []*record.Part {
+	put, concerned := f.index().values.Overlapping(path), f.index().fields.Overlapping(path)
+	about := slices.DeleteFunc(slices.Clone(put), func(part *record.Part) bool { return !slices.Contains(concerned, part) })
+	switch above := f.index().fields.Above(path); {
+	case len(about) > 0:
+		return about
+	case len(put) > 0:
+		return put
+	case len(above) > 0 && f.manifest.Get(path) == nil:
+		// A default that the server put inside a check's field.
+		return []*record.Part{slices.MaxFunc(above, func(a, b *record.Part) int { return len(f.fieldOver(a, path)) - len(f.fieldOver(b, path)) })}
+	}
+	return nil
+}
+
+// Damage is a value that the tool removed or changed, and had no leave to.
+type damage struct {
+	diff.Change
+	source
+	// beside are the values that the same write added.
+	beside []diff.Change
+}
+
+var annotations = fieldpath.Fields("metadata", "annotations")
+
+// harm sorts the changes of one revision by the check that they hurt; the plain check stands for the base.
+func (f *fixture) harm(h *history, changes []change, each func(check string, c change, d damage)) {
+	var added []diff.Change
+	var lostSent, lostChecked bool
+	for _, c := range changes {
+		if c.Type == diff.Added {
+			added = append(added, c.Change)
+		} else if c.Type == diff.Removed && !c.owned && !f.weAsked(c) {
+			lostSent, lostChecked = lostSent || f.sent(c.Path), lostChecked || len(f.partsAt(c.Path)) > 0
+		}
+	}
+	// A filter's profile that says how to opt out promises that nothing at all changes.
+	untouchable := f.Filtered && f.Family.OptedOut && len(f.scenario.OptOut) > 0
+	for _, c := range changes {
+		if f.weAsked(c) || c.Type == diff.Added && (!untouchable || h.stage != inReadBack) {
+			continue
+		}
+		// The server derives some annotations from fields, as from a Pod's AppArmor profile. The field's check answers for them.
+		if c.Type == diff.Removed && lostSent && c.Path.HasPrefix(annotations) && !f.sent(c.Path) {
+			continue
+		}
+		owned, d, parts := c.owned && !untouchable, damage{Change: *c.whole, beside: added}, f.partsAt(c.Path)
+		if len(parts) == 0 && !owned {
+			// So it does for a value of the server's that went with it, such as a default beneath it.
+			followsLoss := c.Type == diff.Removed && f.manifest.Get(c.Path) == nil && (lostChecked || len(f.partsAt(c.whole.Path)) > 0)
+			if !followsLoss {
+				each(plain, c, d)
+			}
+		}
+		for _, part := range parts {
+			// Owning a parent does not excuse losing a field beneath it; only naming that field does.
+			field, clipped := f.fieldOver(part, c.Path), d
+			if owned && (c.Type != diff.Removed || c.named >= len(field)) {
+				continue
+			}
+			if c.Type == diff.Removed && len(field) > len(c.whole.Path) {
+				clipped.Path, clipped.Before = field, f.baseline.Get(field)
+			}
+			each(part.Check, c, clipped)
+		}
+	}
+}
+
+// A damageList has each path once for each check.
+type damageList struct {
+	of   map[string][]damage
+	seen map[[2]string]bool
+}
+
+func (l *damageList) add(check string, d damage) {
+	if l.of == nil {
+		l.of, l.seen = map[string][]damage{}, map[[2]string]bool{}
+	}
+	if key := [2]string{check, d.Path.String()}; !l.seen[key] {
+		l.of[check], l.seen[key] = append(l.of[check], d), true
+	}
+}
+
+// Damage lists what a stored object lacks, or has otherwise, of one check's values. Additions are no damage.
+func Damage(kind fixtures.Kind, sent fixtures.Fixture, check *fixtures.Check, stored map[string]any) []diff.Change {
+	part := sent.Parts[slices.IndexFunc(sent.Parts, func(part fixtures.Part) bool { return part.Check == check })]
+	places := part.Fields
+	if len(places) == 0 {
+		for _, value := range part.Values {
+			places = append(places, value.Path)
+		}
+	}
+	return slices.DeleteFunc(diff.Objects(sent.Object.Object, stored, kind.ListKeys), func(c diff.Change) bool {
+		return c.Type == diff.Added || !slices.ContainsFunc(places, c.Path.Overlaps)
+	})
+}

@@ -1,0 +1,133 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// A change is one leaf of a difference.
+type change struct {
+	diff.Change
+	key string
+	// whole is the topmost change, of which this is a leaf.
+	whole *diff.Change
+	// owned says that the leaf lies on an owned path, and named how many of its steps that spells out.
+	owned bool
+	named int
+}
+
+var bypassPath = fieldpath.Fields("metadata", "labels", record.BypassLabel)
+
+// compare lists how an object of this history differs from what it would be without the tool.
+func (f *fixture) compare(h *history, object map[string]any) (changes []change) {
+	before, after := f.views(h, object)
+	wholes := diff.Objects(before, after, f.kind.ListKeys)
+	if len(wholes) == 0 {
+		return nil
+	}
+	ownedBefore, ownedAfter, storedAlike := f.ownedIn(before), f.ownedIn(after), f.storedAlike(h)
+	for i := range wholes {
+		whole, owned := &wholes[i], ownedBefore
+		if whole.Type == diff.Added {
+			owned = ownedAfter
+		} else if (h.stage == inChild || h.stage == inReadBack) && !f.sent(whole.Path) || storedAlike(whole.Path) {
+			// Outside the fixture itself, the tool may well choose what was left to the server's default.
+			continue
+		}
+		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
+			c := change{Change: leaf, key: leaf.Path.String(), whole: whole}
+			if named := owned.Above(leaf.Path); len(named) > 0 {
+				c.owned, c.named = true, slices.Max(named)
+			}
+			if !leaf.Path.HasPrefix(bypassPath) {
+				changes = append(changes, c)
+			}
+		}
+	}
+	return changes
+}
+
+// ownedIn has, for each owned place of an object, the number of steps that its pattern spells out.
+func (f *fixture) ownedIn(object map[string]any) *fieldpath.Tree[int] {
+	var owned fieldpath.Tree[int]
+	for _, pattern := range f.owns {
+		// A wildcard at the end names no field.
+		named := len(pattern)
+		for named > 0 && strings.Contains(pattern[named-1].Name, "*") {
+			named--
+		}
+		for _, match := range fieldpath.Find(object, pattern, f.kind.ListKeys) {
+			owned.Add(match.Path, named)
+		}
+	}
+	return &owned
+}
+
+// sent says whether the fixture has a value at a path, as opposed to the server's default. A list's second key may be one.
+func (f *fixture) sent(path fieldpath.Path) bool {
+	path = slices.Clone(path)
+	for i := range path {
+		path[i].Keys = path[i].Keys[:min(1, len(path[i].Keys))]
+	}
+	return f.manifest.Get(path) != nil
+}
+
+// storedAlike tells where the server makes the same of a filter's output as of its input, as of 0.5 and 500m.
+func (f *fixture) storedAlike(h *history) func(fieldpath.Path) bool {
+	if h.stage != inOutput || f.readBack == nil {
+		return func(fieldpath.Path) bool { return false }
+	}
+	stored := fieldpath.Finder{Object: f.readBack.latest()}
+	return func(path fieldpath.Path) bool { return diff.Equal(f.baseline.Get(path), stored.Get(path)) }
+}
+
+// views gives the two sides of a comparison, both in the shape of the fixture's kind.
+func (f *fixture) views(h *history, object map[string]any) (before, after map[string]any) {
+	switch h.stage {
+	case inOutput:
+		return f.manifest.Object, object
+	case inResource:
+		here := f.kind.PodSpec()
+		return excerpt(f.manifest.Object, here, here), excerpt(object, f.PodSpec, here)
+	case inChild:
+		if h.kind.HasPod != f.kind.HasPod {
+			return nil, nil // such as the Service beside an operator's StatefulSet
+		}
+		here, there := f.shared(h.kind)
+		return excerpt(f.baseline.Object, here, here), excerpt(object, there, here)
+	}
+	return f.baseline.Object, object
+}
+
+// shared is the part that a child takes from the fixture: where it lies in each.
+func (f *fixture) shared(child fixtures.Kind) (here, there fieldpath.Path) {
+	spec := fieldpath.Fields("spec")
+	switch {
+	case len(f.kind.JobPath) > 0 && child.HasJob && len(child.JobPath) == 0:
+		return f.kind.JobPath.With(spec...), spec
+	case !f.kind.HasPod:
+		return spec, spec
+	}
+	return f.kind.PodSpec(), child.PodSpec()
+}
+
+// excerpt makes an object that has, at to, what object has at from. It keeps
+// the UID, by which the diff knows that the server assigned some values anew.
+func excerpt(object map[string]any, from, to fieldpath.Path) map[string]any {
+	uid := fieldpath.Fields("metadata", "uid")
+	view := map[string]any{}
+	fieldpath.Set(view, uid, fieldpath.Get(object, uid))
+	fieldpath.Set(view, to, fieldpath.Get(object, from))
+	return view
+}
+
+// isEmpty: a typed round trip leaves such values behind without meaning to.
+func isEmpty(value any) bool {
+	fields, isMap := value.(map[string]any)
+	return value == nil || isMap && len(fields) == 0
+}

@@ -1,0 +1,151 @@
+package judge
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func exited(q *inquiry) *Finding {
+	if q.crash == nil {
+		return nil
+	}
+	found := q.explainConduct(result.Crashed, ofComplaint(q.crash.Log), q.crash.Cause+"\n"+q.crash.Log, nil, source{})
+	if q.Acted() {
+		return found
+	}
+	// It may be the profile that is wrong. Only the other versions can tell.
+	unsure := neverActed("%s", found.Message)
+	unsure.Provisional = &result.Provisional{Reason: found.Reason, Mechanism: found.Mechanism, Remedy: found.Diagnosis.Remedy}
+	return unsure
+}
+
+// A use is how a tool fared with one version of a resource.
+type use struct {
+	first  *record.Request
+	served bool
+}
+
+func (e *Evidence) countUse(request *record.Request) {
+	if e.uses[request.Resource] == nil {
+		e.uses[request.Resource] = &use{first: request}
+	}
+	if request.Succeeded() {
+		e.uses[request.Resource].served = true
+	}
+}
+
+func usesRemovedAPI(q *inquiry) *Finding {
+	resources := slices.SortedFunc(maps.Keys(q.uses), func(a, b schema.GroupVersionResource) int { return strings.Compare(a.String(), b.String()) })
+	var gone, going []schema.GroupVersionResource
+	for _, resource := range resources {
+		fallsBack := func(other schema.GroupVersionResource) bool {
+			return q.uses[other].served && other.Resource == resource.Resource
+		}
+		switch removal, removed := catalogue.RemovedAPI(resource); {
+		case !removed:
+		case removal.Minor > q.job.Version.Minor || q.uses[resource].served:
+			going = append(going, resource)
+		case !slices.ContainsFunc(resources, fallsBack):
+			gone = append(gone, resource)
+		}
+	}
+	outcome := result.Fail
+	if len(gone) == 0 {
+		gone, outcome = going, result.Warn
+	}
+	if len(gone) == 0 {
+		return nil
+	}
+	removal, _ := catalogue.RemovedAPI(gone[0])
+	message := fmt.Sprintf("the tool asks for %s of %s, which Kubernetes 1.%d removes", gone[0].Resource, gone[0].GroupVersion(), removal.Minor)
+	found := q.explainConduct(result.Removed, removedAPI, message, nil, source{})
+	found.Outcome, found.Diagnosis.Request, found.Diagnosis.Remedy = outcome, q.uses[gone[0]].first.Summary(), "It has no replacement."
+	if removal.Replacement != "" {
+		found.Diagnosis.Remedy = "Use " + removal.Replacement + "."
+	}
+	// A baseline goes by the paths, and must not cover a further API.
+	for _, resource := range gone {
+		found.Paths = append(found.Paths, resource.GroupVersion().String()+"/"+resource.Resource)
+	}
+	slices.Sort(found.Paths)
+	return found
+}
+
+// A premature is a field that the tool wrote and this server does not have.
+type premature struct {
+	damage
+	field catalogue.Field
+	kind  string
+	// refusal is the server's answer; without one, it silently dropped the field.
+	refusal *refusal
+}
+
+// writesTooNewField looks in every refused write, and in the tool's writes to the controls.
+func writesTooNewField(q *inquiry) *Finding {
+	var refused, dropped []premature
+	for _, f := range q.fixtures {
+		if r := f.judge().refusal; r != nil && !r.blameless {
+			refused = append(refused, f.prematures(attempt{source: r.source, wanted: f.intent(r)}, r)...)
+		}
+		if f.isControl() {
+			for _, a := range f.attempts() {
+				dropped = append(dropped, f.prematures(a, nil)...)
+			}
+		}
+	}
+	all := append(refused, dropped...)
+	if len(all) == 0 {
+		return nil
+	}
+	first := all[0]
+	reason, message := result.Dropped, "the tool sets a field that this server lacks, and the server silently drops it"
+	if first.refusal != nil {
+		reason, message = result.Rejected, first.refusal.message
+	}
+	if first.field.Since != 0 {
+		message += fmt.Sprintf("\nServers have the field by default from 1.%d.", first.field.Since)
+	}
+	found := q.explainConduct(reason, newFieldOldServer, message, []damage{first.damage}, first.source)
+	for _, other := range all {
+		if path := other.Path.String(); other.kind == first.kind && !slices.Contains(found.Paths, path) {
+			found.Paths = append(found.Paths, path)
+		}
+	}
+	return found
+}
+
+func (f *fixture) prematures(a attempt, r *refusal) (all []premature) {
+	if a.wanted == nil || a.in(inResource) {
+		return nil
+	}
+	_, wanted := f.views(a.history, a.wanted)
+	_, stored := f.views(a.history, a.stored)
+	for _, c := range f.compare(a.history, a.wanted) {
+		if c.Type != diff.Added || isEmpty(c.After) || c.After == "" || c.After == false || c.After == int64(0) {
+			continue
+		}
+		for depth := 1; depth <= len(c.Path); depth++ {
+			path := c.Path[:depth]
+			field, known := f.kind.Field(path)
+			if !known || f.evidence.serverHas(field) {
+				continue
+			}
+			if r != nil || fieldpath.Get(stored, path) == nil {
+				added := diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(wanted, path)}
+				all = append(all, premature{damage{Change: added, source: a.source}, field, f.kind.Name, r})
+			}
+			break
+		}
+	}
+	return all
+}

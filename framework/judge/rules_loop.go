@@ -1,0 +1,90 @@
+package judge
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A loop is the same futile write this often, over this long. A burst at start-up is none.
+const (
+	loopRepeats = 5
+	loopSpan    = 3 * time.Second
+)
+
+// A loop is a write that the server takes, and that changes nothing, again and again.
+type loop struct {
+	write *write
+	// unkept is how the write differs from what stays stored.
+	unkept  []damage
+	repeats int
+	span    time.Duration
+}
+
+func (l loop) proven() bool { return l.repeats >= loopRepeats && l.span >= loopSpan }
+
+func loops(q *inquiry) *Finding {
+	for _, f := range q.fixtures {
+		if l := f.longestLoop(); l.proven() {
+			const message = "the tool sends the same write again and again, and it changes nothing"
+			return q.explainConduct(result.Looping, writeLoop, message, l.unkept, source{write: l.write})
+		}
+	}
+	return nil
+}
+
+// longestLoop leaves out subresources: a status heartbeat is no loop.
+func (f *fixture) longestLoop() (longest loop) {
+	runs := map[string]*loop{}
+	for _, w := range f.writes {
+		if w.Subresource != "" || w.Verb == "create" || !w.Succeeded() || len(w.history.answered[w.ResourceVersion]) < 2 {
+			continue
+		}
+		// A write that changes nothing leaves the resource version as it was, so any change starts a new count.
+		key := w.Method + w.URL + w.ResourceVersion + string(w.Body)
+		run := runs[key]
+		if run == nil {
+			runs[key] = &loop{write: w, repeats: 1}
+			continue
+		}
+		if run.repeats, run.span = run.repeats+1, w.Time.Sub(run.write.Time); run.repeats == 2 {
+			run.unkept = unkept(w)
+		}
+		if run.repeats > longest.repeats && (len(run.unkept) > 0 || patchesList(w)) {
+			longest = *run
+		}
+	}
+	return longest
+}
+
+func unkept(w *write) (all []damage) {
+	index, seen := w.history.indexOf[w.ResourceVersion]
+	if !seen {
+		return nil
+	}
+	stored := w.history.object(index)
+	wanted, err := replay.Request(stored, w.Request)
+	if err != nil {
+		return nil
+	}
+	for _, c := range diff.Objects(stored, wanted, w.history.kind.ListKeys) {
+		all = append(all, damage{Change: c})
+	}
+	return slices.DeleteFunc(all, func(d damage) bool {
+		return isEmpty(d.Before) && isEmpty(d.After) || len(d.Path) == 1 && d.Path[0].Name != "spec" // protobuf has no kind
+	})
+}
+
+var listOfObjects = regexp.MustCompile(`\[\s*\{`)
+
+// patchesList spots a fight with the defaults that the server puts into list items.
+// Stating a label again is harmless, and so is applying the same fields.
+func patchesList(w *write) bool {
+	return w.PatchType == types.StrategicMergePatchType && listOfObjects.Match(w.Body)
+}

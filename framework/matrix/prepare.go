@@ -1,0 +1,109 @@
+package matrix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/clusters/owner"
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/tool"
+	"github.com/kubeskew/kubeskew/framework/tool/artifact"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
+)
+
+// ErrMachine marks an error of Prepare that is no fault of the user's input.
+var ErrMachine = errors.New("unpacking the profile")
+
+// Prepared is a plan whose tool can run here.
+type Prepared struct {
+	Plan plan.Plan
+	// Tool is known after Resolve.
+	Tool result.Tool
+	// Release removes the folder of a built-in profile.
+	Release   func()
+	manifests []*unstructured.Unstructured
+}
+
+// Prepare adds a profile to a plan that has the flags, with NAME=VALUE settings for its variables.
+// The plan's Installed says whether the tool should be, if the profile tells how.
+func Prepare(ctx context.Context, p plan.Plan, source string, settings []string, newest clusters.Version) (*Prepared, error) {
+	set, err := profile.ParseSettings(settings)
+	if err != nil {
+		return nil, err
+	}
+	if p.Profile, err = profile.Load(source, set); err != nil {
+		return nil, err
+	}
+	if p.CacheDir, err = binaries.CacheDir(); err != nil {
+		return nil, err
+	}
+	p.Installed, p.RunID = p.Installed && p.Profile.Install != nil, owner.NewID()
+	p.FindSecrets()
+	prepared := &Prepared{Plan: p, Release: func() {}}
+	if err := prepared.checkTool(ctx, newest); err != nil {
+		prepared.Release()
+		return nil, err
+	}
+	return prepared, nil
+}
+
+func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error {
+	loaded := r.Plan.Profile
+	if loaded.BuiltIn {
+		dir, remove, err := process.TempDir("kubeskew-profile-")
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrMachine, err)
+		}
+		r.Release = remove
+		if err := loaded.Unpack(dir); err != nil {
+			return fmt.Errorf("%w: %w", ErrMachine, err)
+		}
+	}
+	if err := loaded.CheckRunnable(r.Plan.Installed); err != nil {
+		return err
+	}
+	sources := loaded.Setup
+	if r.Plan.Installed {
+		sources = slices.Concat(sources, loaded.Install.From)
+	} else if err := tool.CheckHost(loaded); err != nil {
+		return err
+	}
+
+	// A trial rendering finds a bad manifest now, and the Secrets to keep out of the report.
+	sources = slices.DeleteFunc(slices.Clone(sources), func(source profile.Source) bool {
+		return profile.Mentions(source.Path, "workDir") // which is filled only during the run
+	})
+	sources, err := profile.Expand(sources, r.Plan.StandInVars("default", newest))
+	if err != nil {
+		return err
+	}
+	if r.manifests, err = setup.Render(ctx, loaded.Dir, sources, setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0"}); err != nil {
+		return err
+	}
+	for _, object := range r.manifests {
+		r.Plan.Secrets = r.Plan.Secrets.With(secret.In(object.Object)...)
+	}
+	return nil
+}
+
+// Resolve builds the tool if it is a pinned one, and identifies it.
+func (r *Prepared) Resolve(ctx context.Context, progress func(string)) (err error) {
+	if !r.Plan.Installed {
+		if r.Plan.Program, err = tool.Resolve(ctx, r.Plan.Profile, r.Plan.CacheDir, progress); err != nil {
+			return err
+		}
+	}
+	r.Tool, err = artifact.Describe(ctx, &r.Plan.Build, r.manifests)
+	r.Plan.Library = r.Tool.Library
+	return err
+}

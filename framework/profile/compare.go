@@ -1,0 +1,43 @@
+package profile
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
+)
+
+// judged are the keys that bear only on how a recording is judged.
+var judged = []string{"owns", "expect", "unsupported"}
+
+// DiffersInWhatRuns names the other keys in which a profile differs from this one, which may have its secrets hidden.
+func (l *Loaded) DiffersInWhatRuns(other *Loaded) []string {
+	return differingKeys(reflect.ValueOf(l.Profile), reflect.ValueOf(other.Profile), "")
+}
+
+func differingKeys(ran, other reflect.Value, prefix string) (keys []string) {
+	for field, value := range ran.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		theirs := other.FieldByIndex(field.Index)
+		switch variants, _ := value.Interface().([]Variant); {
+		case key == "":
+			keys = append(keys, differingKeys(value, theirs, prefix)...)
+		case len(variants) > 0 && len(variants) == theirs.Len():
+			for i, variant := range variants {
+				keys = append(keys, differingKeys(value.Index(i), theirs.Index(i), "variants["+variant.Name+"].")...)
+			}
+		case !slices.Contains(judged, key) && !matchesRedacted(text(value.Interface()), text(theirs.Interface())):
+			keys = append(keys, prefix+key)
+		}
+	}
+	return keys
+}
+
+// matchesRedacted lets each hidden secret stand for any text within one string.
+func matchesRedacted(redacted, whole string) bool {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(redacted), secret.Marker, `(?:[^"\\]|\\.)*`)
+	matches, _ := regexp.MatchString(`(?s)^`+pattern+`$`, whole)
+	return redacted == whole || matches
+}

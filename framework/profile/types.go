@@ -1,0 +1,27 @@
+package profile
+
+// What follows from a profile's type, before there is a cluster. The rest is in package driver.
+
+// TriesOptOut says that the tool is also shown fixtures that have not opted in, which takes one that sees every object.
+func (p *Profile) TriesOptOut(s Scenario) bool {
+	return (p.Type == Webhook || p.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
+}
+
+// Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
+func (p *Profile) Operations() []string {
+	switch p.Type {
+	case Webhook:
+		return p.Webhook.Admits()
+	case Operator:
+		return []string{"CREATE", "UPDATE"}
+	}
+	return []string{""}
+}
+
+// TakesOnlyPods says that the tool is given a fixture's pod, and nothing else of it.
+func (p *Profile) TakesOnlyPods() bool { return p.Type == Operator }
+
+// MayServeWebhooks says that the API server may have to call the tool's command.
+func (p *Profile) MayServeWebhooks() bool {
+	return p.Type == Webhook || p.Webhook != nil || len(p.Setup) > 0 && Mentions(*p, "port")
+}

@@ -1,0 +1,134 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
+)
+
+const (
+	// Format is the version of the file that this build writes.
+	Format = 1
+	// MaxBytes bounds a recording before compression.
+	MaxBytes = 256 << 20
+	// window reaches back to an object's earlier revisions, which are much like the next.
+	window = 2 << 20
+)
+
+// FileName is that of a recording, in its cluster's folder.
+func FileName(name string) string { return "recording-" + name + ".jsonl.zst" }
+
+// FilesIn lists the recordings in a cluster's folder.
+func FilesIn(dir string) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(dir), FileName("*")) // the pattern is well formed
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
+// Swap names the recording in which one build takes over from another.
+const Swap = "swap"
+
+// Save writes the header and each event as a line of JSON, without these secrets or anything that looks like one.
+func (r *Recording) Save(path string, secrets secret.Set) error {
+	var file, line bytes.Buffer
+	compressed, err := zstd.NewWriter(&file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	encoder, hidden := json.NewEncoder(&line), redactor{secrets: secrets, standIns: map[string]string{}, uses: map[string]int{}}
+	encoder.SetEscapeHTML(false)
+	write := func(value any) error {
+		line.Reset()
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		_, err := compressed.Write(hidden.line(line.Bytes()))
+		return err
+	}
+	err = write(r.Header)
+	for _, event := range r.Events {
+		err = errors.Join(err, write(event))
+	}
+	if err := errors.Join(err, compressed.Close()); err != nil {
+		return err
+	}
+	return os.WriteFile(path, file.Bytes(), 0o644)
+}
+
+// Load reads a recording. Its errors name the file.
+func Load(path string) (*Recording, error) { return load(path, true) }
+
+// LoadHeader checks a recording's size and checksum, and reads only its header.
+func LoadHeader(path string) (*Recording, error) { return load(path, false) }
+
+func load(path string, withEvents bool) (*Recording, error) {
+	// A pipe would never open.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	recording, err := decode(file, withEvents)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return recording, nil
+}
+
+func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {
+	damaged := func(err error) error { return fmt.Errorf("the recording is damaged: %w", err) }
+	text, err := zstd.NewReader(io.LimitReader(file, MaxBytes), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8*window))
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	// Unpacking is far quicker than decoding, so a first pass finds a bad file before it costs time or memory.
+	if size, err := io.Copy(io.Discard, io.LimitReader(text, MaxBytes+1)); err != nil {
+		return nil, damaged(err)
+	} else if size > MaxBytes {
+		return nil, fmt.Errorf("a recording may be %d MiB at most, unpacked", MaxBytes>>20)
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	if err := text.Reset(file); err != nil {
+		return nil, err
+	}
+
+	var recording Recording
+	lines := json.NewDecoder(text)
+	if err := lines.Decode(&recording.Header); recording.Format > Format {
+		return nil, fmt.Errorf("the recording has format %d, and this kubeskew reads %d: use a newer one", recording.Format, Format)
+	} else if err != nil || recording.Format != Format {
+		return nil, damaged(errors.Join(errors.New("it has no header"), err))
+	}
+	for withEvents {
+		var event Event
+		err := lines.Decode(&event)
+		switch {
+		case errors.Is(err, io.EOF):
+			return &recording, nil
+		case err == nil && (event == Event{} || len(recording.Events) > MaxBytes/Event{}.Size()):
+			err = errors.New("an empty event, or one too many")
+		}
+		if err != nil {
+			return nil, damaged(fmt.Errorf("line %d: %w", len(recording.Events)+2, err))
+		}
+		recording.Events = append(recording.Events, event)
+	}
+	return &recording, nil
+}

@@ -1,0 +1,65 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
+)
+
+// A redactor hides secrets so that equal texts stay equal and different ones different. The judge then finds the same changes.
+type redactor struct {
+	secrets  secret.Set
+	standIns map[string]string
+	uses     map[string]int
+}
+
+// line works on the values of a line of JSON, since a secret's pattern may reach over its quotes.
+func (r redactor) line(text []byte) []byte {
+	if whole := string(text); r.secrets.Redact(whole) == whole && !bytes.Contains(text, []byte(`\`)) {
+		return text
+	}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // we have just encoded it
+	return append(ToJSON(r.value("", value)), '\n')
+}
+
+func (r redactor) value(name string, value any) any {
+	switch value := value.(type) {
+	case string:
+		return r.text(name, value)
+	case []any:
+		for i, item := range value {
+			value[i] = r.value("", item)
+		}
+	case map[string]any:
+		hidden := make(map[string]any, len(value))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			hidden[r.text("", key)] = r.value(key, value[key])
+		}
+		return hidden
+	}
+	return value
+}
+
+func (r redactor) text(name, text string) string {
+	hidden := r.secrets.Redact(text)
+	if hidden == text && name != "" && secret.Holds(name+": "+text) {
+		hidden = secret.Marker
+	}
+	if hidden == text {
+		return text
+	}
+	if r.standIns[text] == "" {
+		if r.uses[hidden]++; r.uses[hidden] > 1 {
+			hidden += fmt.Sprint("-", r.uses[hidden])
+		}
+		r.standIns[text] = hidden
+	}
+	return r.standIns[text]
+}

@@ -1,0 +1,117 @@
+// Package launch starts a tool on a cluster, with the recorders and registrations around it.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	core "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/e2e-framework/klient"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
+)
+
+// A Namespace holds a job's fixtures, and all that they refer to.
+type Namespace struct {
+	Name     string
+	Job      *plan.Job
+	Progress func(string)
+
+	Client   client.Client
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+	Core     core.CoreV1Interface
+	// Serial numbers the fixtures, and Resources are theirs and their children's.
+	Serial    atomic.Int32
+	Resources map[schema.GroupVersionResource]bool
+
+	config  *rest.Config
+	applier *setup.Applier
+	setUp   bool
+}
+
+// Open makes the job's namespace. The caller cleans it, even after an error, unless it is nil.
+func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace, error) {
+	config, err := job.Cluster.RESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	e2e, err := klient.New(config)
+	if err != nil {
+		return nil, err
+	}
+	// These share the configuration that has just proved sound.
+	n := &Namespace{
+		Name: job.Namespace(), Job: job, Progress: progress, config: config, Client: e2e.Resources().GetControllerRuntimeClient(),
+		Dynamic: dynamic.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config), Core: core.NewForConfigOrDie(config),
+		Resources: map[schema.GroupVersionResource]bool{},
+	}
+	n.applier = setup.NewApplier(n.Client, job.RunID, job.Cluster.Shared)
+	n.applier.SkipUnknownKinds, n.applier.REST = !job.Installed, n.Core.RESTClient()
+	return n, n.furnish(ctx)
+}
+
+func (n *Namespace) furnish(ctx context.Context) error {
+	namespace := bare("Namespace", n.Name)
+	namespace.SetLabels(map[string]string{clusters.RunLabel: n.Job.RunID})
+	if err := n.applier.Apply(ctx, "", namespace); err != nil {
+		return fmt.Errorf("making a namespace for the fixtures: %w", err)
+	}
+	companions := fixtures.Companions(n.Name)
+	// Admission looks up the service accounts of the user's own Pods.
+	for _, own := range n.Job.Own {
+		if name, _, _ := unstructured.NestedString(own.Object, "spec", "serviceAccountName"); name != "" {
+			companions = append(companions, bare("ServiceAccount", name))
+		}
+	}
+	for _, companion := range companions {
+		var err error
+		if companion.GetKind() == "ServiceAccount" {
+			// A controller manager, where there is one, may make it first.
+			companion.SetNamespace(n.Name)
+			err = client.IgnoreAlreadyExists(n.Client.Create(ctx, companion))
+		} else {
+			err = n.applier.Apply(ctx, n.Name, companion)
+		}
+		// Without leave to make a cluster-wide companion, only the fixtures that need it are refused.
+		if err != nil && (companion.GetNamespace() != "" || !apierrors.IsForbidden(err)) {
+			return fmt.Errorf("making what the fixtures refer to: %w", err)
+		}
+	}
+	return nil
+}
+
+func bare(coreKind, name string) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": coreKind, "metadata": map[string]any{"name": name}}}
+}
+
+// Clean removes what the run made, on a cluster that will outlive it.
+func (n *Namespace) Clean(ctx context.Context) error {
+	if !n.Job.Cluster.Shared {
+		return nil
+	}
+	var failures []error
+	for resource := range n.Resources {
+		list, err := n.Dynamic.Resource(resource).Namespace(n.Name).List(ctx, metav1.ListOptions{})
+		for i := 0; err == nil && i < len(list.Items); i++ {
+			if len(list.Items[i].GetFinalizers()) > 0 {
+				failures = append(failures, client.IgnoreNotFound(n.applier.Release(ctx, &list.Items[i])))
+			}
+		}
+		failures = append(failures, client.IgnoreNotFound(err))
+	}
+	return errors.Join(append(failures, n.applier.RemoveAll(ctx))...)
+}

@@ -1,0 +1,32 @@
+package suites
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/driver"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/suites/spec"
+)
+
+// recordTodaysFields lets the tool work on the fields that this server has. The behaviour suite reads the same recording.
+func recordTodaysFields(ctx SpecContext) *judge.Evidence {
+	return spec.Record(ctx, "main", func(tool *driver.Tool) {
+		tool.Start()
+		tool.Try(spec.Families(), spec.Plan().SelectedChecks())
+	})
+}
+
+var _ = Describe("What a tool writes", first, Ordered, ContinueOnFailure, func() {
+	var recording *judge.Evidence
+	BeforeAll(func(ctx SpecContext) { recording = recordTodaysFields(ctx) })
+
+	// A family is one kind, variant and case. The checks are data: see fixtures/checks.
+	for _, family := range spec.Families() {
+		for _, check := range spec.Plan().FieldChecks(family.FixtureKind()) {
+			It(spec.Title(family, check.Title), spec.FieldLabels(check, family), func() {
+				Expect(spec.FixturesOf(recording, family)).To(spec.Keep(check))
+			})
+		}
+	}
+})

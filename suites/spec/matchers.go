@@ -1,0 +1,101 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega/types"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// Fixtures are those of one family in a recording.
+type Fixtures struct {
+	recording *judge.Evidence
+	family    plan.Family
+}
+
+// FixturesOf picks a family's fixtures.
+func FixturesOf(recording *judge.Evidence, family plan.Family) Fixtures {
+	return Fixtures{recording, family}
+}
+
+// Keep expects that the tool did its job on Fixtures, that its writes were accepted, and that the check's fields are intact.
+func Keep(check *fixtures.Check) types.GomegaMatcher {
+	return &matcher{topic: judge.Keeps, check: check}
+}
+
+// KeepTheFieldPlantedInThePodSpec expects that no write to Fixtures lacks the unknown field at the top of the pod's spec.
+func KeepTheFieldPlantedInThePodSpec() types.GomegaMatcher {
+	return &matcher{topic: judge.KeepsPlantedTop}
+}
+
+// KeepTheFieldsPlantedInListItems expects the same of those in containers, variables, mounts and volumes.
+func KeepTheFieldsPlantedInListItems() types.GomegaMatcher {
+	return &matcher{topic: judge.KeepsPlantedItem}
+}
+
+// RollNothingOut expects that the second build changed no pod template of the first one's Fixtures.
+func RollNothingOut() types.GomegaMatcher { return &matcher{topic: judge.RollsNothingOut} }
+
+// StayUp expects of a recording that the tool did not exit.
+func StayUp() types.GomegaMatcher { return &matcher{topic: judge.StaysUp} }
+
+// UseLiveAPIs expects of a recording that the tool needs no API version that is gone, or going.
+func UseLiveAPIs() types.GomegaMatcher { return &matcher{topic: judge.UsesLiveAPIs} }
+
+// StopWriting expects of a recording that the tool is in no loop.
+func StopWriting() types.GomegaMatcher { return &matcher{topic: judge.StopsWriting} }
+
+// WriteOnlyFieldsOfTheServer expects of a recording that the tool set no field that the server refuses or drops.
+func WriteOnlyFieldsOfTheServer() types.GomegaMatcher { return &matcher{topic: judge.WaitsForFields} }
+
+// A matcher asks the judge one question. A pass and a warning match, and what is not applicable skips the spec.
+type matcher struct {
+	topic judge.Topic
+	check *fixtures.Check
+	found result.Result
+}
+
+// resultEntry names the report entry in which a matcher leaves its result. Red alone cannot say which it was.
+const resultEntry = "result"
+
+func (m *matcher) Match(actual any) (bool, error) {
+	about, isFixtures := actual.(Fixtures)
+	if !isFixtures {
+		about.recording, _ = actual.(*judge.Evidence)
+	}
+	if about.recording == nil || isFixtures != m.topic.IsAboutFixtures() {
+		return false, fmt.Errorf("this matcher is not for a %T: see its comment, which names Fixtures or a recording", actual)
+	}
+	spec, _ := describe(ginkgo.CurrentSpecReport())
+	question := judge.Question{Topic: m.topic, Family: about.family, Check: m.check}
+	if m.check == nil {
+		question.Check = &fixtures.Check{ID: spec.ID}
+	}
+	m.found = current.withEvidence(spec.ID, question, about.recording.Judge(question))
+	ginkgo.AddReportEntry(resultEntry, m.found, ginkgo.ReportEntryVisibilityNever)
+	switch m.found.Outcome {
+	case result.NotApplicable:
+		ginkgo.Skip(m.found.Message)
+	case result.Warn:
+		ginkgo.AddReportEntry(m.FailureMessage(actual))
+	}
+	return m.found.Outcome == result.Pass || m.found.Outcome == result.Warn, nil
+}
+
+// FailureMessage is the finding.
+func (m *matcher) FailureMessage(any) string {
+	lines := []string{fmt.Sprintf("%s (%s): %s", m.found.Outcome, m.found.Reason, m.found.Message)}
+	if d := m.found.Diagnosis; d != nil {
+		lines = append(lines, d.Diff...)
+		lines = append(lines, keyed("request", d.Request, "mechanism", m.found.Mechanism, "remedy", d.Remedy, "manifest", d.Manifest)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *matcher) NegatedFailureMessage(any) string { return "the judge found no fault" }

@@ -1,0 +1,33 @@
+package suites
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/driver"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/suites/spec"
+)
+
+// Only compare-builds runs this suite, and then no other.
+var _ = Describe("A new build that takes over from the old", Ordered, ContinueOnFailure, func() {
+	var recording *judge.Evidence
+	BeforeAll(func(ctx SpecContext) {
+		recording = spec.Record(ctx, record.Swap, func(tool *driver.Tool) {
+			tool.StartOldBuild()
+			tool.Try(spec.Families(), nil)
+			tool.Stop()
+
+			// Fresh controls show that the new build is at work. Their quiet period is that of the old ones too.
+			tool.Start()
+			tool.Try(spec.Families(), nil)
+		})
+	})
+
+	for _, family := range spec.Families() {
+		It(spec.Title(family, "The new build changes no pod template unasked"), spec.Labels("upgrade.no-surprise-rollout", family), func() {
+			Expect(spec.FixturesOf(recording, family)).To(spec.RollNothingOut())
+		})
+	}
+})
