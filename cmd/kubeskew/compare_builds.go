@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/owner"
+	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -36,6 +37,11 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		}
 		if err := flags.validate(); err != nil {
 			return err
+		}
+		for _, name := range []string{"from", "to", "swap"} {
+			if err := matrix.CheckFolder(filepath.Join(flags.out, name)); err != nil {
+				return fmt.Errorf("--out: %w", err)
+			}
 		}
 		var builds []*planned
 		for _, settings := range [][]string{*from, *to} {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeskew/kubeskew/framework/matrix/earlier"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -31,6 +33,9 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			if out != "" {
+				if err := earlier.CheckRendering(out, format); err != nil {
+					return fmt.Errorf("--out: %w", err)
+				}
 				return report.WriteFile(out, text)
 			}
 			_, err = stdout.Write(text)

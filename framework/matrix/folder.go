@@ -1,20 +1,20 @@
 package matrix
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 
 	"github.com/gofrs/flock"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/matrix/earlier"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-// reportEntry matches all that a run or a merge puts in its folder.
-var reportEntry = regexp.MustCompile(`^(report\.(json|html|md)|junit\.xml|badge\.svg|profile\.yaml|(apiserver|kind|existing)-1\.\d+(-gates-(all|default))?)$`)
 
 // A Folder is a report in the making. An earlier report stays whole until Publish.
 type Folder struct {
@@ -26,7 +26,24 @@ type Folder struct {
 	dir, name string
 }
 
-// OpenFolder refuses a folder in which a run would overwrite anything but an earlier report.
+const draftPrefix = ".draft-"
+
+// CheckFolder refuses a folder in which a run would overwrite anything that an earlier one did not write.
+func CheckFolder(name string) error {
+	dir, err := filepath.Abs(name)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return withLock(dir, func() error {
+		_, err := earlier.Entries(dir)
+		return err
+	})
+}
+
+// OpenFolder starts a report in a folder that CheckFolder accepts.
 func OpenFolder(name string) (*Folder, error) {
 	dir, err := filepath.Abs(name)
 	if err != nil {
@@ -35,20 +52,10 @@ func OpenFolder(name string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	var names []string
-	err = withLock(dir, func() (err error) {
-		names, err = reportEntries(dir)
-		return err
-	})
-	if err != nil {
+	if err := CheckFolder(dir); err != nil {
 		return nil, err
 	}
-	if len(names) > 0 {
-		if _, err := result.Read(dir); err != nil {
-			return nil, fmt.Errorf("%s has %s, which a run would overwrite, and no report of kubeskew's; choose another folder", dir, names[0])
-		}
-	}
-	draft, discard, err := process.TempDirIn(dir, ".draft-")
+	draft, discard, err := process.TempDirIn(dir, draftPrefix)
 	return &Folder{Draft: draft, Discard: discard, dir: dir, name: name}, err
 }
 
@@ -62,27 +69,35 @@ func withLock(dir string, do func() error) error {
 	return do()
 }
 
-func reportEntries(dir string) (names []string, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if reportEntry.MatchString(entry.Name()) {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, err
-}
-
 // Publish writes the report in full, and only then lets it take the earlier one's place.
 func (f *Folder) Publish(r *result.Report) error {
 	if err := report.Save(f.Draft, r); err != nil {
 		return err
 	}
+	if err := earlier.WriteList(f.Draft); err != nil {
+		return err
+	}
+	needed, err := fs.Glob(os.DirFS(f.Draft), "*")
+	if err != nil {
+		return err
+	}
 	r.Folder = f.name
 	return withLock(f.dir, func() error {
-		earlier, err := reportEntries(f.dir)
+		// A run takes minutes, and the user may have been at work in the folder.
+		old, err := earlier.Entries(f.dir, needed...)
 		if err != nil {
-			return err
+			return errors.Join(err, f.setAside(r))
 		}
-		return process.ReplaceEntries(f.Draft, result.FileName, earlier)
+		return process.ReplaceEntries(f.Draft, result.FileName, old)
 	})
+}
+
+// setAside saves the draft from Discard. Its error says where the report is, or why it is lost.
+func (f *Folder) setAside(r *result.Report) error {
+	aside := "kubeskew-report-" + strings.TrimPrefix(filepath.Base(f.Draft), draftPrefix)
+	if err := os.Rename(f.Draft, filepath.Join(f.dir, aside)); err != nil {
+		return err
+	}
+	r.Folder = filepath.Join(f.name, aside)
+	return fmt.Errorf("the new report is in %s", r.Folder)
 }

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/result"
+	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+)
+
+func TestNoCommandOverwritesAFileOfTheUsers(t *testing.T) {
+	shard := savedShard(t, "1.30")
+	// Were a build to start, its --assets would be refused in other words.
+	compare := []string{"compare-builds", "reloader", "--from", "binary=/bin/true", "--to", "binary=/bin/false", "--assets", "no/such/folder"}
+	for _, test := range []struct {
+		mine, out string
+		args      []string
+	}{
+		{"profile.yaml", ".", []string{"merge", shard}},
+		{"swap/junit.xml", ".", compare},
+		{"README.md", "README.md", []string{"report", shard, "--format", "markdown"}},
+		{"kubeskew.yaml", "kubeskew.yaml", []string{"init", "filter"}},
+		{"profile.yaml", ".", []string{"profiles", "reloader"}},
+	} {
+		t.Run(test.args[0], func(t *testing.T) {
+			g, dir := NewWithT(t), t.TempDir()
+			mine := filepath.Join(dir, test.mine)
+			g.Expect(report.Save(filepath.Dir(mine), rt.Report(rt.Small("1.30")))).To(Succeed())
+			g.Expect(os.WriteFile(mine, []byte("mine"), 0o644)).To(Succeed())
+			g.Expect(expectExit(t, exitUsage, append(test.args, "--out", filepath.Join(dir, test.out))...)).To(ContainSubstring(filepath.Base(mine)))
+			g.Expect(os.ReadFile(mine)).To(BeEquivalentTo("mine"))
+		})
+	}
+}
+
+func TestReportReplacesItsOwnOutputOnly(t *testing.T) {
+	good, bad := savedShard(t, "1.30"), savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
+	for _, format := range report.Formats() {
+		t.Run(format, func(t *testing.T) {
+			g, out := NewWithT(t), filepath.Join(t.TempDir(), "out")
+			g.Expect(os.WriteFile(out, nil, 0o644)).To(Succeed())
+			for _, dir := range []string{good, bad, good} {
+				expectExit(t, exitPass, "report", dir, "--format", format, "--out", out)
+			}
+			rendered := expectExit(t, exitPass, "report", good, "--format", format)
+			g.Expect(os.ReadFile(out)).To(BeEquivalentTo(rendered))
+			g.Expect(os.WriteFile(out, []byte(rendered+"my remarks\n"), 0o644)).To(Succeed())
+			expectExit(t, exitUsage, "report", good, "--format", format, "--out", out)
+		})
+	}
+	expectExit(t, exitUsage, "report", good, "--format", "html", "--out", filepath.Join(good, "report.json"))
+	expectExit(t, exitPass, "report", good, "--out", os.DevNull)
+}
+
+func TestReportKeepsAnEditInAListedFolder(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	expectExit(t, exitPass, "merge", savedShard(t, "1.30"), "--out", dir)
+	file := filepath.Join(dir, "report.md")
+	expectExit(t, exitPass, "report", dir, "--format", "markdown", "--out", file)
+	text, err := os.ReadFile(file)
+	g.Expect(err).NotTo(HaveOccurred())
+	text[len(text)/2] = '!'
+	g.Expect(os.WriteFile(file, text, 0o644)).To(Succeed())
+	expectExit(t, exitUsage, "report", dir, "--format", "markdown", "--out", file)
+}
