@@ -1,7 +1,12 @@
 package plan
 
 import (
+	"cmp"
+	"os"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
@@ -10,60 +15,108 @@ import (
 // shortestPiece spares such text as the "Bearer " before a variable.
 const shortestPiece = 8
 
-// FindSecrets adds the profile's, both as the tool gets them and as the file has them.
+// FindSecrets adds those that the tool inherits, and the profile's, both as the tool gets them and as the file has them.
 func (p *Plan) FindSecrets() {
-	for _, value := range secretsOf(p.Profile) {
-		pieces := slices.DeleteFunc(p.Profile.Pieces(value), func(piece string) bool { return len(piece) < shortestPiece && piece != value })
-		whole, err := profile.Expand(value, p.Profile.Variables())
-		if err == nil {
-			pieces = append(pieces, whole)
+	written := readWritten(p.Profile)
+	settings := inherited()
+	for _, setting := range append(settingsOf(p.Profile), written.inComments...) {
+		for _, value := range p.spellings(setting.Value) {
+			settings = append(settings, secret.Setting{Name: setting.Name, Value: value})
 		}
-		p.Secrets = p.Secrets.With(pieces...)
 	}
+	p.Secrets = p.Secrets.With(slices.DeleteFunc(secret.Values(settings), written.isVocabulary)...)
 }
 
-// secretsOf lists the values of a profile's Secrets, and of the variables and headers that are named like one.
-func secretsOf(p *profile.Loaded) (values []string) {
-	named := []map[string]string{p.Vars, p.Defaults, p.Env}
+// Redact hides the plan's secrets in a text.
+func (p *Plan) Redact(text string) string { return p.Secrets.Redact(text) }
+
+// spellings gives a value with the profile's variables filled in, and the pieces that it is made of. A path has none.
+func (p *Plan) spellings(value string) []string {
+	if strings.HasPrefix(value, "${workDir}/") || strings.HasPrefix(value, "${certDir}/") {
+		return nil
+	}
+	pieces := slices.DeleteFunc(p.Profile.Pieces(value), func(piece string) bool { return len(piece) < shortestPiece && piece != value })
+	if whole, err := profile.Expand(value, p.Profile.Variables()); err == nil {
+		return append(pieces, whole)
+	}
+	return pieces
+}
+
+func inherited() (settings []secret.Setting) {
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		settings = append(append(settings, secret.Setting{Name: name, Value: value}), secret.InProse(value)...)
+	}
+	return settings
+}
+
+// settingsOf lists those in all that a profile hands to the tool, its steps and the cluster.
+func settingsOf(p *profile.Loaded) []secret.Setting {
+	settings := slices.Concat(inNamed(p.Vars), inNamed(p.Defaults), inNamed(p.Env), secret.InCommand(p.Command))
+	for name, content := range p.Files {
+		settings = append(settings, inContent(name, content)...)
+	}
 	for _, stubs := range p.Stubs {
 		for _, stub := range stubs {
-			named = append(named, stub.Headers)
+			settings = slices.Concat(settings, inNamed(stub.Headers), inContent(stub.Path, stub.Body))
 		}
 	}
-	var objects []profile.Object
+	if p.Ready != nil {
+		settings = append(settings, secret.InText(p.Ready.URL)...)
+	}
 	sources := p.Setup
 	if p.Install != nil {
 		sources = slices.Concat(sources, p.Install.From)
 	}
 	for _, source := range sources {
-		objects = append(objects, source.Object, source.Values)
+		settings = slices.Concat(settings, secret.InText(source.Path), secret.InObject(source.Object), secret.InObject(source.Values))
 	}
 	for _, variant := range p.Scenarios() {
-		spec, _ := variant.Resource["spec"].(profile.Object)
-		// With a kind, only its containers' variables count: an annotation named like a secret refers to one.
-		objects = append(objects, spec, profile.Merge(variant.OptIn, profile.Object{"kind": "Pod"}))
-		for _, step := range slices.Concat(variant.Given, variant.Trigger) {
-			objects = append(objects, step.Apply)
-			if step.Patch != nil {
-				objects = append(objects, profile.Merge(step.Patch.Merge, profile.Object{"kind": step.Patch.Kind}))
-			}
-			if step.HTTP != nil {
-				named = append(named, step.HTTP.Headers)
-			}
-		}
+		settings = append(settings, inScenario(variant.Scenario)...)
 	}
-	for _, byName := range named {
-		for name, value := range byName {
-			if secret.Named(name) {
-				values = append(values, value)
-			}
-		}
-	}
-	for _, object := range objects {
-		values = append(values, secret.In(object)...)
-	}
-	return values
+	return settings
 }
 
-// Redact hides the plan's secrets in a text.
-func (p *Plan) Redact(text string) string { return p.Secrets.Redact(text) }
+// lastName finds the name under which a path of set puts its value: a variable's, or else the last field.
+var lastName = regexp.MustCompile(`([\w-]+)(?:\]\.value)?$`)
+
+func inScenario(s profile.Scenario) []secret.Setting {
+	spec, _ := s.Resource["spec"].(profile.Object)
+	settings := slices.Concat(secret.InObject(spec), inPartOf("Pod", s.OptIn), inPartOf("Pod", s.OptOut))
+	for place, value := range s.Set {
+		if parts := lastName.FindStringSubmatch(place); parts != nil {
+			place = parts[1]
+		}
+		settings = append(settings, secret.InObject(profile.Object{place: value})...)
+	}
+	for _, step := range slices.Concat(s.Given, s.Trigger) {
+		settings = slices.Concat(settings, secret.InObject(step.Apply), secret.InCommand(step.Exec))
+		if step.Patch != nil {
+			settings = append(settings, inPartOf(cmp.Or(step.Patch.Kind, "Pod"), step.Patch.Merge)...)
+		}
+		if step.HTTP != nil {
+			settings = slices.Concat(settings, inNamed(step.HTTP.Headers), secret.InText(step.HTTP.URL), secret.InText(step.HTTP.Body))
+		}
+	}
+	return settings
+}
+
+// inPartOf gives a fragment its kind, so that it is read as a manifest.
+func inPartOf(kind string, fragment profile.Object) []secret.Setting {
+	return secret.InObject(profile.Merge(fragment, profile.Object{"kind": kind}))
+}
+
+func inNamed(values map[string]string) (settings []secret.Setting) {
+	for name, value := range values {
+		settings = append(settings, secret.InValue(name, value)...)
+	}
+	return settings
+}
+
+// inContent also takes a file such as token.txt, if it holds one word, for a setting of that name.
+func inContent(file, content string) []secret.Setting {
+	if word := strings.TrimSpace(content); !strings.ContainsAny(word, " \n\"") {
+		return secret.InValue(strings.TrimSuffix(path.Base(file), ".txt"), word)
+	}
+	return secret.InText(content)
+}

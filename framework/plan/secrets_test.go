@@ -3,10 +3,12 @@ package plan
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/fixtures/profiles"
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
@@ -43,4 +45,125 @@ owns: [metadata.annotations]
 	g.Expect(redacted).To(And(ContainSubstring("visible-name"), ContainSubstring("visible-reference"), ContainSubstring("Bearer ${apiToken}")))
 	g.Expect(os.WriteFile(file, []byte(redacted), 0o600)).To(Succeed())
 	g.Expect(profile.Load(file, nil)).Error().NotTo(HaveOccurred())
+}
+
+func planOf(t *testing.T, text string, set map[string]string) *Plan {
+	file := filepath.Join(t.TempDir(), "profile.yaml")
+	g := NewWithT(t)
+	g.Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
+	loaded, err := profile.Load(file, set)
+	g.Expect(err).NotTo(HaveOccurred())
+	p := &Plan{Build: Build{Profile: loaded}}
+	p.FindSecrets()
+	return p
+}
+
+// profileWith adds lines to the least of profiles.
+func profileWith(lines string) string {
+	text := "apiVersion: kubeskew/v1\nname: secretive\ntype: controller\nkinds: [Deployment]\nowns: [metadata.annotations]\n" + lines + "\n"
+	if !strings.Contains(lines, "command:") {
+		text += "command: [tool]\n"
+	}
+	return text
+}
+
+func TestASecretIsFoundWhereverAProfileHasIt(t *testing.T) {
+	const hidden = "hunter2-x9"
+	for _, lines := range []string{
+		`files: {config.yaml: "db:\n  password: hunter2-x9 # ours\n"}`,
+		`files: {config.yaml: "password: |\n  hunter2-x9\n"}`,
+		`files: {config.yaml: "a: b\n---\nenv: [{name: DB_PASS, value: hunter2-x9}]"}`,
+		`files: {app.ini: "[db]\npassword = hunter2-x9\n"}`,
+		`files: {.env: "export PGPASSWORD='hunter2-x9'\n"}`,
+		`files: {app.xml: "<db><password>hunter2-x9</password></db>"}`,
+		`files: {token.txt: "hunter2-x9\n"}`,
+		`files: {run.sh: "#!/bin/sh\ncurl -H 'Authorization: Bearer hunter2-x9' localhost\n"}`,
+		`stubs: {vault: [{body: '{"auth": {"client_token": "hunter2-x9"}}'}]}`,
+		`stubs: {vault: [{body: '{"port": ${port}, "accessToken":"hunter2-x9"}'}]}`,
+		`stubs: {vault: [{body: 'access_token=hunter2-x9&scope=all'}]}`,
+		`stubs: {vault: [{path: /v1/token, body: hunter2-x9}]}`,
+		`command: [tool, --password=hunter2-x9]`,
+		`command: [tool, --password, hunter2-x9]`,
+		`command: [tool, -client-secret, hunter2-x9]`,
+		`command: [tool, --set, dbPass=hunter2-x9]`,
+		`command: [sh, -c, 'tool --api-key "hunter2-x9" --verbose']`,
+		`command: [tool, "--db=postgres://admin:hunter2-x9@db:5432/shop"]`,
+		`command: [tool, "--db=redis://:hunter2%2Dx9@db"]`,
+		"vars: {pw: hunter2-x9}\ncommand: [tool, --password, '${pw}']",
+		"vars: {pw: hunter2-x9}\nenv: {DB: 'postgres://admin:${pw}@db'}",
+		`vars: {dbPass: hunter2-x9}`,
+		`env: {DSN: "Server=db;Pwd=hunter2-x9;Database=shop"}`,
+		`env: {JAVA_OPTS: "-Xmx1g -Ddb.password=hunter2-x9"}`,
+		`trigger: [{exec: [tool, --token, hunter2-x9]}]`,
+		`given: [{exec: [kubectl, create, secret, generic, s, --from-literal=a=hunter2-x9]}]`,
+		`given: [{exec: [curl, -u, "admin:hunter2-x9", localhost]}]`,
+		`given: [{apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {password: hunter2-x9}}}]`,
+		`trigger: [{http: {url: "http://127.0.0.1:${port}/hook?a=b&token=hunter2-x9"}}]`,
+		`trigger: [{http: {url: "http://127.0.0.1:${port}", body: '{"password": "hunter2-x9"}'}}]`,
+		`optIn: {pod: {spec: {containers: [{name: app, args: [--password, hunter2-x9]}]}}}`,
+		`set: {"pod.spec.containers[*].env[name=PASSWORD].value": hunter2-x9}`,
+		`# password: hunter2-x9`,
+	} {
+		t.Run(lines, func(t *testing.T) {
+			g, text := NewWithT(t), profileWith(lines)
+			p := planOf(t, text, nil)
+			g.Expect(p.Redact("logged " + hidden + ".")).To(Equal("logged REDACTED."))
+			copied := strings.NewReplacer(hidden, "REDACTED", "hunter2%2Dx9", "REDACTED", "admin:"+hidden, "admin:REDACTED").Replace(text)
+			g.Expect(p.Redact(text)).To(Equal(copied))
+			planOf(t, copied, nil)
+		})
+	}
+}
+
+func TestWhatIsNoSecretStays(t *testing.T) {
+	for _, lines := range []string{
+		`command: [tool, --tls-secret=serving-pair, --image-pull-secret, registry-login, --secret-name=whatever, --webhook-secret=webhook-certs]`,
+		`command: [tool, --token-file=/var/run/token, --token=/var/run/secrets/token, "--private-key=${certDir}/tls.key", --credentials, keys/gcp.json]`,
+		`command: [tool, --password, --verbose, --use-token, deployments, --token-ttl=3600seconds, --bypass=everything, --pass-through=everything]`,
+		`command: [tool, --vault-auth=approle, "--token=${workDir}/token-v1", "--tls-secret=${namespace}-serving-pair"]`,
+		"vars: {pair: serving-pair}\ncommand: [tool, '--tls-secret=${pair}']",
+		"command: [tool, --secret=shop-login]\ngiven: [{apply: {apiVersion: v1, kind: Secret, metadata: {name: shop-login}}}]",
+		`env: {DB_PASSWORD: password, API_TOKEN: controller, ADMIN_PASS: secret, A_TOKEN: annotations, DB: "https://example.com:8443/a@b"}`,
+		"vars:\n  token: /var/run/secrets/kubernetes.io/serviceaccount/token",
+		`files: {config.yaml: "secretName: shop-login\nexistingSecret: shop-login\ntoken: disabled\npassword:\n  fromFile: somewhere\n"}`,
+		`files: {run.py: "#!/usr/bin/python3\ntoken = response\npassword = os.environ['X']\nf(token=args.token, secret=read_it())\n"}`,
+		`files: {run.sh: "#!/bin/sh\nTOKEN=$(cat somewhere)\ntool --token \"$TOKEN_OF_OURS\" # the token: whatever it is\n"}`,
+		`stubs: {vault: [{body: '{"error": "invalid token: expired", "token_type": "session"}'}]}`,
+		`optIn: {metadata: {annotations: {example.com/secret: shop-login}}}`,
+	} {
+		t.Run(lines, func(t *testing.T) {
+			text := profileWith(lines)
+			NewWithT(t).Expect(planOf(t, text, nil).Redact(text)).To(Equal(text))
+		})
+	}
+}
+
+func TestInheritedAndSetValuesAreSecretsToo(t *testing.T) {
+	g := NewWithT(t)
+	for name, value := range map[string]string{
+		"CI_JOB_TOKEN": "hidden-${job}", "CI_REPOSITORY_URL": "https://ci:hidden-url@example.com/a.git", "TF_TOKEN_example_com": "hidden0123456789abcdef",
+		"GOOGLE_APPLICATION_CREDENTIALS": "/home/visible/key", "CI_COMMIT_TITLE": "token: visible now", "TOKEN_AUDIENCE": "visible-audience",
+	} {
+		t.Setenv(name, value)
+	}
+	p := planOf(t, profileWith(`vars: {dbPass: "", db: ""}`), map[string]string{"dbPass": "hidden/set", "db": "mysql://root:hidden-too@db"})
+	g.Expect(p.Redact("hidden-${job} hidden-url hidden0123456789abcdef hidden/set hidden%2Fset hidden-too")).NotTo(ContainSubstring("hidden"))
+	g.Expect(p.Redact("/home/visible/key visible now visible-audience")).NotTo(ContainSubstring("REDACTED"))
+}
+
+func TestOurOwnProfilesHaveNothingToHide(t *testing.T) {
+	g, plans := NewWithT(t), map[string]*Plan{}
+	for _, name := range profiles.Names() {
+		loaded, err := profile.Load(name, nil)
+		g.Expect(err).NotTo(HaveOccurred())
+		plans[name] = planOf(t, string(loaded.Raw), nil)
+	}
+	for _, name := range profile.Types() {
+		starter, err := profile.Starter(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		plans[name] = planOf(t, string(starter), nil)
+	}
+	for name, p := range plans {
+		g.Expect(p.Redact(string(p.Profile.Raw))).To(BeEquivalentTo(p.Profile.Raw), name)
+	}
 }

@@ -38,13 +38,13 @@ func tidyList(items []string) []string {
 }
 
 // setting matches NAME=VALUE, alone or after its flag.
-var setting = regexp.MustCompile(`(?s)^((?:--[a-z]+=)?([\w.-]+))=.`)
+var setting = regexp.MustCompile(`(?s)^((?:--[a-z]+=)?([\w.-]+))=(.+)`)
 
 func redactCommand(command []string) []string {
 	safe := make([]string, len(command))
 	for i, argument := range command {
 		safe[i] = secret.Redact(argument)
-		if parts := setting.FindStringSubmatch(argument); parts != nil && secret.Named(parts[2]) {
+		if parts := setting.FindStringSubmatch(argument); parts != nil && (secret.Setting{Name: parts[2], Value: parts[3]}).Secret() != "" {
 			safe[i] = parts[1] + "=" + secret.Marker
 		}
 	}

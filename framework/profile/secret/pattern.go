@@ -18,9 +18,16 @@ var secretPattern = sync.OnceValue(func() *regexp.Regexp {
 		`eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`,
 		`[Bb]earer [\w.~+/-]{20,}=*`,
 		`(?:gh[pso]_|github_pat_|glpat-)[\w-]{20,}`,
-		`(?:client-key-data|\btoken)"?: *"?[\w.+/=-]{20,}`,
+		tokenKey + `[\w.+/=-]{20,}`,
 	}, "|"))
 })
+
+const tokenKey = `(?:client-key-data|\btoken)"?: *"?`
+
+var (
+	leadingKey  = regexp.MustCompile(`^` + tokenKey)
+	urlPassword = regexp.MustCompile(`(://[^\s/:"']*:)([^\s/?#"']+)@`)
+)
 
 func maySecret(text string) bool {
 	for _, telltale := range telltales {
@@ -32,12 +39,31 @@ func maySecret(text string) bool {
 }
 
 // Holds says that text has what looks like a private key or a token.
-func Holds(text string) bool { return maySecret(text) && secretPattern().MatchString(text) }
+func Holds(text string) bool { return redactShapes(text) != text }
 
-// Redact hides what looks like a private key or a token.
+// Redact hides what looks like a private key or a token, and the password in a URL.
 func Redact(text string) string {
+	if strings.Contains(text, "://") {
+		text = urlPassword.ReplaceAllStringFunc(text, func(found string) string {
+			if parts := urlPassword.FindStringSubmatch(found); !placeholder.MatchString(parts[2]) {
+				return parts[1] + Marker + "@"
+			}
+			return found
+		})
+	}
+	return redactShapes(text)
+}
+
+func redactShapes(text string) string {
 	if !maySecret(text) {
 		return text
 	}
-	return secretPattern().ReplaceAllLiteralString(text, Marker)
+	return secretPattern().ReplaceAllStringFunc(text, func(found string) string {
+		// The key stays, so that YAML and JSON can still be read.
+		key := leadingKey.FindString(found)
+		if key != "" && filePath.MatchString(found[len(key):]) {
+			return found
+		}
+		return key + Marker
+	})
 }

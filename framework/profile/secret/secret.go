@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,21 +21,25 @@ const (
 	shortestLine = 18
 )
 
+// ordinary words are placeholders and switches. To hide them would garble every log and manifest.
+var ordinary = strings.Fields(`always bearer cluster container default deployment disabled enabled example external
+	internal kubernetes kubeskew localhost namespace optional password postgres required secret secrets service string unused webhook`)
+
 // A Set has the known secrets, in each of their spellings.
 type Set []string
 
-// With adds values as a file or a log may spell them: whole, line by line, in base64, and quoted for JSON, Go or YAML.
+// With adds values as a file or a log may spell them: whole, line by line, in base64, and quoted for JSON, Go, YAML or a URL.
 func (s Set) With(values ...string) Set {
 	all := slices.Clone(s)
 	for _, value := range values {
 		plain := strings.TrimSpace(value)
-		if len(plain) < shortest {
+		if len(plain) < shortest || slices.Contains(ordinary, strings.ToLower(plain)) {
 			continue
 		}
 		forJSON, _ := json.Marshal(plain) // a string can be
 		forGo := strconv.Quote(plain)
 		all = append(all, plain, base64.StdEncoding.EncodeToString([]byte(value)), string(forJSON[1:len(forJSON)-1]), forGo[1:len(forGo)-1])
-		all = append(all, strings.ReplaceAll(plain, "'", "''"))
+		all = append(all, strings.ReplaceAll(plain, "'", "''"), url.QueryEscape(plain))
 		for line := range strings.Lines(plain) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
 				all = append(all, line)

@@ -1,0 +1,70 @@
+package secret
+
+import (
+	"encoding/base64"
+	"strings"
+)
+
+// In lists the secrets in a manifest or a chart's values, those of a Secret both encoded and not.
+func In(object map[string]any) []string { return Values(InObject(object)) }
+
+// InObject lists the settings in a manifest or other data, and in the texts and commands that it holds.
+func InObject(object map[string]any) []Setting { return inData("", object, false) }
+
+func inData(key string, data any, inManifest bool) (found []Setting) {
+	switch data := data.(type) {
+	case string:
+		// In a manifest, an annotation or a field named "secret" refers to a Secret.
+		if inManifest && (strings.Contains(key, "/") || ambiguousName.MatchString(snakeCase(key))) {
+			return InText(data)
+		}
+		return InValue(key, data)
+	case []any:
+		var words []string
+		for _, item := range data {
+			if word, isText := item.(string); isText {
+				words = append(words, word)
+			} else {
+				found = append(found, inData(key, item, inManifest)...)
+			}
+		}
+		return append(found, InCommand(words)...)
+	case map[string]any:
+		return inMap(data, inManifest)
+	}
+	return nil
+}
+
+func inMap(object map[string]any, inManifest bool) (found []Setting) {
+	kind, _ := object["kind"].(string)
+	if kind == "CustomResourceDefinition" {
+		return nil // it has only descriptions of settings, and thousands of them
+	}
+	for key, value := range object {
+		isContent := key == "data" || key == "stringData"
+		found = append(found, inData(key, value, (inManifest || kind != "") && !isContent)...)
+		if content, isMap := value.(map[string]any); isMap && isContent && kind == "Secret" {
+			found = append(found, inSecret(content, key == "data")...)
+		}
+	}
+	// A container's variable, or a field in a secret store's answer.
+	if value, isText := object["value"].(string); isText {
+		for _, key := range []string{"name", "label"} {
+			if name, isText := object[key].(string); isText {
+				found = append(found, Setting{name, value})
+			}
+		}
+	}
+	return found
+}
+
+func inSecret(content map[string]any, encoded bool) (found []Setting) {
+	for _, value := range content {
+		text, _ := value.(string)
+		found = append(found, Setting{certain, text})
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && encoded {
+			found = append(append(found, Setting{certain, string(decoded)}), InText(string(decoded))...)
+		}
+	}
+	return found
+}
