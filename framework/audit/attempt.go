@@ -34,6 +34,11 @@ type attempt struct {
 func (a *auditor) prepare(kind fixtures.Kind, checks []*fixtures.Check, optIn OptIn) *attempt {
 	fixture := fixtures.Build(kind, a.name, a.Namespace, checks)
 	optIn.applyTo(kind, fixture.Object.Object)
+	// A Pod with a projected token must name its account, and not every server has the plugin that fills that in.
+	account := fieldpath.Fields("spec", "serviceAccountName")
+	if kind.Name == "Pod" && fieldpath.Get(fixture.Object.Object, account) == nil {
+		fieldpath.Set(fixture.Object.Object, account, "default")
+	}
 	return &attempt{kind: kind, resource: kind.GVR, checks: checks, fixture: fixture, labels: []labels.Set{fixture.Object.GetLabels()}}
 }
 

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -28,7 +29,7 @@ var (
 
 // TestAudit has a 1.32 server. Of its gates ImageVolume is on, and PodLevelResources is off.
 func TestAudit(t *testing.T) {
-	w := newWorld(t, clusters.Spec{Version: clusters.Version{Minor: 32}, Gates: []string{"ImageVolume"}, Audit: true})
+	w := newWorld(t, clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: 32}, Gates: []string{"ImageVolume"}, Audit: true}))
 	for name, test := range map[string]func(*world, *testing.T, *WithT){
 		"one of three webhooks is faulty":        (*world).oneIsFaulty,
 		"healthy webhooks pass":                  (*world).healthy,

@@ -4,12 +4,14 @@ import (
 	"context"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 
 	admission "k8s.io/api/admissionregistration/v1"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
 // suspects names all that may have changed an attempt's object.
@@ -59,6 +61,9 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 	if harmed.refusal != nil && len(off) > 0 {
 		return serverDrops
 	}
+	if harmed.refusal != nil && harmed.kind.Name == "Pod" && j.needsPodAsWitness(harmed) {
+		return j.shownBy(j.send(ctx, harmed.kind, harmed.checks, OptIn{}))
+	}
 	var witnesses []*attempt
 	for _, s := range j.surveys {
 		// Before 1.34 a StatefulSet's pod is not validated: it keeps what a gate would refuse.
@@ -90,6 +95,20 @@ func (j *judge) serverStores(ctx context.Context, harmed *attempt) storage {
 	}
 	return serverKeeps
 }
+
+// needsPodAsWitness says that a Pod may be invalid through the server's own plugins
+// and rules for Pods. Templates meet neither, so that they pass proves nothing.
+func (j *judge) needsPodAsWitness(refused *attempt) bool {
+	return j.isOld() || slices.ContainsFunc(j.surveys, func(s *survey) bool { return limitRangeExplains(s.control, refused.refusal) })
+}
+
+// limitRangeExplains says that the server fills in resources, and complains of them.
+func limitRangeExplains(control *attempt, no *refusal) bool {
+	mark := fieldpath.Fields("metadata", "annotations", "kubernetes.io/limit-ranger")
+	return fieldpath.Get(control.stored, mark) != nil && resourceAmounts.MatchString(no.message)
+}
+
+var resourceAmounts = regexp.MustCompile(`\bresources\b.*\b(requests|limits)\b`)
 
 func (j *judge) storageIn(kind fixtures.Kind) catalogue.Storage {
 	measured, _ := catalogue.CheckNamed(j.check.ID)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,19 +53,32 @@ func (a *auditor) coverage(h hook) (Coverage, string) {
 		return NotSelected, "it wants objects with " + metav1.FormatLabelSelector(h.ObjectSelector) + "; see --label"
 	case !h.hasSideEffects(admission.SideEffectClassNone) && !h.hasSideEffects(admission.SideEffectClassNoneOnDryRun):
 		return NotExercised, "it may have side effects, so the server sends it no dry run"
+	}
+	var gap string
+	switch {
 	case len(onUpdateOnly) > 0:
-		return NotExercised, "it sees only UPDATE of " + strings.Join(onUpdateOnly, ", ") + ", and an audit has no object to update"
+		gap = "it sees only UPDATE of " + strings.Join(onUpdateOnly, ", ") + ", and an audit has no object to update"
 	case len(refused) > 0:
-		return NotExercised, "no fixture was accepted for " + strings.Join(refused, ", ")
+		gap = "no fixture was accepted for " + strings.Join(refused, ", ")
 	}
-	if doubt := a.doubtOfCalls(h, reach, calls); doubt != "" {
-		return NotExercised, doubt
+	doubt, why := a.doubtOfCalls(h, reach, calls), "on CREATE of "+strings.Join(onCreate, ", ")
+	switch {
+	case gap != "" && len(onCreate) > 0 && (doubt == "" || a.isAtFault(h)):
+		return PartlyExercised, why + ", but " + gap
+	case doubt != "" && a.isAtFault(h):
+		return PartlyExercised, "for the fixtures that it is at fault for; as for the rest, " + doubt
+	case gap != "" || doubt != "":
+		return NotExercised, cmp.Or(gap, doubt)
 	}
-	why := "on CREATE of " + strings.Join(onCreate, ", ")
 	if h.hasSideEffects(admission.SideEffectClassNoneOnDryRun) {
 		why += "; it skips its side effects in a dry run, and may skip more"
 	}
 	return Exercised, why
+}
+
+// isAtFault says that a result names the webhook, which must then have been called.
+func (a *auditor) isAtFault(h hook) bool {
+	return slices.ContainsFunc(a.report.Results, func(r Result) bool { return r.Webhook == a.nameOf(h) || r.Webhook == h.Name })
 }
 
 func (h hook) hasSideEffects(class admission.SideEffectClass) bool {

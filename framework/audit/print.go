@@ -44,7 +44,7 @@ func (r *Report) Print(w io.Writer) {
 
 	heading("Webhooks")
 	for _, webhook := range r.Webhooks {
-		line("  ", "%-13s  %s: %s", strings.ReplaceAll(string(webhook.Coverage), "-", " "), webhook.Name, webhook.Why)
+		line("  ", "%-16s  %s: %s", strings.ReplaceAll(string(webhook.Coverage), "-", " "), webhook.Name, webhook.Why)
 	}
 	if len(r.Webhooks) == 0 {
 		line("  ", "None was found for workloads or Services.")

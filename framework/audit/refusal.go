@@ -39,6 +39,7 @@ var wordings = []struct {
 	{sideEffects, `^admission webhook "([^"]+)" does not support dry run`},
 	{callFailed, `^Internal error occurred: (?:failed calling|admission) webhook "([^"]+)"`},
 	{policy, `ValidatingAdmissionPolicy '`},
+	{policy, `^policy (?:'[^']*' with binding '[^']*'|"[^"]*") denied request`}, // a MutatingAdmissionPolicy
 	{podSecurity, `violates PodSecurity|PodSecurityPolicy: |security context constraint`},
 	{quota, `is forbidden: .*(?:quota|usage per (?:Pod|Container)|limit to request ratio)`},
 	{permission, `is forbidden: User .* cannot |^Unauthorized$`},

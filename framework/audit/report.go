@@ -47,9 +47,10 @@ type Coverage string
 
 // The kinds of coverage.
 const (
-	Exercised    Coverage = "exercised"
-	NotExercised Coverage = "not-exercised" // it matches the fixtures, which rules out a pass
-	NotSelected  Coverage = "not-selected"  // its selectors leave the fixtures out
+	Exercised       Coverage = "exercised"
+	PartlyExercised Coverage = "partly-exercised" // it was called, but not for all that it matches, which rules out a pass
+	NotExercised    Coverage = "not-exercised"    // it matches the fixtures, which rules out a pass
+	NotSelected     Coverage = "not-selected"     // its selectors leave the fixtures out
 )
 
 // A Webhook is one entry of a webhook configuration.
@@ -71,7 +72,7 @@ func (r *Report) count(outcome result.Outcome) (n int) {
 }
 
 func (r *Report) verdict() result.Outcome {
-	missed := slices.ContainsFunc(r.Webhooks, func(w Webhook) bool { return w.Coverage == NotExercised })
+	missed := slices.ContainsFunc(r.Webhooks, func(w Webhook) bool { return w.Coverage == NotExercised || w.Coverage == PartlyExercised })
 	switch {
 	case r.count(result.Fail) > 0:
 		return result.Fail

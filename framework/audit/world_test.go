@@ -1,12 +1,15 @@
 package audit
 
 import (
+	"context"
 	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +24,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/apiserver"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/clusters/pki"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -43,8 +48,21 @@ type world struct {
 	caPEM    []byte
 }
 
-func newWorld(t *testing.T, spec clusters.Spec) *world {
-	w := &world{info: clustertest.Start(t, spec).Info(), webhooks: http.NewServeMux()}
+// startWithFlag starts a server through a script that adds one flag.
+func startWithFlag(t *testing.T, version clusters.Version, flag string) clusters.Cluster {
+	g, assets := NewWithT(t), t.TempDir()
+	wrapper := filepath.Join(assets, version.String(), "kube-apiserver")
+	script := fmt.Sprintf("#!/bin/sh\nexec '%s' %s \"$@\"\n", clustertest.Program(t, version, "kube-apiserver"), flag)
+	g.Expect(os.Mkdir(filepath.Dir(wrapper), 0o755)).To(Succeed())
+	g.Expect(os.WriteFile(wrapper, []byte(script), 0o755)).To(Succeed())
+	backend := apiserver.New(binaries.NewStore(assets, t.TempDir()))
+	cluster := must(backend.Start(t.Context(), clusters.Spec{Version: version, LogDir: t.TempDir()}, func(string) {}))
+	t.Cleanup(func() { g.Expect(cluster.Stop(context.Background())).To(Succeed()) })
+	return cluster
+}
+
+func newWorld(t *testing.T, cluster clusters.Cluster) *world {
+	w := &world{info: cluster.Info(), webhooks: http.NewServeMux()}
 	w.config = must(w.info.RESTConfig())
 	w.client = kubernetes.NewForConfigOrDie(w.config)
 	authority := must(pki.NewAuthority())

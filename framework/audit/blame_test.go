@@ -1,0 +1,81 @@
+package audit
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// TestBlame has a 1.30 server without ServiceAccount admission, as envtest starts it.
+func TestBlame(t *testing.T) {
+	w := newWorld(t, startWithFlag(t, clusters.Version{Minor: 30}, "--disable-admission-plugins=ServiceAccount"))
+	for name, test := range map[string]func(*world, *testing.T, *WithT){
+		"a fixture needs no admission plugin":         (*world).noServiceAccount,
+		"a refusal of old fields needs proof":         (*world).refusedAsPodOnly,
+		"a webhook that is at fault has been reached": (*world).partlyReached,
+	} {
+		t.Run(name, func(t *testing.T) { test(w, t, NewWithT(t)) })
+	}
+}
+
+func (w *world) noServiceAccount(t *testing.T, g *WithT) {
+	report := must(Run(t.Context(), w.namespace(t, "accounts", nil, testHook{name: "idle", does: allow})))
+	g.Expect(report.blamed()).To(BeEmpty(), report.text())
+	g.Expect(report.of("projected-volume", "Pod")).To(Equal("pass"))
+}
+
+// Only a Pod needs a service account for its token, so no other kind can show who made it invalid.
+func (w *world) refusedAsPodOnly(t *testing.T, g *WithT) {
+	report := must(Run(t.Context(), w.namespace(t, "unproven", nil, testHook{name: "faulty", does: drops("serviceAccountName", "serviceAccount")})))
+	g.Expect(report.of("projected-volume", "Pod")).To(Equal("inconclusive faulty?"))
+
+	o := w.namespace(t, "proven", nil, testHook{name: "faulty", does: drops("serviceAccountName", "serviceAccount"), label: "inject"})
+	o.Labels = map[string]string{"inject": "yes"}
+	g.Expect(run(t, o, result.Fail).of("projected-volume", "Pod")).To(Equal("fail rejected faulty"))
+
+	report = run(t, w.namespace(t, "skew", nil, testHook{name: "faulty", does: drops("sleep")}), result.Fail)
+	g.Expect(report.of("prestop-sleep", "Pod")).To(Equal("fail rejected faulty"))
+}
+
+func (w *world) partlyReached(t *testing.T, g *WithT) {
+	restricted, both := map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}, []string{"pods", "deployments"}
+	report := run(t, w.namespace(t, "restricted", restricted, testHook{name: "faulty", does: drops("appArmorProfile"), resources: both}), result.Fail)
+	g.Expect(report.blamed()).To(ConsistOf("faulty"))
+	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"faulty": PartlyExercised}))
+	g.Expect(report.text()).To(ContainSubstring("on CREATE of Deployment, but no fixture was accepted for Pod"))
+
+	// Without metrics, only the damage shows that it answered.
+	o := w.namespace(t, "lenient", nil, testHook{name: "faulty", does: drops("appArmorProfile"), failOpen: true})
+	report = run(t, w.as(t, o, "no-metrics", may("create", "pods", "deployments"), listWebhooks), result.Fail)
+	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"faulty": PartlyExercised}))
+}
+
+func TestAPartlyExercisedWebhookRulesOutAPass(t *testing.T) {
+	report := Report{Results: []Result{{Outcome: result.Pass}}, Webhooks: []Webhook{{Coverage: PartlyExercised}}}
+	NewWithT(t).Expect(report.verdict()).To(Equal(result.Inconclusive))
+}
+
+// The wordings are those of PolicyError, in k8s.io/apiserver/pkg/admission/plugin/policy/generic.
+func TestAMutatingPolicysRefusalIsNotValidation(t *testing.T) {
+	for _, message := range []string{
+		`policy 'x' with binding 'y' denied request: error applying patch`,
+		`policy "x" denied request: failed to configure policy`,
+	} {
+		err := &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonInvalid, Message: message}}
+		NewWithT(t).Expect(classify(err).cause).To(Equal(policy), message)
+	}
+}
+
+func TestALimitRangeExplainsOnlyARefusalOfResources(t *testing.T) {
+	g := NewWithT(t)
+	limited := &attempt{stored: map[string]any{"metadata": map[string]any{"annotations": map[string]any{"kubernetes.io/limit-ranger": "set"}}}}
+	tooMuch := &refusal{message: "spec.resources.requests[cpu]: Invalid value: must be greater than or equal to aggregate container requests"}
+	g.Expect(limitRangeExplains(limited, tooMuch)).To(BeTrue())
+	g.Expect(limitRangeExplains(&attempt{}, tooMuch)).To(BeFalse())
+	g.Expect(limitRangeExplains(limited, &refusal{message: "spec.containers[0].lifecycle.preStop: Required value"})).To(BeFalse())
+}
