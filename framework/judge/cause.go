@@ -33,6 +33,7 @@ var wordings = []struct {
 	{SideEffects, regexp.MustCompile(`^admission webhook "([^"]+)" does not support dry run`)},
 	{CallFailed, regexp.MustCompile(`^Internal error occurred: (?:failed calling|admission) webhook "([^"]+)"`)},
 	{Policy, regexp.MustCompile(`ValidatingAdmissionPolicy '`)},
+	{Policy, regexp.MustCompile(`^policy (?:'[^']*' with binding '[^']*'|"[^"]*") denied request`)}, // a MutatingAdmissionPolicy
 	{PodSecurity, regexp.MustCompile(`violates PodSecurity|PodSecurityPolicy: |security context constraint`)},
 	{Quota, regexp.MustCompile(`is forbidden: .*(?:quota|usage per (?:Pod|Container)|limit to request ratio)`)},
 	{Permission, regexp.MustCompile(`is forbidden: User .* cannot |^Unauthorized$`)},
