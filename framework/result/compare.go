@@ -33,12 +33,14 @@ func Compare(old, new *Report) Comparison {
 			continue
 		case now.Outcome == Inconclusive:
 			c.Untold = append(c.Untold, *now)
-		case now.Damaged() && !answered:
-			c.Appeared = append(c.Appeared, *now)
-		case now.Damaged() && before.covers(now):
+		case now.Damaged() && answered && before.covers(now):
 			c.StillDamaged++
+		case now.Damaged() && (!answered || !old.couldShow(now)):
+			c.Appeared = append(c.Appeared, *now)
 		case now.Damaged():
 			c.Regressed = append(c.Regressed, *now)
+		case answered && before.Damaged() && !new.couldShow(before):
+			c.Untold = append(c.Untold, *before)
 		case answered && before.Damaged():
 			c.Fixed = append(c.Fixed, *before)
 		case answered:
@@ -52,6 +54,11 @@ func Compare(old, new *Report) Comparison {
 		}
 	}
 	return c
+}
+
+// couldShow says that the report tried the situation in which another saw damage.
+func (r *Report) couldShow(damage *Result) bool {
+	return damage.Situation == "" || r.tried(damage.Target(), damage.Situation)
 }
 
 // Verdict is fail if New has a failure that Old lacks, and inconclusive if it
@@ -80,7 +87,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.Finish()
 }
 
-// covers says that later is the damage that r is, or a part of it.
+// covers says that later is the damage that r is, or a part of it, in whichever situation.
 func (r *Result) covers(later *Result) bool {
 	if !r.Damaged() || r.Reason != later.Reason || r.Outcome == Warn && later.Outcome == Fail {
 		return false

@@ -76,3 +76,32 @@ func TestBaselineExcusesOnlyItsOwnFailures(t *testing.T) {
 	same.ApplyBaseline(on130())
 	g.Expect(same.Verdict).To(Equal(result.Fail), "an earlier baseline no longer counts")
 }
+
+func in(situation result.Situation) func(*result.Result) {
+	return func(r *result.Result) {
+		if r.Damaged() {
+			r.Situation = situation
+		}
+	}
+}
+
+func TestBaselineCoversAnySituation(t *testing.T) {
+	lost := rt.Damage(rt.Sleep, result.Lost)
+	old := on130(lost)
+	old.Rules, old.Clusters[0].Situations = 0, nil
+	for _, baseline := range []*result.Report{old, on130(lost, in(result.Created))} {
+		r := on130(lost, in(result.Deleted))
+		NewWithT(t).Expect(result.Compare(baseline, r).StillDamaged).To(Equal(2))
+		r.ApplyBaseline(baseline)
+		NewWithT(t).Expect(r.Verdict).To(Equal(result.Pass))
+	}
+}
+
+func TestASituationThatWasNotTriedIsNoAnswer(t *testing.T) {
+	g := NewWithT(t)
+	damaged, narrow := on130(rt.Damage(rt.Sleep, result.Lost), in(result.Deleted)), on130()
+	narrow.Clusters[0].Situations = []result.Tried{{Name: result.Created}}
+	g.Expect(result.Compare(damaged, narrow)).To(And(HaveField("Fixed", BeEmpty()), HaveField("Untold", HaveLen(2))))
+	g.Expect(result.Compare(narrow, damaged)).To(And(HaveField("Regressed", BeEmpty()), HaveField("Appeared", HaveLen(2))))
+	g.Expect(result.Compare(damaged, on130()).Fixed).To(HaveLen(2))
+}

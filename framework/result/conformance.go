@@ -25,6 +25,8 @@ type Conformance struct {
 	// Tested, Excluded and Warnings count results. Excluded are those of
 	// required checks that did not apply.
 	Tested, Excluded, Warnings int
+	// Kinds have a result that passed or showed damage.
+	Kinds []string
 	// Why says what keeps the level from being conformant.
 	Why []string
 }
@@ -67,8 +69,8 @@ func Worst(levels []Conformance) Level {
 
 // tally sums up one check on one cluster.
 type tally struct {
-	results, passed, excluded         int
-	failed, inconclusive, withoutPass bool
+	results, passed, excluded                int
+	failed, inconclusive, withoutPass, owned bool
 }
 
 func (t *tally) add(r *Result) {
@@ -78,6 +80,9 @@ func (t *tally) add(r *Result) {
 		t.inconclusive = true
 	case r.Outcome == NotApplicable && (r.Reason == Excluded || r.Reason == NotSelected || r.Reason == ServerLacksField):
 		t.excluded++
+	case r.Outcome == NotApplicable && r.Reason == Owned:
+		t.excluded++
+		t.owned = true
 	case r.optional():
 	case r.Outcome == Pass:
 		t.passed++
@@ -101,13 +106,18 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 		tallies[result.Check] = t
 		if result.Outcome == Pass || result.Damaged() {
 			c.Tested++
+			if result.Kind != "" && !slices.Contains(c.Kinds, result.Kind) {
+				c.Kinds = append(c.Kinds, result.Kind)
+			}
 		}
 		if result.Outcome == Warn || result.Outcome == Fail && result.optional() {
 			c.Warnings++
 		}
 	}
 
-	var failed, inconclusive, missing, withoutPass []string
+	slices.Sort(c.Kinds)
+
+	var failed, inconclusive, missing, owned, withoutPass []string
 	for _, check := range r.Checks {
 		t, required := tallies[check.ID], check.RequiredOn(cluster.K8s)
 		if required {
@@ -121,6 +131,8 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 			inconclusive = append(inconclusive, check.ID)
 		case required && t.results < max(check.Instances, 1):
 			missing = append(missing, check.ID)
+		case required && t.owned:
+			owned = append(owned, check.ID)
 		case required && (t.passed == 0 || t.withoutPass):
 			withoutPass = append(withoutPass, check.ID)
 		}
@@ -129,7 +141,11 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	c.explain("failed", failed)
 	c.explain("inconclusive", inconclusive)
 	c.explain("not run", missing)
+	c.explain("not tested, as the profile owns or overwrites the field", owned)
 	c.explain("no pass", withoutPass)
+	if r.LevelRules() > FirstRules {
+		c.Why = append(c.Why, r.shortcuts()...)
+	}
 	if cluster.Error != "" {
 		c.Why = append(c.Why, "the run did not finish")
 	}
@@ -142,6 +158,23 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 		c.Level = Partial
 	}
 	return c
+}
+
+// shortcuts tells how the run as a whole looked at too little, each with its way out.
+func (r *Report) shortcuts() (why []string) {
+	if made := r.MadeUnder(); made == FirstRules {
+		why = append(why, "the run was made under rules 1, which tried only newly created objects: run it again with this kubeskew")
+	} else if made > CurrentRules {
+		why = append(why, fmt.Sprintf("the run was made under rules %d: use a newer kubeskew", made))
+	}
+	if r.Options.SettledBriefly() {
+		why = append(why, fmt.Sprintf("--settle was %s: run with %s or more", r.Options.Settle, DefaultSettle))
+	}
+	if leftOut := r.Profile.OperationsLeftOut; len(leftOut) > 0 {
+		why = append(why, "the webhook was not tried on "+strings.Join(leftOut, " or ")+
+			": add that to webhook.operations, or put the tool's own webhook configuration in setup to show that it is never called for that")
+	}
+	return why
 }
 
 func (c *Conformance) explain(what string, checks []string) {

@@ -24,6 +24,14 @@ func TestConformance(t *testing.T) {
 		listless.Checks[i].RequiredFrom = ""
 	}
 
+	with := func(edit func(*result.Report)) *result.Report {
+		r := on130()
+		edit(r)
+		return r
+	}
+	settling := func(settle string) *result.Report { return with(func(r *result.Report) { r.Options.Settle = settle }) }
+	signedLongAgo := with(func(r *result.Report) { r.Rules, r.SignedUnder, r.Options.Settle = 0, result.FirstRules, "1ms" })
+
 	for name, c := range map[string]struct {
 		report *result.Report
 		want   result.Level
@@ -35,6 +43,15 @@ func TestConformance(t *testing.T) {
 		"one kind lags":                 {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.ServerLacksField)), result.Conformant},
 		"a gated field warns":           {on130(gatedOnPod, rt.Set(rt.Sleep, "Pod", result.Warn, result.Lost)), result.Conformant},
 		"the future fails under strict": {on130(rt.Damage(rt.Future, result.Lost)), result.Conformant},
+		"a longer settle":               {settling("1m0s"), result.Conformant},
+		"an optional check is owned":    {on130(rt.Set(rt.Future, "", result.NotApplicable, result.Owned)), result.Conformant},
+		"signed under the first rules":  {signedLongAgo, result.Conformant},
+		"made under the first rules":    {with(func(r *result.Report) { r.Rules = 0 }), result.Partial},
+		"made under later rules":        {with(func(r *result.Report) { r.Rules++ }), result.Partial},
+		"a shorter settle":              {settling("1.999s"), result.Partial},
+		"an unreadable settle":          {settling("long"), result.Partial},
+		"an operation is left out":      {with(func(r *result.Report) { r.Profile.OperationsLeftOut = []string{"UPDATE"} }), result.Partial},
+		"owned on one kind":             {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.Owned)), result.Partial},
 		"every kind is excluded":        {on130(rt.Set(rt.Sleep, "", result.NotApplicable, result.Excluded)), result.Partial},
 		"only a gated one passes":       {on130(gatedOnPod, rt.Set(rt.Sleep, "Deployment", result.NotApplicable, result.Excluded)), result.Partial},
 		"one kind needs the proxy":      {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.NoProxy)), result.Partial},

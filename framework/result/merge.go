@@ -30,7 +30,7 @@ func Merge(shards []*Report) (*Report, []Move, error) {
 	}
 	first := shards[0]
 	m := merger{
-		merged: &Report{Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options,
+		merged: &Report{Rules: first.Rules, Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options,
 			Tool: Tool{Name: first.Tool.Name, Type: first.Tool.Type}},
 		sources: map[Target]*Report{},
 	}
@@ -64,6 +64,11 @@ func (m *merger) addHeader(shard *Report) {
 		r.Started = shard.Started
 	}
 	r.Seconds = max(r.Seconds, shard.Seconds)
+	// The levels must not rest on more than the least thorough shard did.
+	if shard.Options.settle() < r.Options.settle() {
+		r.Options.Settle = shard.Options.Settle
+	}
+	r.Profile.OperationsLeftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Profile.OperationsLeftOut, shard.Profile.OperationsLeftOut))))
 	r.Tool.Version = cmp.Or(r.Tool.Version, shard.Tool.Version)
 	r.Tool.Library = cmp.Or(r.Tool.Library, shard.Tool.Library)
 	r.Tool.ControllerRuntime = cmp.Or(r.Tool.ControllerRuntime, shard.Tool.ControllerRuntime)
@@ -132,7 +137,7 @@ func (move Move) apply(r Result) Result {
 	return r
 }
 
-// answersOn gives a cluster's results without the words, which name things that differ from run to run.
+// answersOn gives a cluster's results without the words and the situation, which may differ from run to run.
 func (r *Report) answersOn(target Target) (answers []Result) {
 	for _, cluster := range r.Clusters {
 		if cluster.Target() == target && cluster.Error != "" {
@@ -141,7 +146,7 @@ func (r *Report) answersOn(target Target) (answers []Result) {
 	}
 	for _, one := range r.Results {
 		if one.Target() == target {
-			one.Message, one.Diagnosis = "", nil
+			one.Message, one.NextStep, one.Situation, one.Diagnosis = "", "", "", nil
 			answers = append(answers, one)
 		}
 	}

@@ -40,6 +40,7 @@ func TestMergeRefusesAnotherSubject(t *testing.T) {
 		{"different profiles", func(r *result.Report) { r.Profile.Digest = other }},
 		{"different catalogues", func(r *result.Report) { r.Suite.CatalogueDigest = other }},
 		{"versions of kubeskew", func(r *result.Report) { r.Suite.Version = "v9" }},
+		{"different rules", func(r *result.Report) { r.Rules = 0 }},
 		{"--strict", func(r *result.Report) { r.Options.Strict = true }},
 		{"--checks", func(r *result.Report) { r.Options.Checks = "preserve.*" }},
 		{"with different results", func(r *result.Report) { *r = *on130(rt.Damage(rt.Sleep, result.Lost)) }},
@@ -94,4 +95,12 @@ func TestMergeKeepsTheEvidenceOfOtherGatesApart(t *testing.T) {
 			g.Expect(r.Diagnosis.Manifest).To(HavePrefix("apiserver-1.30-gates-default/evidence/"))
 		}
 	}
+}
+
+func TestMergeHidesNoShardsShortcut(t *testing.T) {
+	g := NewWithT(t)
+	hasty := rt.Report(rt.Small("1.31"))
+	g.Expect(result.Worst(merge(g, on130(), hasty).Conformance())).To(Equal(result.Conformant))
+	hasty.Options.Settle, hasty.Profile.OperationsLeftOut = "1ms", []string{"UPDATE"}
+	g.Expect(merge(g, on130(), hasty).Conformance()[1].Why).To(ConsistOf(ContainSubstring("--settle was 1ms"), ContainSubstring("UPDATE")))
 }

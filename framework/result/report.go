@@ -9,9 +9,11 @@ const SchemaVersion = 1
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
 	// Verdict is pass, fail or inconclusive.
-	Verdict  Outcome   `json:"verdict"`
-	Started  time.Time `json:"started"`
-	Seconds  float64   `json:"seconds"`
+	Verdict Outcome   `json:"verdict"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	// Rules are those of the kubeskew that ran. Zero means FirstRules.
+	Rules    Rules     `json:"rules,omitempty"`
 	Suite    Suite     `json:"suite"`
 	Tool     Tool      `json:"tool"`
 	Profile  Profile   `json:"profile"`
@@ -21,6 +23,8 @@ type Report struct {
 	Results  []Result  `json:"results"`
 	// Folder is where the report lies, if known. The terminal names evidence by it.
 	Folder string `json:"-"`
+	// SignedUnder is set for the report of a verified certificate, which keeps the levels that it states.
+	SignedUnder Rules `json:"-"`
 }
 
 // Suite identifies the kubeskew that ran. Digests are "sha256:" and hex.
@@ -52,6 +56,8 @@ type Artifact struct {
 	Digest string `json:"digest,omitempty"`
 	// Covers says what the digest does and does not vouch for, where that is not plain.
 	Covers string `json:"covers,omitempty"`
+	// VendorsWord says that the profile names the file, and that it is not the program that kubeskew started.
+	VendorsWord bool `json:"vendorsWord,omitempty"`
 }
 
 // Profile identifies the profile, and lists what it left out.
@@ -62,10 +68,13 @@ type Profile struct {
 	File   string `json:"file"`
 	Digest string `json:"digest"`
 	// Kinds were tested, and KindsLeftOut not.
-	Kinds        []string      `json:"kinds"`
-	KindsLeftOut []string      `json:"kindsLeftOut,omitempty"`
-	Owns         []string      `json:"owns,omitempty"`
-	Unsupported  []Unsupported `json:"unsupported,omitempty"`
+	Kinds        []string `json:"kinds"`
+	KindsLeftOut []string `json:"kindsLeftOut,omitempty"`
+	// Operations of a webhook were tried. OperationsLeftOut were not, and the webhook may be called for them.
+	Operations        []string      `json:"operations,omitempty"`
+	OperationsLeftOut []string      `json:"operationsLeftOut,omitempty"`
+	Owns              []string      `json:"owns,omitempty"`
+	Unsupported       []Unsupported `json:"unsupported,omitempty"`
 }
 
 // Unsupported is a field or check that the tool declines on purpose.
@@ -117,6 +126,10 @@ type Cluster struct {
 	Error string `json:"error,omitempty"`
 	// Dir holds its logs and evidence, relative to the report's folder.
 	Dir string `json:"dir,omitempty"`
+	// Situations are those that were tried.
+	Situations []Tried `json:"situations,omitempty"`
+	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.
+	Unexercised []string `json:"unexercised,omitempty"`
 	// Notes tell of what the tool added outside owns, and the like.
 	Notes []string `json:"notes,omitempty"`
 	// ToolLog and LastRequests show what a tool did when it did not do its job.

@@ -28,7 +28,7 @@ const (
 	Unparsable Reason = "unparsable" // a filter wrote something that is no manifest
 	Unmet      Reason = "unmet"      // a profile's expect does not hold
 	Removed    Reason = "removed"    // the tool uses an API version that is gone, or will be
-	Looping    Reason = "looping"    // the tool repeats a futile write
+	Looping    Reason = "looping"    // the tool never stops writing
 	RolledOut  Reason = "rolled-out" // a new build changed a pod template unasked
 )
 
@@ -36,6 +36,7 @@ const (
 const (
 	ServerLacksField Reason = "server-lacks-field"
 	Excluded         Reason = "excluded"     // by the profile, in so many words
+	Owned            Reason = "owned"        // the profile owns the field, or overwrites it
 	NotSelected      Reason = "not-selected" // the webhook's own rules leave the object out
 	NoProxy          Reason = "no-proxy"     // the check needs the proxy, and the tool runs in the cluster
 )
@@ -70,6 +71,11 @@ type Result struct {
 	ServerVersion string  `json:"serverVersion"`
 	Outcome       Outcome `json:"outcome"`
 	Reason        Reason  `json:"reason,omitempty"`
+	// Situation is where a failure or a warning was seen.
+	Situation Situation `json:"situation,omitempty"`
+	// Whose and NextStep say whose doing an inconclusive result is, and what to do about it.
+	Whose    Party  `json:"whose,omitempty"`
+	NextStep string `json:"nextStep,omitempty"`
 	// Mechanism is how the tool breaks, or "unknown". Failures and warnings have one.
 	Mechanism string   `json:"mechanism,omitempty"`
 	Paths     []string `json:"paths,omitempty"`

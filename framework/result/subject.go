@@ -21,6 +21,7 @@ func differ(a, b *Report) string {
 		{"profiles", a.Profile.Digest, b.Profile.Digest, false},
 		{"catalogues", a.Suite.CatalogueDigest, b.Suite.CatalogueDigest, false},
 		{"versions of kubeskew", a.Suite.Version, b.Suite.Version, false},
+		{"rules", fmt.Sprint(a.MadeUnder()), fmt.Sprint(b.MadeUnder()), false},
 		{"values of --checks", a.Options.Checks, b.Options.Checks, false},
 		{"values of --strict", fmt.Sprint(a.Options.Strict), fmt.Sprint(b.Options.Strict), false},
 	} {
@@ -71,4 +72,13 @@ func (r *Report) ArtifactsOn(cluster *Cluster) []Artifact {
 		return cluster.Shard.Artifacts
 	}
 	return r.Tool.Artifacts
+}
+
+// OnVendorsWord says that only the profile ties an artifact to the run. A report
+// of FirstRules has no mark for that, but lists what was started as a wrapper.
+func (r *Report) OnVendorsWord(artifact Artifact) bool {
+	if artifact.VendorsWord || r.MadeUnder() > FirstRules || artifact.Kind != "binary" {
+		return artifact.VendorsWord
+	}
+	return slices.ContainsFunc(r.Tool.Artifacts, func(a Artifact) bool { return a.Kind == "wrapper" && a.Digest != artifact.Digest })
 }

@@ -20,6 +20,9 @@ func (r *Report) validate() error {
 	if r.SchemaVersion != SchemaVersion {
 		return errors.New("not a kubeskew report: it has no schemaVersion")
 	}
+	if r.Rules < 0 {
+		return fmt.Errorf("rules is %d, not a version of the rules", r.Rules)
+	}
 	if len(r.Clusters) > maxClusters || len(r.Checks) > maxChecks {
 		return fmt.Errorf("a report may have %d clusters and %d checks at most", maxClusters, maxChecks)
 	}

@@ -44,12 +44,15 @@ func (r *Report) Counts() Counts {
 func (r *Result) Damaged() bool { return r.Outcome == Fail || r.Outcome == Warn }
 
 // Finish makes the report fit to save: it sorts it, bounds and redacts the
-// text that came from the tool, and works out the verdict.
+// text that came from the tool, advises on what is inconclusive, and works out the verdict.
 func (r *Report) Finish() {
 	r.SchemaVersion = SchemaVersion
 	r.flagSilentClusters()
 	r.sort()
 	r.tidyText()
+	for i := range r.Results {
+		r.Results[i].advise()
+	}
 	r.Verdict = r.verdict()
 }
 

@@ -52,6 +52,7 @@ func Digest(digit string) string { return "sha256:" + strings.Repeat(digit, 64) 
 // Sleep is not applicable before 1.30.
 func Report(shape Shape, edits ...func(*result.Result)) *result.Report {
 	r := &result.Report{
+		Rules:   result.CurrentRules,
 		Started: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC),
 		Seconds: 12,
 		Suite:   result.Suite{Version: "v0.1.0", Digest: Digest("1"), CatalogueVersion: "1", CatalogueDigest: Digest("2")},
@@ -72,6 +73,9 @@ func Report(shape Shape, edits ...func(*result.Result)) *result.Report {
 	}
 	for _, k8s := range shape.Versions {
 		cluster := result.Cluster{K8s: k8s, Backend: "apiserver", Gates: "all", ServerVersion: "v" + k8s + ".3", Digest: Digest("5"), Dir: "apiserver-" + k8s}
+		for _, situation := range result.Situations() {
+			cluster.Situations = append(cluster.Situations, result.Tried{Name: situation, Wrote: situation == result.Created})
+		}
 		r.Clusters = append(r.Clusters, cluster)
 		for _, check := range r.Checks {
 			r.Results = append(r.Results, resultsOf(check, cluster, shape)...)
@@ -157,17 +161,20 @@ func HostileReport() *result.Report {
 	r := Report(Small("1.30", "1.31"), Damage(Sleep, result.Rejected), Set(Plain, "Pod", result.Inconclusive, result.NeverActed),
 		Set(Field(0), "", result.NotApplicable, result.Excluded), Set(Future, "", result.Warn, h), func(r *result.Result) {
 			r.Message, r.Variant, r.Kind = h, h, r.Kind+h
+			r.Situation, r.Whose, r.NextStep = h, h, h
 			if r.Check == Sleep {
 				r.Check, r.Mechanism, r.Paths = Sleep+h, h, []string{h}
 				r.Diagnosis = &result.Diagnosis{Diff: []string{h}, Request: h, NeedsLibrary: h, Remedy: h}
 			}
 		})
 	r.Checks[1].ID, r.Checks[1].Title = Sleep+h, h
-	r.Tool = result.Tool{Name: h, Type: h, Library: h, Artifacts: []result.Artifact{{Kind: "binary", Name: h, Digest: Digest("3"), Covers: h}}}
+	r.Tool = result.Tool{Name: h, Type: h, Library: h, Artifacts: []result.Artifact{{Kind: "binary", Name: h, Digest: Digest("3"), Covers: h, VendorsWord: true}}}
 	r.Profile.Source, r.Profile.Owns, r.Profile.Unsupported = h, []string{h}, []result.Unsupported{{What: h, Reason: h}}
-	r.Options.Command = []string{"kubeskew", "run", h}
+	r.Profile.KindsLeftOut, r.Profile.OperationsLeftOut = []string{h}, []string{h}
+	r.Options.Command, r.Options.Settle = []string{"kubeskew", "run", h}, h
 	cluster := &r.Clusters[0]
 	cluster.ServerVersion, cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = h, h, h, []string{h}, []string{h}
+	cluster.Situations, cluster.Unexercised = []result.Tried{{Name: h, Wrote: true}}, []string{h}
 	r.Finish()
 	return r
 }

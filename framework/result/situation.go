@@ -1,0 +1,45 @@
+package result
+
+import "slices"
+
+// Situation is a point in an object's life at which the tool meets it.
+type Situation string
+
+// The situations.
+const (
+	Created   Situation = "created"
+	Existing  Situation = "existing"
+	Bystander Situation = "bystander"
+	Edited    Situation = "edited"
+	Conflict  Situation = "conflict"
+	Deleted   Situation = "deleted"
+)
+
+// Situations lists them all.
+func Situations() []Situation {
+	return []Situation{Created, Existing, Bystander, Edited, Conflict, Deleted}
+}
+
+// Tried is a situation that was tried, and whether the tool wrote in it.
+type Tried struct {
+	Name  Situation `json:"name"`
+	Wrote bool      `json:"wrote"`
+}
+
+// SituationsLeftOut lists those that were not tried on a cluster. A filter has
+// none: it is given a manifest, and never meets a stored object.
+func (r *Report) SituationsLeftOut(cluster *Cluster) []Situation {
+	if r.Tool.Type == "filter" {
+		return nil
+	}
+	return slices.DeleteFunc(Situations(), func(s Situation) bool { return r.tried(cluster.Target(), s) })
+}
+
+func (r *Report) tried(target Target, situation Situation) bool {
+	if r.MadeUnder() == FirstRules {
+		return situation == Created
+	}
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool {
+		return c.Target() == target && slices.ContainsFunc(c.Situations, func(t Tried) bool { return t.Name == situation })
+	})
+}
