@@ -1,0 +1,83 @@
+// Package allowed compares what a tool's own RBAC and webhook rules allow with what it was seen to do.
+package allowed
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Seen is one thing that the tool did. It has a Verb or an Operation.
+type Seen struct {
+	Resource    schema.GroupResource
+	Subresource string
+	// Verb is that of a request by the tool: create, update, patch or delete.
+	Verb string
+	// Operation is that of a call to its webhook: CREATE or UPDATE.
+	Operation string
+}
+
+// Relevant says that Unexercised has a use for the manifest.
+func Relevant(object map[string]any) bool { return len(rulesOf(object)) > 0 }
+
+// Unexercised tells, in short phrases, which writes and webhook operations on
+// the kinds of fixtures the manifests allow, and the tool was not seen to use.
+func Unexercised(manifests []map[string]any, seen []Seen) []string {
+	var rules []rule
+	for _, object := range manifests {
+		rules = append(rules, rulesOf(object)...)
+	}
+	unused := map[string][]target{}
+	for _, t := range targets() {
+		for _, a := range actions {
+			if t.subresource != "" && a.creates {
+				continue
+			}
+			if verbs := a.allowedOn(t, rules); len(verbs) > 0 && !a.seenOn(t, seen) {
+				lead := a.phrase(verbs)
+				unused[lead] = append(unused[lead], t)
+			}
+		}
+	}
+	var phrases []string
+	for _, lead := range slices.Sorted(maps.Keys(unused)) {
+		phrases = append(phrases, lead+" "+strings.Join(names(unused[lead]), ", "))
+	}
+	return phrases
+}
+
+// An action counts as exercised once any of its verbs was seen.
+type action struct {
+	verbs            []string
+	webhook, creates bool
+}
+
+var actions = []action{
+	{verbs: []string{"create"}, creates: true},
+	// Generated roles grant both to a tool that uses one.
+	{verbs: []string{"update", "patch"}},
+	{verbs: []string{"CREATE"}, webhook: true, creates: true},
+	{verbs: []string{"UPDATE"}, webhook: true},
+}
+
+func (a action) allowedOn(t target, rules []rule) []string {
+	return slices.DeleteFunc(slices.Clone(a.verbs), func(verb string) bool {
+		return !slices.ContainsFunc(rules, func(r rule) bool { return r.webhook == a.webhook && r.allows(verb, t) })
+	})
+}
+
+func (a action) seenOn(t target, seen []Seen) bool {
+	return slices.ContainsFunc(seen, func(s Seen) bool {
+		return s.Resource == t.resource && s.Subresource == t.subresource &&
+			(slices.Contains(a.verbs, s.Verb) || slices.Contains(a.verbs, s.Operation))
+	})
+}
+
+func (a action) phrase(verbs []string) string {
+	if a.webhook {
+		return "webhook: " + verbs[0] + " of"
+	}
+	return strings.Join(verbs, " or ")
+}

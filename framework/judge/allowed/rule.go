@@ -1,0 +1,86 @@
+package allowed
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// A rule is one of a role, or of a webhook, whose verbs are then its operations.
+type rule struct {
+	webhook                  bool
+	groups, resources, verbs []string
+}
+
+var (
+	everything = []string{"*"}
+	editing    = rule{groups: everything, verbs: everything, resources: []string{
+		"pods", "services", "replicationcontrollers", "deployments", "replicasets", "statefulsets", "daemonsets", "jobs", "cronjobs", "*/scale",
+	}}
+	// builtInRoles are in every cluster, so a tool's manifests only bind them.
+	builtInRoles = map[string]rule{
+		"cluster-admin": {groups: everything, resources: everything, verbs: everything},
+		"admin":         editing,
+		"edit":          editing,
+	}
+)
+
+func rulesOf(object map[string]any) (rules []rule) {
+	kind := (&unstructured.Unstructured{Object: object}).GroupVersionKind().GroupKind()
+	switch kind.String() {
+	case "Role.rbac.authorization.k8s.io", "ClusterRole.rbac.authorization.k8s.io":
+		for _, item := range listOf[map[string]any](object["rules"]) {
+			rules = append(rules, readRule(item, "verbs"))
+		}
+	case "RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io":
+		role, _, _ := unstructured.NestedStringMap(object, "roleRef")
+		if granted, builtIn := builtInRoles[role["name"]]; builtIn && role["kind"] == "ClusterRole" {
+			rules = append(rules, granted)
+		}
+	case "MutatingWebhookConfiguration.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.admissionregistration.k8s.io":
+		for _, hook := range listOf[map[string]any](object["webhooks"]) {
+			for _, item := range listOf[map[string]any](hook["rules"]) {
+				// Every kind of fixture has a namespace.
+				if item["scope"] != "Cluster" {
+					r := readRule(item, "operations")
+					r.webhook = true
+					rules = append(rules, r)
+				}
+			}
+		}
+	}
+	return rules
+}
+
+func readRule(item map[string]any, verbsKey string) rule {
+	return rule{groups: listOf[string](item["apiGroups"]), resources: listOf[string](item["resources"]), verbs: listOf[string](item[verbsKey])}
+}
+
+func listOf[T any](value any) (list []T) {
+	items, _ := value.([]any)
+	for _, item := range items {
+		if typed, ok := item.(T); ok {
+			list = append(list, typed)
+		}
+	}
+	return list
+}
+
+func (r rule) allows(verb string, t target) bool {
+	has := func(list []string, value string) bool {
+		return slices.Contains(list, value) || slices.Contains(list, "*")
+	}
+	return has(r.verbs, verb) && has(r.groups, t.resource.Group) &&
+		slices.ContainsFunc(r.resources, func(pattern string) bool { return r.matches(pattern, t) })
+}
+
+// matches follows the server: * takes in subresources in a role and not in a
+// webhook, and pods/* means something only in a webhook.
+func (r rule) matches(pattern string, t target) bool {
+	if !r.webhook {
+		return pattern == "*" || pattern == t.String() || t.subresource != "" && pattern == "*/"+t.subresource
+	}
+	resource, subresource, _ := strings.Cut(pattern, "/")
+	return (resource == "*" || resource == t.resource.Resource) && (subresource == "*" || subresource == t.subresource)
+}
