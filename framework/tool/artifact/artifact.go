@@ -78,15 +78,13 @@ func (d *describer) binary(path string) {
 }
 
 func (d *describer) local(program string) {
-	for _, name := range d.profile.Artifacts {
-		d.binary(d.named(expand(d, name)))
-	}
 	command := d.profile.Command
 	if len(command) == 0 {
 		command, program = d.firstExec()
 	}
+	programIsNamed := d.namedInProfile(program)
 	switch {
-	case program == "":
+	case program == "", programIsNamed:
 	case len(d.profile.Artifacts) > 0:
 		d.file("wrapper", filepath.Base(program), program, "the program that starts the tool")
 	case launchers.MatchString(filepath.Base(program)) || isScript(program):
@@ -100,6 +98,22 @@ func (d *describer) local(program string) {
 			d.file("file", filepath.Base(name), d.profile.Path(name), "")
 		}
 	}
+}
+
+// namedInProfile adds the profile's artifacts, and says whether the program is
+// one of them. Nothing but the profile says that the others run.
+func (d *describer) namedInProfile(program string) (found bool) {
+	if len(d.profile.Artifacts) == 0 {
+		return false
+	}
+	started, _ := digest.OfFile(program) // without a digest, it is none of them
+	for _, name := range d.profile.Artifacts {
+		d.binary(d.named(expand(d, name)))
+		added := &d.tool.Artifacts[len(d.tool.Artifacts)-1]
+		added.VendorsWord = added.Digest != started
+		found = found || !added.VendorsWord
+	}
+	return found
 }
 
 // named finds a file beside the profile or, failing that, a program on PATH.
