@@ -24,12 +24,12 @@ const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="
 </svg>
 `
 
-// badge shows the level that holds on all the versions that it names.
+// badge shows the level that holds on all the versions that it names, and what the level leaves out.
 func (v *view) badge(w io.Writer) error {
 	const margin = 6
 	colours := map[result.Level]string{result.Conformant: "#1a7f37", result.Partial: "#9a6700", result.NotConformant: "#cf222e"}
 	level := result.Worst(v.levels)
-	label, message := strings.TrimSpace("Kubernetes "+v.testedVersions()), levelName(level)
+	label, message := strings.TrimSpace("Kubernetes "+v.testedVersions()), withLimits(levelName(level), limits(v.Report, v.levels...))
 	// textLength fits the text to this estimate, whatever font the viewer has.
 	textWidth := func(text string) int { return utf8.RuneCountInString(text) * 61 / 10 }
 	left, right := textWidth(label)+2*margin, textWidth(message)+2*margin

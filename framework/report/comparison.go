@@ -14,11 +14,11 @@ func Comparison(w io.Writer, c result.Comparison, colour bool) {
 	var builds facts
 	builds.prose("old", describeBuild(c.Old))
 	builds.prose("new", describeBuild(c.New))
-	p.facts(builds)
+	p.facts(append(builds, coverage(c.New, c.New.Conformance(), maxCoverageLines)...))
 
 	for _, f := range group(c.Old, c.Fixed) {
 		p.line("")
-		p.heading(ansiGreen, "FIXED", "was "+f.label()+" "+f.title())
+		p.heading(ansiGreen, "FIXED", "was "+f.status.label()+" "+f.title())
 		p.facts(f.extent())
 	}
 	for _, part := range []struct {
@@ -27,32 +27,32 @@ func Comparison(w io.Writer, c result.Comparison, colour bool) {
 	}{{"REGRESSED", c.Regressed}, {"NEW", c.Appeared}} {
 		for _, f := range group(c.New, part.results) {
 			p.line("")
-			p.heading(looks[f.status].ansi, part.label, "now "+f.label()+" "+f.title())
+			p.heading(looks[f.status].ansi, part.label, "now "+f.status.label()+" "+f.title())
 			p.facts(f.facts(c.New.Folder))
 		}
 	}
 	untested := slices.DeleteFunc(slices.Clone(c.Untold), func(r result.Result) bool { return !r.Damaged() })
 	for _, f := range group(c.Old, untested) {
 		p.line("")
-		p.heading(ansiMagenta, "NOT TESTED AGAIN", "was "+f.label()+" "+f.title())
+		p.heading(ansiMagenta, "NOT TESTED AGAIN", "was "+f.status.label()+" "+f.title())
 		p.facts(slices.DeleteFunc(f.extent(), func(one fact) bool { return one.Verbatim }))
 	}
 	for _, f := range findingsOf(c.New) {
 		if f.status == inconclusive {
 			p.line("")
-			p.heading(ansiMagenta, f.label(), f.title())
+			p.heading(ansiMagenta, f.status.label(), f.title())
 			p.facts(f.facts(c.New.Folder))
 		}
 	}
 
-	verdict := cause{status: statusOfOutcome(c.Verdict())}
+	verdict := statusOfOutcome(c.Verdict())
 	sentences := map[status]string{
 		passed:       "The new report has no failure that the old one lacks.",
 		failed:       "The new report has failures that the old one lacks.",
 		inconclusive: "No new failure, but not everything could be compared.",
 	}
 	p.line("")
-	p.heading(looks[verdict.status].ansi, verdict.label(), sentences[verdict.status])
+	p.heading(looks[verdict].ansi, verdict.label(), sentences[verdict])
 	p.paragraph(fmt.Sprintf("%d fixed, %d regressed, %d new, %d not told; unchanged: %d passing, %d failing or warning.",
 		len(c.Fixed), len(c.Regressed), len(c.Appeared), len(c.Untold), c.StillPassing, c.StillDamaged))
 	_, _ = io.WriteString(w, p.String())

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -15,28 +16,25 @@ func Levels(r *result.Report, levels []result.Conformance) string {
 	p.line(fmt.Sprintf(format, "Kubernetes", "level", "tested", "excluded", "warnings", "scope"))
 	for _, c := range levels {
 		version := Line(cmp.Or(c.Cluster.ServerVersion, c.Cluster.K8s))
-		p.line(fmt.Sprintf(format, version, levelName(c.Level), c.Tested, c.Excluded, c.Warnings, scope(c.Cluster)))
+		p.line(fmt.Sprintf(format, version, levelName(c.Level), c.Tested, c.Excluded, c.Warnings, scope(r, c)))
 	}
 
-	var reasons set[string]
-	targets := map[string][]result.Target{}
+	var why linesByTarget
 	for _, c := range levels {
-		reason := strings.Join(c.Why, "; ")
-		reasons.add(reason)
-		targets[reason] = append(targets[reason], c.Cluster.Target())
+		for _, reason := range c.Why {
+			why.add(c.Cluster.Target(), reason)
+		}
 	}
 	var beside facts
-	for _, reason := range reasons.items {
-		beside.prose("why", describeTargets(r, targets[reason])+": "+reason)
-	}
-	if beside = append(beside, exclusions(r, maxListedLines)...); len(beside) > 0 {
+	beside.prose("why", why.prefixed(r)...)
+	if beside = slices.Concat(beside, coverage(r, levels, maxListedLines), exclusions(r, maxListedLines)); len(beside) > 0 {
 		p.line("")
 		p.facts(beside)
 	}
 	return p.String()
 }
 
-// LevelsInBrief says on which versions each level holds.
+// LevelsInBrief says on which versions each level holds, and what the levels leave out.
 func LevelsInBrief(r *result.Report, levels []result.Conformance) string {
 	var parts []string
 	for _, level := range []result.Level{result.Conformant, result.Partial, result.NotConformant} {
@@ -50,15 +48,16 @@ func LevelsInBrief(r *result.Report, levels []result.Conformance) string {
 			parts = append(parts, levelName(level)+" on "+describeTargets(r, targets))
 		}
 	}
-	return Line(strings.Join(parts, "; "))
+	return Line(withLimits(strings.Join(parts, "; "), limits(r, levels...)))
 }
 
 func levelName(level result.Level) string { return strings.ReplaceAll(string(level), "-", " ") }
 
-// scope says how much of Kubernetes a cluster stands for.
-func scope(cluster *result.Cluster) string {
-	if cluster.APIServerOnly() {
-		return Line("API server only, gates " + cluster.Gates)
+// scope says how much of Kubernetes, and of the tool, a level stands for.
+func scope(r *result.Report, c result.Conformance) string {
+	servers := c.Cluster.Backend + " cluster"
+	if c.Cluster.APIServerOnly() {
+		servers = "API server only"
 	}
-	return Line(cluster.Backend + " cluster, gates " + cluster.Gates)
+	return Line(strings.Join(append([]string{servers, "gates " + c.Cluster.Gates}, limits(r, c)...), ", "))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -51,11 +52,12 @@ func (f *finding) facts(folder string) facts {
 	out, example := f.extent(), f.example()
 	if f.echoesFailure {
 		out.prose("message", "the same fault as the failure above")
+		out.prose("mechanism", f.mechanism)
 		out.verbatim("rerun", f.rerun())
 		return out
 	}
 	if len(f.results) > 1 && example.Damaged() && example.Kind != "" {
-		out.prose("example", example.Check+" on "+strings.Join(strings.Fields(example.K8s+" "+example.Kind+" "+example.Variant+" "+example.Case), ", "))
+		out.prose("example", example.Check+" on "+strings.Join(strings.Fields(example.K8s+" "+example.Kind+" "+example.Variant+" "+example.Case+" "+string(example.Situation)), ", "))
 	}
 	return append(out, f.explanation(folder)...)
 }
@@ -108,7 +110,15 @@ func (f *finding) scenarios() facts {
 	var out facts
 	out.prose("variants", strings.Join(f.distinct(func(r *result.Result) string { return r.Variant }), ", "))
 	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
+	out.prose("situations", FirstOf(f.distinct(describeSituation), len(situationMeanings))...)
 	return out
+}
+
+func describeSituation(r *result.Result) string {
+	if meaning := situationMeanings[r.Situation]; meaning != "" {
+		return string(r.Situation) + ": " + meaning
+	}
+	return string(r.Situation)
 }
 
 // describeTargets names versions, with back end and gates if the report has more than one of those.
@@ -125,10 +135,10 @@ func describeTargets(r *result.Report, targets []result.Target) string {
 	var parts []string
 	for _, name := range settings.items {
 		if len(settings.items) == 1 {
-			return versionRanges(versions[name])
+			return VersionRanges(versions[name])
 		}
 		if len(versions[name]) > 0 {
-			parts = append(parts, versionRanges(versions[name])+" ("+name+")")
+			parts = append(parts, VersionRanges(versions[name])+" ("+name+")")
 		}
 	}
 	return strings.Join(parts, "; ")
@@ -181,9 +191,11 @@ func (f *finding) explanation(folder string) facts {
 	out.verbatim("request", diagnosis.Request, inFolder(diagnosis.RequestFile))
 	out.prose("mechanism", f.mechanism)
 	out.prose("library", f.library())
-	out.prose("remedy", splitLines(diagnosis.Remedy)...)
+	out.prose("remedy", splitLines(cmp.Or(f.remedy, diagnosis.Remedy))...)
+	out.prose("whose doing", string(f.whose))
+	out.prose("next step", FirstOf(f.distinct(func(r *result.Result) string { return r.NextStep }), maxMessages)...)
 	out.verbatim("manifest", inFolder(diagnosis.Manifest))
-	if f.status == inconclusive || f.reason == result.Crashed {
+	if f.status == inconclusive || slices.Contains(f.reasons(), result.Crashed) {
 		f.addToolActivity(&out, cluster)
 		out.verbatim("logs", inFolder(cluster.Dir))
 	}
@@ -192,45 +204,43 @@ func (f *finding) explanation(folder string) facts {
 }
 
 func (f *finding) addMessages(out *facts) {
-	var errors set[string]
-	targets := map[string][]result.Target{}
-	for _, target := range f.clusters.items {
-		if text := clusterOf(f.report, target).Error; f.status == inconclusive {
-			errors.add(text)
-			targets[text] = append(targets[text], target)
+	var errors linesByTarget
+	if f.status == inconclusive {
+		for _, target := range f.clusters.items {
+			errors.add(target, clusterOf(f.report, target).Error)
 		}
 	}
-	for _, text := range errors.items {
-		out.prose("error", messageLines(describeTargets(f.report, targets[text])+": "+text)...)
+	for _, text := range errors.prefixed(f.report) {
+		out.prose("error", messageLines(text)...)
 	}
 
 	for _, message := range f.messages() {
-		if !errors.has[message] {
+		if !errors.lines.has[message] {
 			out.prose("message", messageLines(message)...)
 		}
 	}
 }
 
-// messages gives the example's message. Where the words are the server's or
-// the tool's, it adds the start of those that give another cause.
+// messages gives the example's message, and the start of the first for each other
+// reason. Where the words are the server's or the tool's, it adds those that differ.
 func (f *finding) messages() []string {
 	if len(f.results) == 0 {
 		return nil
 	}
-	example := f.results[0]
-	messages := []string{example.Message}
-	if f.reason != result.Rejected && f.reason != result.Blocked && f.reason != result.NotStored {
-		return messages
-	}
-	var checks, causes set[string]
-	for _, r := range f.results {
+	messages := []string{f.results[0].Message}
+	var checks, gists set[string]
+	var reasons set[result.Reason]
+	for i, r := range f.results {
 		start, _, _ := strings.Cut(r.Message, "\n")
 		gist := start[strings.LastIndex(start, ": ")+1:]
-		if len(messages) < maxMessages && r != example && !checks.has[r.Check] && !causes.has[gist] && !hasImmutablePod(r.Kind) {
+		quoted := r.Reason == result.Rejected || r.Reason == result.Blocked || r.Reason == result.NotStored
+		differs := quoted && len(messages) < maxMessages && !checks.has[r.Check] && !hasImmutablePod(r.Kind)
+		if i > 0 && !gists.has[gist] && (differs || !reasons.has[r.Reason]) {
 			messages = append(messages, clip(start, 300))
 		}
 		checks.add(r.Check)
-		causes.add(gist)
+		gists.add(gist)
+		reasons.add(r.Reason)
 	}
 	return messages
 }

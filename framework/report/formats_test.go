@@ -113,8 +113,9 @@ func TestJUnitHasOnlyWhatJenkinsAllows(t *testing.T) {
 	g.Expect(elementsOf(t, text)).To(Equal(map[string][]string{
 		"testsuites": {"errors", "failures", "name", "tests", "time"},
 		"testsuite":  {"errors", "failures", "name", "skipped", "tests", "time"},
-		"testcase":   {"classname", "name"},
-		"failure":    problem, "error": problem, "skipped": {"message"}, "system-out": nil,
+		"properties": nil, "property": {"name", "value"},
+		"testcase": {"classname", "name"},
+		"failure":  problem, "error": problem, "skipped": {"message"}, "system-out": nil,
 	}))
 	g.Expect(text).To(ContainSubstring(fmt.Sprintf(`tests="%d" failures="%d" errors="12"`, 152*12, 40*12+5)))
 	g.Expect(strings.Count(text, "<failure")).To(Equal(40*12 + 5))

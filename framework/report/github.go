@@ -23,9 +23,9 @@ func (v *view) github(w io.Writer) error {
 		}
 		return "warning"
 	}
-	annotate(level(statusOfOutcome(v.Verdict)), "kubeskew: "+v.verdictLabel(), toolName(v.Report)+" "+v.predicate()+"\n"+v.tally())
+	annotate(level(statusOfOutcome(v.Verdict)), "kubeskew: "+v.verdictLabel(), toolName(v.Report)+" "+v.predicate()+"\n"+v.tally()+"\n"+plainText(v.coverage))
 	for _, f := range v.findings {
-		annotate(level(f.status), f.label()+" "+f.title(), plainText(f.facts("")))
+		annotate(level(f.status), f.status.label()+" "+f.title(), plainText(f.facts("")))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -26,7 +26,7 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"line": Line, "level": levelName, "scope": scope, "join": strings.Join}
+	functions := template.FuncMap{"line": Line, "level": levelName, "join": strings.Join}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageHTML))
 })
 
@@ -44,9 +44,14 @@ type page struct {
 	Legend                          []look
 	Kinds                           []string
 	Findings                        []pageFinding
-	Levels                          []result.Conformance
-	Limits, Subject                 facts
+	Levels                          []pageLevel
+	Coverage, Limits, Subject       facts
 	Details                         *details
+}
+
+type pageLevel struct {
+	result.Conformance
+	Scope string
 }
 
 type pageBand struct {
@@ -88,17 +93,20 @@ func (v *view) html(w io.Writer) error {
 		Sections: v.pageSections(),
 		Legend:   looks[notApplicable:],
 		Kinds:    kindsOf(v.Results),
-		Levels:   v.levels,
+		Coverage: v.coverage,
 		Limits:   exclusionsAndNotes(v.Report, maxListedLines),
 		Subject:  subject(v.Report),
 		Details:  v.details(),
+	}
+	for _, c := range v.levels {
+		p.Levels = append(p.Levels, pageLevel{c, scope(v.Report, c)})
 	}
 	for _, b := range v.matrix.bands() {
 		p.Bands = append(p.Bands, pageBand{b.name, b.end - b.first})
 	}
 	for _, f := range v.findings {
 		search := Printable(strings.Join(append(f.checks(), f.fields()...), " "))
-		p.Findings = append(p.Findings, pageFinding{looks[f.status], f.label(), f.title(), strings.Join(f.kinds(), " "), search, f.facts("")})
+		p.Findings = append(p.Findings, pageFinding{looks[f.status], f.status.label(), f.title(), strings.Join(f.kinds(), " "), search, f.facts("")})
 	}
 	return pageTemplate().Execute(w, p)
 }
@@ -141,7 +149,7 @@ func subject(r *result.Report) facts {
 	out.prose("k8s.io/api", r.Tool.Library)
 	out.prose("controller-runtime", r.Tool.ControllerRuntime)
 	for _, artifact := range r.Tool.Artifacts {
-		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), artifact.Covers)
+		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), Covers(r, artifact))
 	}
 	out.verbatim("profile", r.Profile.Source, r.Profile.Digest)
 	out.prose("kinds", strings.Join(r.Profile.Kinds, ", "))

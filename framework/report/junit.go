@@ -27,8 +27,18 @@ type junitTotals struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitTotals
-	Skipped int         `xml:"skipped,attr"`
-	Cases   []junitCase `xml:"testcase"`
+	Skipped    int              `xml:"skipped,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	Items []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -70,6 +80,7 @@ func (v *view) junitSuite(column int) junitSuite {
 	cluster := v.Clusters[column]
 	suite := junitSuite{Name: Line("Kubernetes " + cluster.Target().String())}
 	suite.Time = fmt.Sprintf("%.3f", max(0, cluster.Seconds))
+	suite.Properties = v.junitProperties(v.levels[column])
 	// CI systems take a dot in a class name for the end of a package.
 	class := Line(fmt.Sprintf("kubeskew.%s-%s-gates-%s", cluster.Backend, strings.ReplaceAll(cluster.K8s, ".", "_"), cluster.Gates))
 	if cluster.Error != "" {
@@ -86,13 +97,23 @@ func (v *view) junitSuite(column int) junitSuite {
 	return suite
 }
 
+// junitProperties gives the level on one cluster, and what was not tried there.
+func (v *view) junitProperties(c result.Conformance) *junitProperties {
+	items := []junitProperty{{"level", withLimits(levelName(c.Level), limits(v.Report, c))}}
+	for _, f := range coverage(v.Report, []result.Conformance{c}, maxCoverageLines) {
+		items = append(items, junitProperty{f.Label, strings.Join(f.Lines, "\n")})
+	}
+	return &junitProperties{items}
+}
+
 func (v *view) junitCase(c cell) junitCase {
 	if c.status == passed {
 		return junitCase{}
 	}
 	if c.status == notApplicable {
 		first := c.results[0]
-		return junitCase{Skipped: &junitProblem{Message: causeOf(first).title(), Text: Line(first.Message)}}
+		f := finding{cause: causeOf(first), results: c.results[:1]}
+		return junitCase{Skipped: &junitProblem{Message: f.title(), Text: Line(first.Message)}}
 	}
 	results := make([]result.Result, len(c.results))
 	for i, r := range c.results {
@@ -101,9 +122,9 @@ func (v *view) junitCase(c cell) junitCase {
 	findings := group(v.Report, results)
 	var text strings.Builder
 	for _, f := range findings {
-		text.WriteString(f.label() + " " + f.title() + "\n" + plainText(f.facts("")))
+		text.WriteString(f.status.label() + " " + f.title() + "\n" + plainText(f.facts("")))
 	}
-	problem := &junitProblem{Type: Line(string(findings[0].reason)), Message: findings[0].title(), Text: text.String()}
+	problem := &junitProblem{Type: Line(string(findings[0].example().Reason)), Message: findings[0].title(), Text: text.String()}
 	switch c.status {
 	case failed:
 		return junitCase{Failure: problem}

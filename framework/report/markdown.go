@@ -20,13 +20,20 @@ func (v *view) markdown(w io.Writer) error {
 		fmt.Fprintf(&out, "\nConformance: %s.\n", LevelsInBrief(v.Report, v.levels))
 	}
 
-	sections := v.markdownMatrix()
+	var sections []string
+	if len(v.coverage) > 0 {
+		sections = append(sections, "\n"+CodeBlock(plainText(v.coverage)))
+	}
+	sections = append(sections, v.markdownMatrix()...)
 	for _, f := range v.findings {
-		title := f.title()
-		if reasonMeanings[f.reason] == "" && f.reason != "" {
+		title := f.headline()
+		if reasonMeanings[f.class] == "" && f.class != "" {
 			title = CodeSpan(title)
 		}
-		sections = append(sections, fmt.Sprintf("\n### %s %s %s\n\n%s", looks[f.status].emoji, f.label(), title, CodeBlock(plainText(f.facts("")))))
+		if f.distinction != "" {
+			title += " " + CodeSpan(f.distinction)
+		}
+		sections = append(sections, fmt.Sprintf("\n### %s %s %s\n\n%s", looks[f.status].emoji, f.status.label(), title, CodeBlock(plainText(f.facts("")))))
 	}
 	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
 		sections = append(sections, "\n### Exclusions and notes\n\n"+CodeBlock(plainText(notes)))

@@ -14,17 +14,19 @@ type view struct {
 	findings []*finding
 	levels   []result.Conformance
 	counts   result.Counts
+	coverage facts
 }
 
 func newView(r *result.Report) *view {
-	return &view{r, newMatrix(r), findingsOf(r), r.Conformance(), r.Counts()}
+	levels := r.Conformance()
+	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines)}
 }
 
 func toolName(r *result.Report) string {
 	return Line(clip(strings.TrimSpace(r.Tool.Name+" "+r.Tool.Version), 100))
 }
 
-func (v *view) verdictLabel() string { return cause{status: statusOfOutcome(v.Verdict)}.label() }
+func (v *view) verdictLabel() string { return statusOfOutcome(v.Verdict).label() }
 
 // versionsWith names the versions that have a finding of one status.
 func (v *view) versionsWith(s status) string {
@@ -36,7 +38,7 @@ func (v *view) versionsWith(s status) string {
 			}
 		}
 	}
-	return Line(versionRanges(versions))
+	return Line(VersionRanges(versions))
 }
 
 // testedVersions leaves out those to which no check applied.
@@ -47,7 +49,7 @@ func (v *view) testedVersions() string {
 			versions.add(v.Results[i].K8s)
 		}
 	}
-	return Line(versionRanges(versions.items))
+	return Line(VersionRanges(versions.items))
 }
 
 // predicate is the verdict in a sentence, but for the tool's name at its start.
@@ -96,19 +98,18 @@ func (v *view) tally() string {
 
 // Bounds on each list of notes and exclusions, where space is short and where it is not.
 const (
-	maxBriefLines  = 5
-	maxListedLines = 1000
+	maxBriefLines    = 5
+	maxCoverageLines = 12
+	maxListedLines   = 1000
 )
 
-// exclusions tells what the verdict does not cover, with at most most lines for each.
+// exclusions tells what the profile excuses, with at most most lines for each.
 func exclusions(r *result.Report, most int) facts {
 	var unsupported []string
 	for _, u := range r.Profile.Unsupported {
 		unsupported = append(unsupported, u.What+": "+u.Reason)
 	}
 	var out facts
-	out.prose("filter", r.Options.Checks)
-	out.prose("not tested", strings.Join(r.Profile.KindsLeftOut, ", "))
 	out.verbatim("owns", FirstOf(r.Profile.Owns, most)...)
 	out.prose("unsupported", FirstOf(unsupported, most)...)
 	return out

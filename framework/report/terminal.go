@@ -8,7 +8,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Terminal prints the matrix, each finding once, and the verdict.
+// Terminal prints what was not tried, the matrix, each finding once, and the verdict.
 func Terminal(w io.Writer, r *result.Report, colour bool) {
 	_, _ = io.WriteString(w, newView(r).terminal(colour))
 }
@@ -20,10 +20,11 @@ func (v *view) terminal(colour bool) string {
 		title += ", built with k8s.io/api " + Line(v.Tool.Library)
 	}
 	p.line(p.paint(ansiBold, clip(title, width)))
+	p.facts(v.coverage)
 	p.matrix(v.matrix)
 	for _, f := range v.findings {
 		p.line("")
-		p.heading(looks[f.status].ansi, f.label(), f.title())
+		p.heading(looks[f.status].ansi, f.status.label(), f.title())
 		p.facts(f.facts(v.Folder))
 	}
 	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {

@@ -14,7 +14,7 @@ import (
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
 
-// large is a full matrix, with forty fields lost for one reason and one refused.
+// large is a full matrix, with forty fields lost and one refused for the same cause.
 var large = sync.OnceValue(func() *result.Report {
 	return rt.Report(rt.Full(), rt.Damage(rt.Sleep, result.Rejected),
 		rt.Damage("preserve.field-00", result.Lost), rt.Damage("preserve.field-01", result.Lost),
@@ -42,8 +42,8 @@ func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	g.Expect(text).To(MatchRegexp(`preserve.prestop-sleep +(- +){7}FAIL FAIL FAIL FAIL FAIL\n`))
 	g.Expect(text).To(MatchRegexp(`preserve: 32 more with findings +FAIL`))
 	g.Expect(text).To(MatchRegexp(`preserve: 108 other checks +\?`))
-	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z-]+:`).FindAllString(text, -1)).To(Equal(
-		[]string{"FAIL rejected:", "FAIL lost:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
+	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z, -]+:`).FindAllString(text, -1)).To(Equal(
+		[]string{"FAIL lost, rejected:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
 	g.Expect(text).To(ContainSubstring("FAIL widget failed 41 checks on Kubernetes 1.23-1.34."))
 }
 

@@ -93,8 +93,8 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// versionRanges writes 1.23, 1.29, 1.30 and 1.31 as "1.23, 1.29-1.31".
-func versionRanges(versions []string) string {
+// VersionRanges writes 1.23, 1.29, 1.30 and 1.31 as "1.23, 1.29-1.31".
+func VersionRanges(versions []string) string {
 	versions = slices.Compact(slices.SortedFunc(slices.Values(versions), result.CompareVersions))
 	isMinor := func(i int) bool { return strings.Count(versions[i], ".") == 1 }
 	var ranges []string
@@ -129,4 +129,10 @@ func (s *set[T]) add(item T) {
 	}
 	s.has[item] = true
 	s.items = append(s.items, item)
+}
+
+func (s *set[T]) addAll(items []T) {
+	for _, item := range items {
+		s.add(item)
+	}
 }

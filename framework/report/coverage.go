@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+const vendorsWord = "never seen to run, and part of the tool only on the vendor's word"
+
+// coverage tells what was not tried on some clusters, and where the tool
+// wrote, with at most most lines for each. What clusters share is said once.
+func coverage(r *result.Report, levels []result.Conformance, most int) facts {
+	ran := thoseThatRan(levels)
+	var untried, unseen, wrote linesByTarget
+	for _, c := range ran {
+		target := c.Cluster.Target()
+		untried.add(target, listing("kinds: ", kindsLeftOut(r, c)))
+		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
+		untried.add(target, listing("situations: ", r.SituationsLeftOut(c.Cluster)))
+		for _, phrase := range c.Cluster.Unexercised {
+			unseen.add(target, phrase)
+		}
+		wrote.add(target, whereTheToolWrote(c.Cluster.Situations))
+	}
+	lines := FirstOf(untried.describe(r, len(ran)), most)
+	if r.Options.Checks != "" {
+		lines = append(lines, "checks outside "+r.Options.Checks)
+	}
+	if r.Options.SettledBriefly() {
+		lines = append(lines, fmt.Sprintf("late writes: --settle was %s, and the default is %s", r.Options.Settle, result.DefaultSettle))
+	}
+
+	var out facts
+	out.prose("not tried", lines...)
+	if phrases := FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
+		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
+	}
+	out.prose("situations", FirstOf(wrote.describe(r, len(ran)), most)...)
+	if files := FirstOf(onVendorsWord(r), most); len(files) > 0 {
+		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
+	}
+	return out
+}
+
+// thoseThatRan leaves out the clusters on which nothing was tested, unless that is all of them.
+func thoseThatRan(levels []result.Conformance) []result.Conformance {
+	if ran := slices.DeleteFunc(slices.Clone(levels), func(c result.Conformance) bool { return c.Tested == 0 }); len(ran) > 0 {
+		return ran
+	}
+	return levels
+}
+
+// kindsLeftOut has those too that the profile lists, and that gave no answer.
+func kindsLeftOut(r *result.Report, c result.Conformance) []string {
+	return slices.DeleteFunc(slices.Concat(r.Profile.KindsLeftOut, r.Profile.Kinds), func(kind string) bool { return slices.Contains(c.Kinds, kind) })
+}
+
+func whereTheToolWrote(situations []result.Tried) string {
+	var busy, idle []result.Situation
+	for _, tried := range situations {
+		if tried.Wrote {
+			busy = append(busy, tried.Name)
+		} else {
+			idle = append(idle, tried.Name)
+		}
+	}
+	if len(busy) == 0 {
+		return listing("the tool wrote nothing in ", idle)
+	}
+	return listing("the tool wrote in ", busy) + listing("; nothing in ", idle)
+}
+
+func onVendorsWord(r *result.Report) (names []string) {
+	for _, artifact := range r.Tool.Artifacts {
+		if r.OnVendorsWord(artifact) {
+			names = append(names, artifact.Name)
+		}
+	}
+	return names
+}
+
+// Covers says what an artifact's digest vouches for, where that is not plain.
+func Covers(r *result.Report, artifact result.Artifact) string {
+	if r.OnVendorsWord(artifact) {
+		return vendorsWord
+	}
+	return artifact.Covers
+}
+
+// listing is empty if there are no items.
+func listing[T ~string](lead string, items []T) string {
+	var text strings.Builder
+	for _, item := range items {
+		text.WriteString(lead + string(item))
+		lead = ", "
+	}
+	return text.String()
+}
+
+// plainWords is text that is no markup in any format.
+var plainWords = regexp.MustCompile(`^[A-Za-z0-9 ]{1,40}$`)
+
+// limits is coverage in a few words, to stand beside a level. It holds no untrusted text.
+func limits(r *result.Report, levels ...result.Conformance) []string {
+	var kinds, kindsOut set[string]
+	var situationsOut set[result.Situation]
+	unexercised := false
+	for _, c := range thoseThatRan(levels) {
+		kinds.addAll(c.Kinds)
+		kindsOut.addAll(kindsLeftOut(r, c))
+		situationsOut.addAll(r.SituationsLeftOut(c.Cluster))
+		unexercised = unexercised || len(c.Cluster.Unexercised) > 0
+	}
+	everywhere := slices.DeleteFunc(kinds.items, func(kind string) bool { return kindsOut.has[kind] })
+
+	var words []string
+	switch named := strings.Join(everywhere, " and "); {
+	case len(kindsOut.items) == 0:
+	case len(everywhere) <= 2 && plainWords.MatchString(named):
+		words = append(words, "only "+named+" tested")
+	default:
+		words = append(words, fmt.Sprintf("%d of %d kinds", len(everywhere), len(everywhere)+len(kindsOut.items)))
+	}
+	if named := strings.Join(r.Profile.OperationsLeftOut, " or "); plainWords.MatchString(named) {
+		words = append(words, named+" not tried")
+	}
+	if all, out := len(result.Situations()), len(situationsOut.items); out > 0 {
+		words = append(words, fmt.Sprintf("%d of %d situations", all-out, all))
+	}
+	if unexercised {
+		words = append(words, "some access unexercised")
+	}
+	return words
+}
+
+// withLimits puts the limits in brackets after a level.
+func withLimits(level string, limits []string) string {
+	if len(limits) == 0 {
+		return level
+	}
+	return level + " (" + strings.Join(limits, ", ") + ")"
+}

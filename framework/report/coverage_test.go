@@ -1,0 +1,83 @@
+package report
+
+import (
+	"html"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/framework/result"
+	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+)
+
+// narrow is a passing report on twelve clusters that leaves something of each sort out.
+func narrow() *result.Report {
+	shape := rt.Small(rt.Full().Versions...)
+	shape.Kinds = []string{"Service"}
+	r := rt.Report(shape)
+	r.Profile.KindsLeftOut, r.Profile.OperationsLeftOut = []string{"Pod", "Job"}, []string{"UPDATE"}
+	r.Tool.Artifacts[0].VendorsWord = true
+	for i := range r.Clusters {
+		r.Clusters[i].Situations = r.Clusters[i].Situations[:4]
+		r.Clusters[i].Unexercised = []string{"update or patch statefulsets"}
+		if i < 2 {
+			r.Clusters[i].Unexercised = append(r.Clusters[i].Unexercised, "create jobs")
+		}
+	}
+	return r
+}
+
+func TestWhatClustersShareIsSaidOnce(t *testing.T) {
+	NewWithT(t).Expect(render(t, narrow(), "terminal")).To(HavePrefix(`widget (controller), built with k8s.io/api v0.28.4
+  not tried   kinds: Pod, Job
+              webhook operations: UPDATE
+              situations: conflict, deleted
+  never seen  though the tool's own RBAC or webhook rules allow it:
+              update or patch statefulsets
+              on 1.23-1.24, create jobs
+  situations  the tool wrote in created; nothing in existing, bystander, edited
+  unverified  widget: never seen to run, and part of the tool only on the vendor's word
+
+`))
+}
+
+func TestEveryFormatStartsWithWhatWasNotTried(t *testing.T) {
+	g, r := NewWithT(t), narrow()
+	tops := map[string]string{"levels": Levels(r, r.Conformance())}
+	for format, end := range map[string]string{"markdown": "| ---", "html": "</header>", "junit": "<testcase", "github": "\n"} {
+		tops[format], _, _ = strings.Cut(html.UnescapeString(render(t, r, format)), end)
+	}
+	for format, top := range tops {
+		for _, want := range []string{"kinds: Pod, Job", "operations: UPDATE", "conflict, deleted", "wrote in created", "patch statefulsets", "vendor's word"} {
+			g.Expect(top).To(ContainSubstring(want), format)
+		}
+	}
+	const brief = "only Service tested, UPDATE not tried, 4 of 6 situations, some access unexercised"
+	for _, format := range []string{"badge", "markdown", "html", "junit"} {
+		g.Expect(render(t, r, format)).To(ContainSubstring("("+brief+")"), format)
+	}
+	g.Expect(strings.Count(tops["levels"], brief)).To(Equal(12))
+}
+
+func TestLimits(t *testing.T) {
+	g := NewWithT(t)
+	of := func(shape rt.Shape, edit func(*result.Report), edits ...func(*result.Result)) []string {
+		r := rt.Report(shape, edits...)
+		edit(r)
+		return limits(r, r.Conformance()...)
+	}
+	two, three := rt.Small("1.30"), rt.Small("1.30")
+	three.Kinds = []string{"Deployment", "Job", "Pod"}
+	unselected := func(r *result.Result) {
+		if r.Kind == "Pod" {
+			r.Outcome, r.Reason = result.NotApplicable, result.NotSelected
+		}
+	}
+	g.Expect(of(two, func(*result.Report) {})).To(BeEmpty())
+	g.Expect(of(two, func(*result.Report) {}, unselected)).To(ConsistOf("only Deployment tested"))
+	g.Expect(of(three, func(r *result.Report) { r.Profile.KindsLeftOut = []string{"CronJob"} })).To(ConsistOf("3 of 4 kinds"))
+	g.Expect(of(two, func(r *result.Report) { r.Rules, r.Clusters[0].Situations = 0, nil })).To(ConsistOf("1 of 6 situations"))
+	g.Expect(of(two, func(r *result.Report) { r.Tool.Type, r.Clusters[0].Situations = "filter", nil })).To(BeEmpty())
+	g.Expect(of(two, func(r *result.Report) { r.Expect([]string{"1.31"}, nil) })).To(BeEmpty(), "a cluster that never ran has a finding of its own")
+}
