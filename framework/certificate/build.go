@@ -55,9 +55,7 @@ func (c Certificate) BindsOnlyAWrapper(levels []result.Conformance) bool {
 // merged report, a binary's results do not vouch for an image.
 func (c Certificate) LevelsOf(build Build) ([]result.Conformance, error) {
 	levels := slices.DeleteFunc(c.Report.Conformance(), func(level result.Conformance) bool {
-		return !slices.ContainsFunc(programs(c.Report.ArtifactsOn(level.Cluster)), func(a result.Artifact) bool {
-			return a.Digest == build.digest && (a.Kind == "image") == build.isImage
-		})
+		return !slices.ContainsFunc(programs(c.Report.ArtifactsOn(level.Cluster)), build.is)
 	})
 	if len(levels) == 0 {
 		return nil, fmt.Errorf("%s is not the build that was tested: its digest is %s, and the certificate is for\n  %s",
@@ -66,19 +64,15 @@ func (c Certificate) LevelsOf(build Build) ([]result.Conformance, error) {
 	return levels, nil
 }
 
-// RequireConformant fails unless each of the versions was tested, and is conformant wherever it was.
-func RequireConformant(levels []result.Conformance, versions []string) error {
-	var faults []string
-	for _, version := range versions {
-		on := slices.DeleteFunc(slices.Clone(levels), func(c result.Conformance) bool { return !c.Cluster.Is(version) })
-		if level := result.Worst(on); len(on) == 0 {
-			faults = append(faults, version+" was not tested")
-		} else if level != result.Conformant {
-			faults = append(faults, version+" is "+string(level))
-		}
-	}
-	if len(faults) > 0 {
-		return fmt.Errorf("the certificate is valid, but %s", strings.Join(faults, ", "))
-	}
-	return nil
+func (b Build) is(a result.Artifact) bool {
+	return a.Digest == b.digest && (a.Kind == "image") == b.isImage
+}
+
+// SawRun says that kubeskew itself started the build, on each of the clusters.
+func (c Certificate) SawRun(build Build, levels []result.Conformance) bool {
+	return !slices.ContainsFunc(levels, func(level result.Conformance) bool {
+		return !slices.ContainsFunc(programs(c.Report.ArtifactsOn(level.Cluster)), func(a result.Artifact) bool {
+			return build.is(a) && !c.Report.OnVendorsWord(a)
+		})
+	})
 }

@@ -134,9 +134,12 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		`says "conformant" on "1.30", but the results give "not-conformant"`: func(o *office) {
 			o.resign(func(s *statement) { s.Predicate.Versions[1].Level = result.Conformant })
 		},
-		"required checks are not those": func(o *office) { o.resign(func(s *statement) { s.Predicate.Versions[0].RequiredChecks = nil }) },
-		"the statement's tool":          func(o *office) { o.resign(func(s *statement) { s.Subject[0].Digest["sha256"] = "00" }) },
-		"not a statement of type":       func(o *office) { o.resign(func(s *statement) { s.PredicateType = "https://example.com" }) },
+		"required checks are not those":  func(o *office) { o.resign(func(s *statement) { s.Predicate.Versions[0].RequiredChecks = nil }) },
+		"the statement's tool":           func(o *office) { o.resign(func(s *statement) { s.Subject[0].Digest["sha256"] = "00" }) },
+		"the run was made under rules 2": func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 0 }) },
+		"has rules 1 and levelRules 2":   func(o *office) { o.resign(func(s *statement) { s.Predicate.Rules = 0 }) },
+		"issued under rules 3":           func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 3 }) },
+		"not a statement of type":        func(o *office) { o.resign(func(s *statement) { s.PredicateType = "https://example.com" }) },
 	} {
 		o := newOffice(t, failsOn130())
 		o.Expect(o.issue()).To(Succeed())
@@ -191,12 +194,12 @@ func TestABuildGetsOnlyItsOwnLevels(t *testing.T) {
 	c := must(o.verify())
 
 	levels := must(c.LevelsOf(*must(Binary(o.path("widget")))))
-	o.Expect(RequireConformant(levels, []string{"1.29"})).To(Succeed())
-	o.Expect(RequireConformant(levels, []string{"1.30", "1.31"})).To(MatchError(HaveSuffix("1.30 is not-conformant, 1.31 was not tested")))
+	o.Expect(c.Meets(Demand{Conformant: []string{"1.29"}}, levels)).To(Succeed())
+	o.Expect(c.Meets(Demand{Conformant: []string{"1.30", "1.31"}}, levels)).To(MatchError(HaveSuffix("1.30 is not-conformant, 1.31 was not tested")))
 
 	levels = must(c.LevelsOf(*must(Image("example.com/widget@" + rt.Digest("a")))))
-	o.Expect(RequireConformant(levels, []string{"1.30"})).To(Succeed())
-	o.Expect(RequireConformant(levels, []string{"1.29"})).NotTo(Succeed())
+	o.Expect(c.Meets(Demand{Conformant: []string{"1.30"}}, levels)).To(Succeed())
+	o.Expect(c.Meets(Demand{Conformant: []string{"1.29"}}, levels)).NotTo(Succeed())
 
 	for _, other := range []*Build{must(Binary(o.path("key.pub"))), must(Image(rt.Digest("b"))), must(Image(local.Tool.Artifacts[0].Digest))} {
 		_, err = c.LevelsOf(*other)

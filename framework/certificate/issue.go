@@ -29,6 +29,9 @@ func (c Certificate) Issue(ctx context.Context, folder string, key Key) error {
 	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s must be a new or empty folder", folder)
 	}
+	if made := c.Report.MadeUnder(); made > result.CurrentRules {
+		return fmt.Errorf("the report was made under rules %d: certify it with a newer kubeskew", made)
+	}
 	if err := errors.Join(checkBound(c.Report), refuseSecrets(c.Report.Folder)); err != nil {
 		return err
 	}
@@ -90,7 +93,7 @@ func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
 	}
 	return sign(ctx, dir, key, statement{
 		Type: statementType, Subject: subjectsOf(saved), PredicateType: predicateType,
-		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, claim: claimOf(saved), Files: files},
+		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, Rules: saved.MadeUnder(), LevelRules: saved.LevelRules(), claim: claimOf(saved), Files: files},
 	})
 }
 

@@ -17,6 +17,7 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 		"vendor     " + c.Vendor.Vendor + ", " + c.Vendor.URL + ", " + c.Vendor.Contact,
 		"issued     " + c.Issued.UTC().Format(time.RFC3339),
 		"kubeskew   " + c.Report.Suite.Version + ", catalogue " + c.Report.Suite.CatalogueVersion,
+		"rules      " + c.rules(),
 	}
 	lines = append(lines, c.artifactLines()...)
 	for i := range lines {
@@ -25,11 +26,21 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 	return strings.Join(lines, "\n") + "\n\n" + report.Levels(c.Report, levels)
 }
 
+func (c Certificate) rules() string {
+	if made := c.Report.MadeUnder(); made > result.FirstRules {
+		return fmt.Sprint(made)
+	}
+	if c.Report.LevelRules() > result.FirstRules {
+		return "1: the run tried only newly created objects, so it is partial at best"
+	}
+	return "1: only newly created objects were tried, and the levels ignore owns, --settle and webhook operations"
+}
+
 func (c Certificate) artifactLines() (lines []string) {
 	for _, a := range c.Report.Tool.Artifacts {
 		lines = append(lines, report.Line(fmt.Sprintf("%-10s %s %s", a.Kind, a.Name, cmp.Or(a.Digest, "(not pinned to a digest)"))))
-		if a.Covers != "" {
-			lines = append(lines, report.Line(fmt.Sprintf("%-10s (%s)", "", a.Covers)))
+		if covers := report.Covers(c.Report, a); covers != "" {
+			lines = append(lines, report.Line(fmt.Sprintf("%-10s (%s)", "", covers)))
 		}
 	}
 	return lines
@@ -42,7 +53,8 @@ const readmeText = `# Version-skew certificate for %[1]s
 %[2]s
 **Conformant** means a pass on every check for a field that the server has by default, and on
 the behaviour suite. **Partial** means that nothing failed, but such a check was filtered out,
-missing, warned or passed on no kind, or that some check was inconclusive.
+missing, excused by owns, warned or passed on no kind; that some check was inconclusive; or that
+the run looked at too little, as "why" then tells. No level says anything of what was not tried.
 This is the vendor's own signed statement; nobody else watched the run.
 
 ## Check it

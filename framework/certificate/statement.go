@@ -33,6 +33,9 @@ type subject struct {
 type predicate struct {
 	Vendor Vendor    `json:"vendor"`
 	Issued time.Time `json:"issued"`
+	// Rules are those of the run, and LevelRules those by which its levels were worked out. Absent means 1.
+	Rules      result.Rules `json:"rules,omitempty"`
+	LevelRules result.Rules `json:"levelRules,omitempty"`
 	claim
 	// Files has the digest of each file in the folder.
 	Files map[string]string `json:"files"`
@@ -57,11 +60,13 @@ type versionClaim struct {
 	Gates         string       `json:"gates"`
 	FeatureGates  []string     `json:"featureGates,omitempty"`
 	// Artifacts are the digests of what made up the tool on this cluster.
-	Artifacts      []string `json:"artifacts,omitempty"`
-	Tested         int      `json:"tested"`
-	Excluded       int      `json:"excluded"`
-	Warnings       int      `json:"warnings"`
-	RequiredChecks []string `json:"requiredChecks,omitempty"`
+	Artifacts      []string       `json:"artifacts,omitempty"`
+	Tested         int            `json:"tested"`
+	Excluded       int            `json:"excluded"`
+	Warnings       int            `json:"warnings"`
+	RequiredChecks []string       `json:"requiredChecks,omitempty"`
+	Situations     []result.Tried `json:"situations,omitempty"`
+	Unexercised    []string       `json:"unexercised,omitempty"`
 }
 
 func claimOf(r *result.Report) claim {
@@ -74,6 +79,7 @@ func claimOf(r *result.Report) claim {
 			Backend: cluster.Backend, APIServerOnly: cluster.APIServerOnly(), Gates: cluster.Gates, FeatureGates: cluster.FeatureGates,
 			Artifacts: digestsOf(r.ArtifactsOn(cluster)),
 			Tested:    level.Tested, Excluded: level.Excluded, Warnings: level.Warnings, RequiredChecks: level.Required,
+			Situations: cluster.Situations, Unexercised: cluster.Unexercised,
 		})
 	}
 	return c

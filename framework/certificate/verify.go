@@ -2,6 +2,7 @@ package certificate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -45,6 +46,9 @@ func Verify(ctx context.Context, folder string, key Key) (Certificate, error) {
 	}
 	r, err := result.Decode(result.FileName, data)
 	if err != nil {
+		return Certificate{}, err
+	}
+	if r.SignedUnder, err = s.levelRules(r); err != nil {
 		return Certificate{}, err
 	}
 	if err := errors.Join(s.followsFrom(r), checkAttachments(r, files), checkBound(r)); err != nil {
@@ -113,6 +117,18 @@ func compareFiles(signed, found map[string]string) error {
 		return errors.New("the folder is not as it was signed:\n  " + strings.Join(faults, "\n  "))
 	}
 	return nil
+}
+
+// levelRules gives the rules that the statement's levels follow. They may be later than the run's, never earlier.
+func (s statement) levelRules(r *result.Report) (result.Rules, error) {
+	run, levels := cmp.Or(s.Predicate.Rules, result.FirstRules), cmp.Or(s.Predicate.LevelRules, result.FirstRules)
+	switch {
+	case levels > result.CurrentRules:
+		return 0, fmt.Errorf("the certificate was issued under rules %d, and this kubeskew knows %d: use a newer one", levels, result.CurrentRules)
+	case run != r.MadeUnder() || levels < run:
+		return 0, fmt.Errorf("the statement has rules %d and levelRules %d, but the run was made under rules %d", run, levels, r.MadeUnder())
+	}
+	return levels, nil
 }
 
 func (s statement) followsFrom(r *result.Report) error {
