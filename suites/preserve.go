@@ -12,8 +12,10 @@ import (
 // recordTodaysFields lets the tool work on the fields that this server has. The behaviour suite reads the same recording.
 func recordTodaysFields(ctx SpecContext) *judge.Evidence {
 	return spec.Record(ctx, "main", func(tool *driver.Tool) {
-		tool.Start()
-		tool.Try(spec.Families(), spec.Plan().SelectedChecks())
+		// Some objects are there before the tool: those that opted in, and bystanders.
+		tool.StartAmong(spec.Families(), spec.Plan().AllChecks())
+		// Others are created, edited, met with a conflict, and deleted.
+		tool.TryWholeLife(spec.Families(), spec.Plan().AllChecks())
 	})
 }
 

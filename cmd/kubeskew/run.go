@@ -129,7 +129,7 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	}
 	p, log := &run.Plan, r.flags.cmd.ErrOrStderr()
 	outcome := &result.Report{
-		SchemaVersion: result.SchemaVersion, Started: time.Now().UTC().Truncate(time.Second), Checks: run.checks,
+		SchemaVersion: result.SchemaVersion, Rules: result.CurrentRules, Started: time.Now().UTC().Truncate(time.Second), Checks: run.checks,
 		Suite:   result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
 		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command},
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // runFlags are those that run and compare-builds share.
@@ -35,12 +36,12 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.StringVar(&f.gates, "gates", plan.AllGates, "all turns on the feature gates that the fixtures need; default leaves the server as it ships")
 	flags.BoolVar(&f.strict, "strict", false, "count warnings as failures")
 	flags.StringArrayVar(&f.set, "set", nil, "give a profile's variable a value, as `NAME=VALUE`")
-	flags.StringVar(&f.checks, "checks", "", "run only the checks that `FILTER` names: IDs, suites or globs, with commas between; ! excludes")
+	flags.StringVar(&f.checks, "checks", "", "report only the checks that `FILTER` names: IDs, suites or globs, with commas between; ! excludes")
 	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "also test your own workloads, from this file or folder (`PATH`)")
 	flags.BoolVar(&f.local, "local", false, "run the profile's command, although it has an install and the cluster runs pods")
 	flags.IntVar(&f.parallel, "parallel", 0, "clusters at once (default: by cores and memory)")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long the tool may take to start, and to act")
-	flags.DurationVar(&f.settle, "settle", 2*time.Second, "how long to watch for further writes after the tool has acted")
+	flags.DurationVar(&f.settle, "settle", result.DefaultSettle, "how long to watch for further writes after the tool has acted")
 	flags.StringVar(&f.out, "out", "kubeskew-report", "the `DIR` for reports, logs and evidence")
 	completeRun(cmd)
 	return f

@@ -71,9 +71,12 @@ func (r *planned) addFixtures(paths []string, notices io.Writer) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	objects, err := manifest.Workloads(paths)
+	objects, others, err := manifest.Workloads(paths)
 	if err != nil {
 		return fmt.Errorf("--fixtures: %w", err)
+	}
+	for _, object := range others {
+		fmt.Fprintf(notices, "--fixtures: leaving out %s %s: it holds a pod, but only built-in workloads can be fixtures\n", report.Line(object.GetKind()), report.Line(object.GetName()))
 	}
 	families := r.Plan.Families()
 	for _, object := range objects {

@@ -62,7 +62,7 @@ func (j *examiner) result(ctx context.Context, sent *attempt) Result {
 }
 
 // isOld says that every library knows the check's fields, so that skew cannot be what harms them.
-func (j *examiner) isOld() bool { return j.check.Library == "" && j.check.Value == "" }
+func (j *examiner) isOld() bool { return !j.check.IsNew() }
 
 // refused judges a refusal other than the server's own validation.
 func (j *examiner) refused(ctx context.Context, sent *attempt, r *Result) {

@@ -18,4 +18,6 @@ func (controller) present(ctx context.Context, f *Fixture) error {
 
 func (controller) hasHadItsChance(f *Fixture) bool { return f.tool.running.OneShot() }
 
+func (controller) needsNoName() bool { return false }
+
 func (controller) describe(*Fixture, *Recipe) error { return nil }

@@ -18,6 +18,8 @@ type Driver interface {
 	present(context.Context, *Fixture) error
 	// hasHadItsChance says that a tool which has not acted by the end of the trigger never will.
 	hasHadItsChance(*Fixture) bool
+	// needsNoName says that the tool meets a fixture without being told its name.
+	needsNoName() bool
 	// describe adds to a recipe what present does.
 	describe(*Fixture, *Recipe) error
 }

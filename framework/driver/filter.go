@@ -5,11 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -54,7 +57,40 @@ func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*
 	}
 	output.Failure = t.failureOf(err)
 	t.recorder.Add(record.Event{Output: output})
+	var additions []record.JSON
+	t.recorder.read(func(e *judge.Evidence) { additions = e.Additions(output) })
+	var trying sync.WaitGroup
+	for _, document := range additions {
+		trying.Go(func() { t.tryAddition(ctx, document) })
+	}
+	trying.Wait()
 	t.recorder.advance()
+}
+
+// tryAddition asks the server about a document that the filter added, and records that as a request of the tool's.
+func (t *Tool) tryAddition(ctx context.Context, document record.JSON) {
+	defer t.takeSlot()()
+	object := &unstructured.Unstructured{Object: document.Object()}
+	plant.Strip(object.Object)
+	kind := object.GroupVersionKind()
+	request := record.Request{Method: http.MethodPost, Verb: "create", DryRun: true, Code: http.StatusNotFound}
+	request.Resource, _ = meta.UnsafeGuessKindToResource(kind)
+	request.URL = kind.GroupVersion().String() + "/" + request.Resource.Resource
+	request.SetBody(document)
+	if mapping, err := t.namespace.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); err == nil {
+		if request.Resource = mapping.Resource; mapping.Scope.Name() == meta.RESTScopeNameNamespace {
+			request.Namespace = t.namespace.Name
+		}
+		object.SetNamespace(request.Namespace)
+		stored, err := t.namespace.Dynamic.Resource(request.Resource).Namespace(request.Namespace).Create(ctx, object, metav1.CreateOptions{DryRun: asDryRun.DryRun, FieldValidation: metav1.FieldValidationStrict})
+		if request.Status = t.failureOf(err).Status; request.Status != nil {
+			request.Code = int(request.Status.Code)
+		} else if request.Code = http.StatusOK; err == nil && stored.GetKind() != "Secret" {
+			t.recorder.Add(record.Event{Revision: &record.Revision{Resource: request.Resource, Meta: record.MetaOf(unmanaged(stored)), Object: unmanaged(stored)}})
+		}
+	}
+	request = request.Concealed()
+	t.recorder.Add(record.Event{Request: &request})
 }
 
 func (d *filter) run(ctx context.Context, t *Tool, inputs []*unstructured.Unstructured) (stream []byte, err error) {
@@ -92,7 +128,12 @@ func (d *filter) present(ctx context.Context, f *Fixture) error {
 		f.tool.recorder.read(func(e *judge.Evidence) { output.Object = e.Output(f.Name) })
 		output.SetNamespace(f.tool.namespace.Name)
 		defer f.tool.takeSlot()()
-		stored, err := f.api(f.Resource).Create(ctx, output, metav1.CreateOptions{})
+		stored, err := f.api(f.Resource).Create(ctx, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+		// The rest of the output is still to be judged.
+		if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "strict decoding error") {
+			f.tool.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Validate, Failure: f.tool.failureOf(err)}})
+			stored, err = f.api(f.Resource).Create(ctx, output, forReal)
+		}
 		step.Stored = unmanaged(stored)
 		return err
 	})

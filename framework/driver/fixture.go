@@ -11,9 +11,12 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A Fixture is one object that the tool is tried on. Its methods are for one goroutine.
@@ -26,32 +29,67 @@ type Fixture struct {
 	scenario profile.Scenario
 	vars     profile.Vars
 	// built is the fixture, and object what we create: the same, or a custom resource around its pod.
-	built, object *unstructured.Unstructured
-	created       bool
-	attempt       int
+	built, object     *unstructured.Unstructured
+	created, restless, wasRefused bool
+	// storedAs is its name in the cluster.
+	storedAs        string
+	attempt, images int
+	life            *life
+	// overwritten are the checks that were taken out of it, as the profile overwrites their fields.
+	overwritten []*fixtures.Check
 }
 
-// newFixture makes a fixture for these checks, and puts it on record.
-func (t *Tool) newFixture(family plan.Family, checks []*fixtures.Check, splitFrom string) (*Fixture, error) {
+// newFixture makes a fixture like another, with these checks, and puts it on record. It is nil if the profile overwrites them all.
+func (t *Tool) newFixture(like record.Fixture, checks []*fixtures.Check) (*Fixture, error) {
 	// The fixed width keeps one name from being the start of another.
-	name := fmt.Sprintf("%s-%05d", strings.ToLower(family.Kind), t.namespace.Serial.Add(1))
+	like.Name = fmt.Sprintf("%s-%05d", strings.ToLower(like.Family.Kind), t.namespace.Serial.Add(1))
 	if t.planted {
-		name = futurePrefix + name
+		like.Name = futurePrefix + like.Name
 	}
-	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family, SplitFrom: splitFrom}, tool: t, checks: checks}
+	f := &Fixture{Fixture: like, tool: t, checks: checks, storedAs: like.Name}
 	err := f.build(&t.job.Plan, t.running.Build, t.namespace.Name, t.running.Host.Vars())
-	if err == nil {
+	if err == nil && len(f.overwritten) > 0 {
+		return t.withoutOverwritten(f, like)
+	}
+	if err == nil && f.Situation != result.Bystander {
 		err = t.driver.place(f)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("preparing a %s: %w", family.Kind, err)
+		return nil, fmt.Errorf("preparing a %s: %w", like.Family.Kind, err)
 	}
+	f.lookApplied()
 	recorded := f.Fixture
 	t.recorder.Add(record.Event{Fixture: &recorded})
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.fixtures = append(t.fixtures, f)
 	return f, nil
+}
+
+func (t *Tool) withoutOverwritten(f *Fixture, like record.Fixture) (*Fixture, error) {
+	if control := t.controls[f.Family]; control != nil && f.Situation == "" {
+		for _, check := range f.overwritten {
+			control.mark(record.Overwritten, check.ID)
+		}
+	}
+	rest := slices.DeleteFunc(slices.Clone(f.checks), func(check *fixtures.Check) bool { return slices.Contains(f.overwritten, check) })
+	if len(rest) == 0 {
+		return nil, nil
+	}
+	return t.newFixture(like, rest)
+}
+
+// lookApplied gives the object the annotation that kubectl apply leaves. A tool that applies it again
+// then deletes whatever it left out. Objects that meet a conflict go without, as do Pods that have an owner.
+func (f *Fixture) lookApplied() {
+	if f.Filtered || f.Situation == result.Conflict || f.Situation == result.Created || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
+		return
+	}
+	applied := f.object.DeepCopy().Object
+	if f.tool.planted {
+		plant.Into(applied)
+	}
+	fieldpath.Set(f.object.Object, lastAppliedPath, record.ToJSON(applied).String())
 }
 
 // build makes the object, opted in or out.
@@ -71,25 +109,54 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 		f.Parts = append(f.Parts, recorded)
 	}
 	f.built, f.object = built.Object, built.Object
+	unmarked := built.Object.DeepCopy().Object
 
 	// The pod is marked before a driver wraps it, and all else after.
 	if err := f.optIn(true); err != nil {
 		return err
 	}
-	if err := drivers[build.Profile.Type].wrap(f); err != nil {
-		return err
+	if f.tool != nil && f.tool.planted {
+		fixtures.FillLists(f.kind, f.built.Object)
+	}
+	// An operator's bystander is a workload like its children, that it did not make.
+	if f.Situation != result.Bystander {
+		if err := drivers[build.Profile.Type].wrap(f); err != nil {
+			return err
+		}
 	}
 	if err := f.optIn(false); err != nil {
 		return err
 	}
 	f.Manifest = record.ToJSON(f.built.Object)
+	if len(f.scenario.OptIn)+len(f.scenario.Set)+len(f.scenario.OptOut) > 0 {
+		f.findOverwritten(built.Parts, unmarked)
+	}
 	return nil
+}
+
+// findOverwritten lists the checks whose field the profile has replaced, or that lack a value which they need.
+func (f *Fixture) findOverwritten(parts []fixtures.Part, unmarked map[string]any) {
+	before, now := fieldpath.Finder{Object: unmarked}, fieldpath.Finder{Object: f.built.Object}
+	for i, part := range parts {
+		var lacks bool
+		var changed fieldpath.Tree[bool]
+		for _, value := range part.Values {
+			if is := now.Get(value.Path); !diff.Equal(is, before.Get(value.Path)) {
+				lacks = lacks || is == nil
+				changed.Add(value.Path, true)
+			}
+		}
+		isChanged := func(_, value fieldpath.Path) bool { return len(changed.Above(value)) > 0 }
+		if part.Check != fixtures.Plain() && !plan.IsOwn(part.Check.ID) && (lacks || len(part.Check.Voided(part.Fields, f.Parts[i].Values, isChanged)) > 0) {
+			f.overwritten = append(f.overwritten, part.Check)
+		}
+	}
 }
 
 // optIn marks the object for the tool, or against it: either its pod, or all else.
 func (f *Fixture) optIn(pod bool) error {
 	opting := profile.Scenario{OptIn: f.scenario.OptIn, Set: f.scenario.Set}
-	if f.Family.OptedOut {
+	if f.Family.OptedOut || f.Situation == result.Bystander {
 		opting = profile.Scenario{OptIn: f.scenario.OptOut}
 	}
 	opting, err := profile.Expand(opting, f.vars)

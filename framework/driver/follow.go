@@ -10,19 +10,29 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// follow does some work on a fixture and watches until the tool has acted or been refused, and then
-// for the quiet period. It says whether that passed. The work calls done once the tool has all that it needs.
-func (r *trial) follow(f *Fixture, onInterest func(), work func(ctx context.Context, f *Fixture, done func()) error) (settled bool) {
-	ctx, stop := context.WithCancel(r.ctx)
+// work is something that is done to a fixture. It calls done once the tool has all that it needs.
+type work func(ctx context.Context, f *Fixture, done func()) error
+
+// begin does some work in the background, until stop.
+func (r *trial) begin(f *Fixture, do work) (worked <-chan struct{}, stop func()) {
+	ctx, cancel := context.WithCancel(r.ctx)
 	var working sync.WaitGroup
-	defer working.Wait()
-	defer stop()
-	worked := make(chan struct{})
+	done := make(chan struct{})
 	working.Go(func() {
-		if err := work(ctx, f, func() { close(worked) }); err != nil && ctx.Err() == nil && !errors.Is(err, errHalted) {
-			r.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Prepare, Failure: r.failureOf(err)}})
+		if err := do(ctx, f, func() { close(done) }); err != nil && ctx.Err() == nil && !errors.Is(err, errHalted) {
+			r.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Prepare, Began: r.recorder.Position(), Failure: r.failureOf(err)}})
 		}
 	})
+	return done, func() {
+		cancel()
+		working.Wait()
+	}
+}
+
+// follow does some work on a fixture, and watches until the tool has acted or been refused, and then for the quiet period. It says whether that passed.
+func (r *trial) follow(f *Fixture, onInterest func(), do work) (settled bool) {
+	worked, stop := r.begin(f, do)
+	defer stop()
 	if settled = r.watchOver(f, onInterest, worked); settled {
 		f.mark(record.Settled, "")
 	}
@@ -43,7 +53,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 	var settling, interested <-chan time.Time
 	var ended ending
 	var overdue bool
-	repeats, quietPeriod := 0, r.quietPeriod()
+	repeats, quietPeriod, began := 0, r.quietPeriod(), time.Now()
 	patience := time.NewTimer(r.job.Timeout)
 	defer patience.Stop()
 
@@ -51,11 +61,12 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 		now, changed := r.recorder.follow(f.Name)
 		switch next := r.endingOf(f, now, worked == nil); {
 		case now.Refused && len(f.checks) > 1:
-			r.split(f)
+			f.wasRefused = true
 			return false
 		case next > ended:
 			r.recorder.advance()
 			ended, overdue, settling = next, false, time.After(quietPeriod)
+			f.life.noteReaction(f, time.Since(began))
 		case now.Halted && !now.Refused:
 			return false
 		case overdue && (!now.Gone || now.Refused):
@@ -78,8 +89,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 				onInterest()
 			}
 		case <-settling:
-			// While the tool works through its queue, a second write to this fixture may be in it.
-			if _, quiet := r.recorder.sinceAdvance(); quiet < quietPeriod {
+			if quiet := r.quietAround(f); quiet < quietPeriod {
 				settling = time.After(max(quietPeriod-quiet, 10*time.Millisecond))
 				continue
 			}
@@ -114,6 +124,61 @@ func (r *trial) endingOf(f *Fixture, now judge.Progress, worked bool) ending {
 		return lastChanceMissed
 	}
 	return none
+}
+
+// attend does some work in a situation in which the tool may do nothing. It then watches until
+// the tool has been quiet for as long as patience says, and tells whether it came to that.
+func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.Duration) bool {
+	worked, stop := r.begin(f, do)
+	defer stop()
+	r.recorder.advance()
+	for {
+		now, changed := r.recorder.follow(f.Name)
+		var due <-chan time.Time
+		if worked == nil || now.Halted || now.Waiting {
+			wait := patience(now)
+			if !now.CaughtUp || now.Waiting {
+				wait = max(wait, r.job.Settle)
+			}
+			if wait -= r.quietAround(f); wait <= 0 {
+				return true
+			}
+			due = time.After(max(wait, 10*time.Millisecond))
+		}
+		select {
+		case <-changed:
+		case <-due:
+		case <-worked:
+			worked = nil
+			r.recorder.advance()
+		case <-r.running.Exited:
+			return false
+		case <-r.ctx.Done():
+			return false
+		}
+	}
+}
+
+// quietAround is for how long the tool has neither got on with any fixture, nor changed this one. While it works
+// through its queue, a second write to this fixture may be in it. Changes that never end count only up to the timeout.
+func (r *trial) quietAround(f *Fixture) time.Duration {
+	idle, quiet := r.recorder.sinceAdvance()
+	changes, unchanged := r.recorder.sinceChange(f.Name)
+	if !f.restless && unchanged < min(quiet, r.job.Settle) && (idle >= r.job.Timeout || changes > r.endlessChanges()) {
+		f.restless = true
+		f.mark(record.Restless, "")
+	}
+	if f.restless {
+		return quiet
+	}
+	return min(quiet, unchanged)
+}
+
+// endlessChanges is more than a tool needs for one fixture, even one that goes over them all at each trigger.
+func (t *Tool) endlessChanges() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return 30 + 3*len(t.fixtures)
 }
 
 func (t *Tool) quietPeriod() time.Duration {

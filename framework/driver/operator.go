@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -57,23 +57,13 @@ func (operator) present(ctx context.Context, f *Fixture) error {
 	if err := f.createThroughTool(ctx); err != nil || f.Family.Operation != plan.Update {
 		return err
 	}
+	f.mark(record.Waiting, "the child")
 	if err := f.await(ctx, func(now judge.Progress) bool { return now.MadeChild }); err != nil {
 		return err
 	}
+	f.mark(record.Waiting, "")
 	f.tool.recorder.advance()
-
-	const updated = "registry.k8s.io/pause" + record.UpdatedImage
-	first := fieldpath.Path{fieldpath.Field("containers"), fieldpath.Index(0)}
-	pointer, asked := "", map[string]any{}
-	for _, step := range f.PodSpec.With(first...) {
-		if step.Kind == fieldpath.IndexStep {
-			step.Name = fmt.Sprint(step.Index)
-		}
-		pointer += "/" + step.Name
-	}
-	name := fieldpath.Get(f.built.Object, f.kind.PodSpec().With(first...).With(fieldpath.Field("name")))
-	fieldpath.Set(asked, f.kind.PodSpec().With(first[0]), []any{map[string]any{"name": name, "image": updated}})
-	return f.patch(ctx, types.JSONPatchType, []map[string]string{{"op": "replace", "path": pointer + "/image", "value": updated}}, asked)
+	return f.edit(ctx, []fixtures.Edit{f.newImage()})
 }
 
 func (operator) describe(f *Fixture, recipe *Recipe) error {

@@ -37,6 +37,9 @@ type recorder struct {
 	// begins then too, on a clock that counts only time in which the server answered.
 	advanced, lastBeat  time.Time
 	counted, quietSince time.Duration
+	// lastChange is when, on that clock, the tool last changed each fixture.
+	lastChange map[string]time.Duration
+	changes    map[string]int
 }
 
 // Add implements launch.Recorder.
@@ -53,8 +56,13 @@ func (r *recorder) Add(event record.Event) {
 		close(changed)
 		delete(r.changed, name)
 	}
-	if w := event.Request; name != "" && w != nil && w.Succeeded() && w.Subresource == "" && r.evidence.WritesPerTrigger(name) <= writesThatAdvance {
-		r.advanced, r.quietSince = time.Now(), r.now()
+	if name == "" || event.Request == nil || !event.Request.Succeeded() {
+		return
+	}
+	if all, perTurn := r.evidence.Changes(name); all > r.changes[name] {
+		if r.changes[name], r.lastChange[name] = all, r.now(); perTurn <= writesThatAdvance {
+			r.advanced, r.quietSince = time.Now(), r.now()
+		}
 	}
 }
 
@@ -95,4 +103,10 @@ func (r *recorder) advance() {
 func (r *recorder) sinceAdvance() (idle, quiet time.Duration) {
 	r.read(func(*judge.Evidence) { idle, quiet = time.Since(r.advanced), r.now()-r.quietSince })
 	return idle, quiet
+}
+
+// sinceChange counts the tool's changes to a fixture, and gives the time since the last, by the quiet clock.
+func (r *recorder) sinceChange(name string) (changes int, quiet time.Duration) {
+	r.read(func(*judge.Evidence) { changes, quiet = r.changes[name], r.now()-r.lastChange[name] })
+	return changes, quiet
 }

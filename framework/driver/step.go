@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -106,45 +105,56 @@ func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOpt
 		object = object.DeepCopy()
 		fieldpath.Set(object.Object, bypassPath, "true")
 	}
+	return f.store(ctx, object, options)
+}
+
+func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, options metav1.CreateOptions) error {
 	return f.step(ctx, record.Baseline, func(step *record.Step) error {
 		defer f.tool.takeSlot()()
 		stored, err := f.api(f.kind.GVR).Create(ctx, object, options)
 		if step.Stored = unmanaged(stored); err == nil && options.DryRun == nil {
-			step.Version, f.created = stored.GetResourceVersion(), true
+			f.noteWrite(step, stored, nil)
 		}
 		return err
 	})
+}
+
+// createBeforeTool creates the object while the tool has no webhook in the way.
+func (f *Fixture) createBeforeTool(ctx context.Context) error {
+	if f.PodSpec != nil {
+		return f.createThroughTool(ctx)
+	}
+	return f.store(ctx, f.built, forReal)
 }
 
 func (f *Fixture) createThroughTool(ctx context.Context) error {
 	if err := f.storeWithoutTool(ctx, asDryRun); err != nil {
 		return err
 	}
-	return f.write(ctx, nil, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-		return api.Create(ctx, f.object, forReal)
-	})
-}
-
-func (f *Fixture) patch(ctx context.Context, kind types.PatchType, patch any, asked map[string]any) error {
-	return f.write(ctx, asked, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-		return api.Patch(ctx, f.Name, kind, record.ToJSON(patch), metav1.PatchOptions{})
+	object := f.object
+	if f.Generated {
+		object = object.DeepCopy()
+		object.SetName("")
+	}
+	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return api.Create(ctx, object, forReal)
 	})
 }
 
 // write writes the object as a user would, through the tool's webhooks and CRD.
-func (f *Fixture) write(ctx context.Context, asked map[string]any, do func(dynamic.ResourceInterface) (*unstructured.Unstructured, error)) error {
+func (f *Fixture) write(ctx context.Context, do func(dynamic.ResourceInterface) (*unstructured.Unstructured, error)) error {
 	return f.step(ctx, record.Write, func(step *record.Step) error {
 		defer f.tool.takeSlot()()
 		stored, err := do(f.api(f.Resource))
 		if err == nil {
-			f.noteWrite(step, stored, asked)
+			f.noteWrite(step, stored, nil)
 		}
 		return err
 	})
 }
 
 func (f *Fixture) noteWrite(step *record.Step, stored *unstructured.Unstructured, asked map[string]any) {
-	if step.Version, f.created = stored.GetResourceVersion(), true; asked != nil {
+	if step.Version, f.created, f.storedAs = stored.GetResourceVersion(), true, stored.GetName(); asked != nil {
 		step.Asked = record.ToJSON(asked)
 	}
 }

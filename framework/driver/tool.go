@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -42,6 +44,13 @@ type Tool struct {
 
 	running         *launch.Tool
 	namespaceLabels map[string]string
+	// beforeStart runs once the tool's setup is applied. early are the fixtures that it made.
+	beforeStart func()
+	early       []*Fixture
+	falseStarts int
+	controls    map[plan.Family]*Fixture
+	// contested has the objects on which the tool has met its conflict.
+	contested sync.Map
 
 	mu       sync.Mutex
 	fixtures []*Fixture
@@ -52,11 +61,18 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 	ctx, abort := context.WithCancelCause(parent)
 	defer abort(nil)
 	job := namespace.Job
-	r := &recorder{abort: abort, changed: map[string]chan struct{}{}, recording: record.Recording{Header: HeaderOf(job, name)}}
+	r := &recorder{
+		abort: abort, recording: record.Recording{Header: HeaderOf(job, name)},
+		changed: map[string]chan struct{}{}, lastChange: map[string]time.Duration{}, changes: map[string]int{},
+	}
 	r.evidence = judge.Read(job, &r.recording)
 	t := &Tool{
 		ctx: ctx, name: name, namespace: namespace, job: job, driver: drivers[job.Profile.Type], recorder: r, slots: make(chan struct{}, 8),
-		watches: &watch.Watches{Client: namespace.Core.RESTClient(), Metadata: namespace.Metadata, Namespace: namespace.Name, Record: r.Add},
+		watches:  &watch.Watches{Client: namespace.Core.RESTClient(), Metadata: namespace.Metadata, Record: r.Add},
+		controls: map[plan.Family]*Fixture{},
+	}
+	if job.Cluster.Shared {
+		t.watches.Namespace = namespace.Name // the rest is none of our business
 	}
 	// A script's failed assertion is a panic, and must not leave the tool running.
 	defer func() {
@@ -67,6 +83,10 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 			r.Add(record.Event{Tool: &record.Tool{State: record.Interrupted}})
 		case errors.Is(err, launch.ErrNotStarted):
 			r.Add(record.Event{Tool: &record.Tool{State: record.NotStarted, Cause: err.Error()}})
+		case errors.Is(err, launch.ErrSetupRefused):
+			r.Add(record.Event{Tool: &record.Tool{State: record.SetupRefused, Cause: err.Error()}})
+		case errors.Is(err, errFull):
+			r.Add(record.Event{Tool: &record.Tool{State: record.Flooded, Cause: err.Error()}})
 		case err != nil:
 			r.Add(record.Event{Tool: &record.Tool{State: record.Broken, Cause: err.Error()}})
 		default:
@@ -114,16 +134,40 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 	}
 	_, onDemand := t.driver.(offline)
 	logName := strings.TrimSuffix("tool-"+t.name, "-main") + logSuffix
-	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: onDemand}
+	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: onDemand, BeforeStart: t.beforeStart, BeforeWrite: t.contest}
 	if t.planted {
 		t.running.Planter = plant.New(func(name string) bool { return strings.Contains(name, futurePrefix) })
 	}
 	t.recorder.Add(record.Event{Tool: &record.Tool{State: record.Started}})
-	t.fail(t.running.Start(t.ctx))
+	t.watch(nil)
+	if err := t.running.Start(t.ctx); err != nil {
+		if !errors.Is(err, launch.ErrNotStarted) || !t.restartAfterFalseStart() {
+			t.fail(err)
+		}
+		return
+	}
 	namespace, err := t.namespace.Core.Namespaces().Get(t.ctx, t.namespace.Name, metav1.GetOptions{})
 	if t.fail(err); err == nil {
 		t.namespaceLabels = namespace.Labels
 	}
+}
+
+// restartAfterFalseStart starts a tool again that exited before it did anything, since that may be chance.
+// If it exits twice among objects that were there first, it gets a third start without them.
+func (t *Tool) restartAfterFalseStart() (restarted bool) {
+	var acted bool
+	if t.recorder.read(func(e *judge.Evidence) { acted = e.Acted() }); acted || t.ctx.Err() != nil || t.running == nil || !t.running.Dead() || t.job.Predecessor != nil {
+		return false
+	}
+	if t.falseStarts++; t.falseStarts > 1 && len(t.early) == 0 {
+		return false
+	}
+	if t.Stop(); t.falseStarts > 1 {
+		t.early = nil
+		t.clearAway()
+	}
+	t.Start()
+	return true
 }
 
 // Stop stops the tool, and reads everything once more. A custom resource
@@ -147,20 +191,35 @@ func (t *Tool) readOnceMore(chosen func(schema.GroupVersionResource) bool) {
 	names, err := t.watches.CatchUp(ctx, chosen)
 	t.fail(err)
 	for _, f := range t.fixtures {
-		if names[f.Resource] != nil && !names[f.Resource][f.Name] && f.created {
+		if names[f.Resource] != nil && !names[f.Resource][f.storedAs] && f.created {
 			f.mark(record.Vanished, "")
 		}
 	}
 }
 
-// clearAway spares the tool's next process the large fixtures.
-// It saves time and no more, so an object that will not go may stay.
+// clearAway keeps the tool's next process from meeting what this one left. An object that will not go may stay.
 func (t *Tool) clearAway() {
-	for _, f := range t.fixtures {
-		if len(f.checks) > 1 && f.created && f.PodSpec == nil && f.Reach == 0 && !t.job.Keep {
-			_ = f.api(f.Resource).Delete(t.ctx, f.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
-		}
+	if t.job.Keep || t.job.Installed || t.planted {
+		return
 	}
+	var leftovers map[judge.Object]bool
+	t.recorder.read(func(e *judge.Evidence) { leftovers = e.Leftovers() })
+	var clearing sync.WaitGroup
+	for object, mayBeHeld := range leftovers {
+		if object.Namespace == "" || object.Resource.Resource == "namespaces" || object.Name == "" {
+			continue
+		}
+		release := t.takeSlot()
+		clearing.Go(func() {
+			defer release()
+			api := t.namespace.Metadata.Resource(object.Resource).Namespace(object.Namespace)
+			if mayBeHeld {
+				_, _ = api.Patch(t.ctx, object.Name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+			}
+			_ = api.Delete(t.ctx, object.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+		})
+	}
+	clearing.Wait()
 }
 
 func (t *Tool) takeSlot() (release func()) {

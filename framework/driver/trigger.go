@@ -9,10 +9,12 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
 )
 
 // The waits before a trigger is repeated. Once a control has passed the tool is
@@ -32,7 +34,7 @@ func (f *Fixture) Patch(ctx context.Context, merge profile.Object) error {
 func (f *Fixture) Trigger(ctx context.Context) error { return f.trigger(ctx, f.scenario.Trigger) }
 
 func (f *Fixture) trigger(ctx context.Context, steps []profile.Step) error {
-	if f.attempt++; f.attempt > 1 {
+	if f.attempt++; f.attempt > 1 && len(steps) > 0 {
 		f.mark(record.Retriggered, "")
 	}
 	f.vars["attempt"] = strconv.Itoa(f.attempt)
@@ -92,9 +94,14 @@ func (f *Fixture) run(ctx context.Context, action record.Action, steps ...profil
 func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *record.Step) error {
 	t := f.tool
 	if profile.Mentions(step, "fixture") {
-		stored, err := f.api(f.Resource).Get(ctx, f.Name, metav1.GetOptions{})
+		stored, err := f.api(f.Resource).Get(ctx, f.storedAs, metav1.GetOptions{})
 		if err != nil {
 			return err
+		}
+		// What is handed to the tool counts as read by it.
+		if t.planted && (step.HTTP != nil || step.Exec != nil && t.running.OneShot()) {
+			plant.Into(stored.Object)
+			f.mark(record.Handed, "")
 		}
 		f.vars["fixture"] = stored.Object
 	}
@@ -116,7 +123,7 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 	} else {
 		f.mark(record.Waiting, strings.TrimSpace(step.WaitFor.Kind+" "+step.WaitFor.Path))
 	}
-	written, err := t.running.Steps.Run(ctx, step, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.Name})
+	written, err := t.running.Steps.Run(ctx, step, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.storedAs})
 	if err != nil {
 		return errors.Join(err, ctx.Err())
 	}
@@ -124,8 +131,14 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 		f.mark(record.Waiting, "")
 		t.recorder.advance()
 	}
-	if object := written.Object; object != nil && object.GetName() == f.Name && object.GetKind() == f.Kind {
+	if object := written.Object; object != nil && object.GetName() == f.storedAs && object.GetKind() == f.Kind {
 		f.noteWrite(recorded, object, written.Asked)
+	}
+	if step.Exec != nil && !t.running.OneShot() && f.created {
+		stored, err := t.namespace.Metadata.Resource(f.Resource).Namespace(t.namespace.Name).Get(ctx, f.storedAs, metav1.GetOptions{})
+		if recorded.Opaque, recorded.Deleted = true, apierrors.IsNotFound(err); err == nil {
+			recorded.Version, recorded.Deleted = stored.ResourceVersion, stored.DeletionTimestamp != nil
+		}
 	}
 	return nil
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // One call of Try may take this many timeouts, however many packs get split.
@@ -24,19 +26,40 @@ type Act func(context.Context, *Fixture) error
 type trial struct {
 	*Tool
 	ctx       context.Context
+	checks    []*fixtures.Check
 	acts      []Act
+	wholeLife bool
+	podOwner  func() (metav1.OwnerReference, error)
 	following sync.WaitGroup
 }
 
 // Try puts the tool to work on each family: first on a control, then on packs with those of the checks that apply.
-// Each fixture is watched for the quiet period, and again after each act. A pack that is refused is split.
+// Each fixture is watched for the quiet period, and again after each act. A pack that is refused or skipped is split.
 func (t *Tool) Try(families []plan.Family, checks []*fixtures.Check, acts ...Act) {
+	for again := true; again; again = t.restartAfterFalseStart() {
+		(&trial{Tool: t, checks: checks, acts: acts}).run(families)
+	}
+}
+
+// TryWholeLife is Try, with the situations that follow an object's creation: it is edited, meets a conflict, and is deleted.
+func (t *Tool) TryWholeLife(families []plan.Family, checks []*fixtures.Check) {
+	_, isOffline := t.driver.(offline)
+	for again := true; again; again = t.restartAfterFalseStart() {
+		(&trial{Tool: t, checks: checks, wholeLife: !isOffline}).run(families)
+	}
+}
+
+func (r *trial) run(families []plan.Family) {
+	t := r.Tool
 	if t.running == nil {
 		t.fail(errors.New("the spec did not start the tool"))
 	}
 	groups := make([][]*Fixture, len(families))
 	for i, family := range families {
-		groups[i] = t.enrol(family, append([][]*fixtures.Check{nil}, t.packs(family, checks)...), "")
+		if groups[i] = t.enrol(record.Fixture{Family: family}, nil); len(groups[i]) > 0 {
+			t.controls[family] = groups[i][0]
+			groups[i] = append(groups[i], t.enrol(record.Fixture{Family: family}, t.packs(family, r.checks)...)...)
+		}
 	}
 	all := slices.Concat(groups...)
 	if t.watch(all); t.ctx.Err() != nil {
@@ -47,7 +70,7 @@ func (t *Tool) Try(families []plan.Family, checks []*fixtures.Check, acts ...Act
 	} else {
 		t.namespace.Progress("testing")
 	}
-	ctx, cancel := context.WithTimeout(t.ctx, timeoutsPerTry*t.job.Timeout+t.job.Settle)
+	ctx, cancel := context.WithTimeout(t.ctx, timeoutsPerTry*t.job.Timeout+4*t.job.Settle)
 	var clock sync.WaitGroup
 	defer clock.Wait()
 	defer cancel()
@@ -58,12 +81,39 @@ func (t *Tool) Try(families []plan.Family, checks []*fixtures.Check, acts ...Act
 		// Users feed all their manifests through in one stream.
 		feeder.feed(ctx, t, true, all...)
 	}
-	run := &trial{Tool: t, ctx: ctx, acts: acts}
+	r.ctx, r.podOwner = ctx, sync.OnceValues(func() (metav1.OwnerReference, error) { return t.createPodOwner(ctx) })
 	for _, group := range groups {
-		// The packs wait for their control, which shows that the tool is up and takes an interest.
-		run.start(group[0], sync.OnceFunc(func() { run.startAll(group[1:]) }))
+		r.startFamily(group[0], group[1:])
 	}
-	run.following.Wait()
+	r.following.Wait()
+}
+
+func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
+	family, operations := control.Family, r.job.Operations()
+	control.life = newLife(control, !family.OptedOut && family.Operation == operations[len(operations)-1])
+	// The packs wait for their control, which shows that the tool is up and takes an interest.
+	onInterest := sync.OnceFunc(func() {
+		r.startPacks(control.life, packs)
+		if !r.wholeLife || family.OptedOut {
+			return
+		}
+		extras := slices.DeleteFunc(slices.Clone(r.early), func(f *Fixture) bool { return f.Family != family || f.Situation != result.Existing || !f.created })
+		if control.life.edited && control.progress().Wrote && !r.job.Installed {
+			extras = append(extras, r.extras(family, r.checks, record.Fixture{Situation: result.Conflict})...)
+		}
+		if family.Operation == operations[0] {
+			extras = append(extras, r.ownedPods(family)...)
+		}
+		for _, f := range extras {
+			f.life = control.life
+			r.following.Go(func() { r.live(f) })
+		}
+	})
+	r.following.Go(func() {
+		if able := r.create(control, onInterest); r.wholeLife {
+			r.lead(control, able && !family.OptedOut)
+		}
+	})
 }
 
 func (t *Tool) packs(family plan.Family, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
@@ -82,27 +132,30 @@ func (t *Tool) packs(family plan.Family, checks []*fixtures.Check) (packs [][]*f
 }
 
 // enrol makes one fixture for each group of checks.
-func (t *Tool) enrol(family plan.Family, groups [][]*fixtures.Check, splitFrom string) (all []*Fixture) {
+func (t *Tool) enrol(like record.Fixture, groups ...[]*fixtures.Check) (all []*Fixture) {
 	for i := 0; i < len(groups) && t.ctx.Err() == nil; i++ {
-		f, err := t.newFixture(family, groups[i], splitFrom)
-		if t.fail(err); err == nil {
+		f, err := t.newFixture(like, groups[i])
+		if t.fail(err); f != nil {
 			all = append(all, f)
 		}
 	}
 	return all
 }
 
-// watch follows the resources of these fixtures and of their children.
+// watch follows the resources of these fixtures, and every kind that fixtures come in: the tool may write to any.
 func (t *Tool) watch(all []*Fixture) {
 	if _, isOffline := t.driver.(offline); isOffline {
 		return
 	}
 	for _, f := range all {
 		t.namespace.Resources[f.Resource] = true
-		for _, child := range f.scenario.Children {
-			if kind, known := fixtures.KindNamed(child.Kind); known {
-				t.namespace.Resources[kind.GVR] = true
-			}
+	}
+	for _, kind := range fixtures.Kinds() {
+		// On someone else's cluster, we may not be allowed to see a kind that the profile does not name.
+		if t.watches.Follow(t.ctx, kind.GVR) == nil || slices.ContainsFunc(all, func(f *Fixture) bool {
+			return slices.ContainsFunc(f.scenario.Children, func(child profile.Child) bool { return child.Kind == kind.Name })
+		}) {
+			t.namespace.Resources[kind.GVR] = true
 		}
 	}
 	for resource := range t.namespace.Resources {
@@ -119,26 +172,38 @@ func (t *Tool) keepTime(ctx context.Context) {
 	}
 }
 
-func (r *trial) startAll(all []*Fixture) {
-	for _, f := range all {
-		r.start(f, func() {})
+func (r *trial) startPacks(l *life, packs []*Fixture) {
+	for _, f := range packs {
+		f.life = l
+		r.following.Go(func() {
+			able := r.create(f, func() {})
+			// A tool that has done its job on the control, and never on a pack, may be skipping it for one field.
+			now, control := f.progress(), l.control.progress()
+			skipped := !now.Acted && !now.Halted && !now.Gone && control.Acted && !r.running.Dead() && r.ctx.Err() == nil
+			if len(f.checks) > 1 && (f.wasRefused || skipped) {
+				r.split(f)
+			} else if able && r.wholeLife {
+				r.edit(f)
+			}
+		})
 	}
 }
 
-// start takes a fixture through its life, in the background.
-func (r *trial) start(f *Fixture, onInterest func()) {
-	r.following.Go(func() {
-		settled := r.follow(f, onInterest, r.provoke)
-		for _, act := range r.acts {
-			if now := f.progress(); settled && now.Acted && !now.Refused {
-				f.mark(record.Resumed, "")
-				settled = r.follow(f, onInterest, func(ctx context.Context, f *Fixture, done func()) error {
-					defer done()
-					return act(ctx, f)
-				})
-			}
-		}
-	})
+// create takes a fixture through its creation and the spec's acts. It says whether the tool did its job, and the fixture is still there.
+func (r *trial) create(f *Fixture, onInterest func()) (able bool) {
+	isAble := func(settled bool) bool {
+		now := f.progress()
+		return settled && now.Acted && !now.Refused && !now.Deleted
+	}
+	able = isAble(r.follow(f, onInterest, r.provoke))
+	for i := 0; able && i < len(r.acts); i++ {
+		f.mark(record.Resumed, "")
+		able = isAble(r.follow(f, onInterest, func(ctx context.Context, f *Fixture, done func()) error {
+			defer done()
+			return r.acts[i](ctx, f)
+		}))
+	}
+	return able
 }
 
 // provoke creates the fixture and triggers the tool.
@@ -165,5 +230,5 @@ func (r *trial) split(pack *Fixture) {
 		groups[i] = slices.DeleteFunc(slices.Clone(pack.checks), func(check *fixtures.Check) bool { return !slices.Contains(ids, check.ID) })
 	}
 	r.recorder.advance()
-	r.startAll(r.enrol(pack.Family, groups, pack.Name))
+	r.startPacks(pack.life, r.enrol(record.Fixture{Family: pack.Family, SplitFrom: pack.Name}, groups...))
 }

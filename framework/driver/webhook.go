@@ -6,10 +6,14 @@ import (
 	"strings"
 
 	admission "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
@@ -17,6 +21,9 @@ import (
 type webhook struct{ controller }
 
 func (webhook) place(f *Fixture) error {
+	if f.Situation != "" {
+		return nil // it need not be reached
+	}
 	webhooks := f.tool.running.Webhooks
 	f.Validated = !slices.ContainsFunc(webhooks, func(c *hooks.Configuration) bool { return !c.Validating() })
 	f.Reach = hooks.ReachOf(webhooks, hooks.Request{
@@ -27,7 +34,7 @@ func (webhook) place(f *Fixture) error {
 }
 
 func (webhook) present(ctx context.Context, f *Fixture) error {
-	if f.Family.Operation != plan.Update {
+	if f.Family.Operation != plan.Update || f.Situation != "" {
 		return f.createThroughTool(ctx)
 	}
 	if err := f.storeWithoutTool(ctx, forReal); err != nil {
@@ -36,12 +43,16 @@ func (webhook) present(ctx context.Context, f *Fixture) error {
 	// Dropping the bypass label is an update that every kind allows.
 	patch := map[string]any{}
 	fieldpath.Set(patch, bypassPath, nil)
-	return f.patch(ctx, types.MergePatchType, patch, nil)
+	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return api.Patch(ctx, f.Name, types.MergePatchType, record.ToJSON(patch), metav1.PatchOptions{})
+	})
 }
 
 func (webhook) hasHadItsChance(f *Fixture) bool {
 	return len(f.scenario.Children)+len(f.scenario.ActedWhen) == 0 || f.Family.OptedOut
 }
+
+func (webhook) needsNoName() bool { return true }
 
 func (webhook) describe(f *Fixture, recipe *Recipe) error {
 	if f.Family.Operation == plan.Update {

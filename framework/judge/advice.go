@@ -4,26 +4,60 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 )
 
-const adviceLines = 5
-
-// ownsAdvice gives the lines that would let the tool change these paths.
-func ownsAdvice(kind fixtures.Kind, paths []fieldpath.Path) string {
-	lines := patterns(kind, paths)
-	return "If that is meant, add to owns:\n  - " + strings.Join(lines[:min(len(lines), adviceLines)], "\n  - ")
+// ownsAdvice gives the lines that would let the tool do what it did.
+func ownsAdvice(lines []string) string {
+	return "If that is meant, add to owns:\n  - " + strings.Join(lines, "\n  - ")
 }
+
+// looksDeliberate says that owns may be advised. That must never silence the loss of a field which the tool does not know.
+func (q *inquiry) looksDeliberate(d damage) bool {
+	if f := d.history.fixture; f == nil || f.standsBy() || d.undone || d.in(inResource, inUnlisted) {
+		return false
+	}
+	_, lacks := q.gapAt(d)
+	return d.Type != diff.Removed || wasSwapped(d) || !lacks && !wentWholesale(d)
+}
+
+// deliberatePaths has those of every fixture, so that one edit of the profile is enough.
+func (q *inquiry) deliberatePaths() []string {
+	if q.deliberate != nil {
+		return q.deliberate
+	}
+	tried := map[string]bool{}
+	for _, f := range q.fixtures {
+		var paths []fieldpath.Path
+		for _, all := range f.judge().damage.of {
+			for _, d := range all {
+				if key := f.Name + patterns(f.kind, []fieldpath.Path{d.Path})[0]; !tried[key] && q.looksDeliberate(d) {
+					paths, tried[key] = append(append(paths, d.Path), swappedFor(d)...), true
+				}
+			}
+		}
+		q.deliberate = append(q.deliberate, patterns(f.kind, paths)...)
+	}
+	slices.Sort(q.deliberate)
+	q.deliberate = slices.Compact(q.deliberate)
+	return q.deliberate
+}
+
+// spelledName matches the name of a fixture, also as a tool may spell it in a variable.
+var spelledName = sync.OnceValue(func() *regexp.Regexp {
+	var kinds []string
+	for _, kind := range fixtures.Kinds() {
+		kinds = append(kinds, kind.Name)
+	}
+	return regexp.MustCompile(`(?i)(future[-_])?(` + strings.Join(kinds, "|") + `)[-_]\d{5}`)
+})
 
 // patterns words paths so that they hold for every fixture, kind and container.
 func patterns(kind fixtures.Kind, paths []fieldpath.Path) (lines []string) {
-	if len(paths) == 0 {
-		return nil
-	}
-	// A tool may spell a fixture's name otherwise in a variable.
-	fixtureName := regexp.MustCompile(`(?i)(future[-_])?` + kind.Name + `[-_]\d{5}`)
 	for _, path := range paths {
 		path = slices.Clone(path)
 		if kind.HasPod && (len(kind.PodPath) > 0 || path[0].Name == "spec") {
@@ -34,24 +68,8 @@ func patterns(kind fixtures.Kind, paths []fieldpath.Path) (lines []string) {
 				path[i] = fieldpath.Step{Kind: fieldpath.AnyStep}
 			}
 		}
-		lines = append(lines, fixtureName.ReplaceAllString(path.String(), "*"))
+		lines = append(lines, spelledName().ReplaceAllString(path.String(), "*"))
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
-}
-
-// Notes tell of what is no fault, but worth knowing.
-func (e *Evidence) Notes() []string {
-	var added []string
-	for _, f := range e.fixtures {
-		if j := f.judge(); e.broke == nil && j.acted && j.damage.of == nil {
-			added = append(added, patterns(f.kind, j.additions)...)
-		}
-	}
-	slices.Sort(added)
-	notes := slices.Clone(e.notes)
-	for _, pattern := range slices.Compact(added) {
-		notes = append(notes, "the tool adds a value outside owns; if that is meant, add to owns: "+pattern)
-	}
-	return notes
 }

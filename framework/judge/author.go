@@ -13,11 +13,13 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 )
 
-// A write is a request by the tool that concerns a fixture or its child. at is its position in the recording.
+// A write is a create, update or patch by the tool. at is its position in the recording.
 type write struct {
 	*record.Request
 	history *history
 	at      int
+	// amends is what is known so far of how a refused write was made good.
+	amends *amends
 }
 
 // An admission is a call to the tool's webhook about a fixture.
@@ -39,36 +41,55 @@ func newAdmission(recorded *record.Admission, at int) *admission {
 	return a
 }
 
-type ownStep struct{ began, at int }
-
-func (f *fixture) addWrite(w *write) {
-	f.writes = append(f.writes, w)
-	if h := w.history; w.Succeeded() {
-		if h.answered == nil {
-			h.answered = map[string][]*write{}
-		}
-		h.answered[w.ResourceVersion] = append(h.answered[w.ResourceVersion], w)
+func (h *history) addWrite(w *write) {
+	f := h.fixture
+	if f == nil {
+		f = &fixture{} // its lists are of no use then
+	}
+	if isRefused(w.Request) {
+		h.refused, f.refused = append(h.refused, w), append(f.refused, w)
+	}
+	if w.DryRun {
+		return
+	}
+	if h.stage != inUnlisted {
+		f.writes = append(f.writes, w)
+	}
+	if !w.Succeeded() {
+		return
+	}
+	if h.answered == nil {
+		h.answered = map[string][]*write{}
+	}
+	if h.answered[w.ResourceVersion] = append(h.answered[w.ResourceVersion], w); len(h.answered[w.ResourceVersion]) == 1 && w.Subresource != "status" && h.kind.Name != "" {
+		f.changes = append(f.changes, w)
 	}
 }
 
 // writeOf finds the tool's write that made a revision, or returns nil. A write
 // that changes nothing is answered with the revision that was there, which is someone else's.
-func (f *fixture) writeOf(h *history, index int) *write {
+func (e *Evidence) writeOf(h *history, index int) *write {
 	rev := h.revisions[index]
-	own, contested := f.ownSteps[rev.version]
+	var own ownStep
+	var contested bool
+	if h.fixture != nil {
+		own, contested = h.fixture.ownSteps[rev.version]
+	}
 	contested = contested && own.began <= rev.at
 	for _, w := range h.answered[rev.version] {
 		if w.Began > rev.at || w.Meta.ResourceVersion == rev.version || contested && own.at < w.at {
 			continue
 		}
 		// The audit log does not tell when a request began, in terms that compare with ours.
-		if (contested || f.evidence.Installed) && changesNothing(h, index, w) {
+		if (contested || e.Installed) && changesNothing(h, index, w) {
 			continue
 		}
 		return w
 	}
 	return nil
 }
+
+func (f *fixture) writeOf(h *history, index int) *write { return f.evidence.writeOf(h, index) }
 
 // changesNothing says that a write, made to the revision before this one, would have left it as it was.
 func changesNothing(h *history, index int, w *write) bool {
@@ -105,12 +126,12 @@ func (f *fixture) authorsOf(h *history, index int) func(change) author {
 	_, ours := f.ownSteps[h.revisions[index].version]
 	return func(c change) author {
 		by := author{source: source{history: h, write: w}}
-		if by.in(inOutput, inReadBack) {
-			by.isTool, by.direct = true, h.stage == inOutput
+		if f.Filtered {
+			by.isTool, by.direct = true, h.stage != inReadBack
 			return by
 		}
-		if h.stage != inChild {
-			by.admission, by.direct = f.admissionOf(h, c.Path)
+		if !h.isCopy() {
+			by.admission, by.direct = f.admissionOf(h, c)
 		}
 		if w != nil && !by.direct {
 			by.admission, by.direct = nil, true
@@ -121,13 +142,19 @@ func (f *fixture) authorsOf(h *history, index int) func(change) author {
 	}
 }
 
-// admissionOf finds the first patch that touches a path, or else the last of any.
-func (f *fixture) admissionOf(h *history, path fieldpath.Path) (last *admission, direct bool) {
-	generic := path.Generic()
+// admissionOf finds the first patch that touches a change, or else the last of any, in the situation of that change.
+func (f *fixture) admissionOf(h *history, c change) (last *admission, direct bool) {
+	generic, since := c.Path.Generic(), 0
 	if h.stage == inResource {
 		generic, _ = generic.Rebase(f.kind.PodSpec(), f.PodSpec.Generic())
 	}
-	for _, a := range f.admissions {
+	if turn := f.turnAt(c.at); turn != nil {
+		since = turn.at
+	}
+	for _, a := range f.callsSince(since) {
+		if f.turnAt(a.at) != f.turnAt(c.at) {
+			break
+		}
 		if len(a.patched.Overlapping(generic)) > 0 {
 			return a, true
 		}
@@ -168,7 +195,7 @@ func (f *fixture) attempts() (all []attempt) {
 		}
 	}
 	for _, a := range f.admissions {
-		if a.Allowed && a.Error == "" && len(f.self.revisions) > 0 {
+		if a.Allowed && a.Error == "" && a.Subresource == "" && a.Operation != "DELETE" && len(f.self.revisions) > 0 {
 			if wanted, err := replay.Admission(f.baseline.Object, a.Admission); err == nil {
 				all = append(all, attempt{source{history: f.self, admission: a}, wanted, f.self.latest()})
 			}

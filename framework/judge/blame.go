@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A partIndex finds the checks of a fixture by path.
@@ -62,7 +63,12 @@ type damage struct {
 	diff.Change
 	source
 	// beside are the values that the same write added.
-	beside []diff.Change
+	beside    []diff.Change
+	situation result.Situation
+	// owned says that it would be the tool's job, had the object opted in.
+	owned bool
+	// undone says that it is a value which the owner had changed or removed.
+	undone bool
 }
 
 var annotations = fieldpath.Fields("metadata", "annotations")
@@ -78,17 +84,28 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			lostSent, lostChecked = lostSent || f.sent(c.Path), lostChecked || len(f.partsAt(c.Path)) > 0
 		}
 	}
-	// A filter's profile that says how to opt out promises that nothing at all changes.
-	untouchable := f.Filtered && f.Family.OptedOut && len(f.scenario.OptOut) > 0
+	// An object that opts out in so many words must not change at all.
+	untouchable := f.standsBy() && len(f.scenario.OptOut) > 0
 	for _, c := range changes {
-		if f.weAsked(c) || c.Type == diff.Added && (!untouchable || h.stage != inReadBack) {
+		situation := f.situationAt(c.at)
+		// To wind an object down may take any change, but never takes a new field.
+		if f.weAsked(c) || situation == result.Deleted && (c.Type != diff.Removed || f.kind.NewerField(c.Path) == nil) {
+			continue
+		}
+		if unasked := untouchable || c.owned && f.hadToOptIn(); c.Type == diff.Added {
+			if unasked && h.stage != inOutput && !isEmpty(c.After) {
+				each(plain, c, damage{Change: *c.whole, situation: situation, owned: !untouchable})
+			}
 			continue
 		}
 		// The server derives some annotations from fields, as from a Pod's AppArmor profile. The field's check answers for them.
 		if c.Type == diff.Removed && lostSent && c.Path.HasPrefix(annotations) && !f.sent(c.Path) {
 			continue
 		}
-		owned, d, parts := c.owned && !untouchable, damage{Change: *c.whole, beside: added}, f.partsAt(c.Path)
+		owned, d, parts := c.owned && !untouchable, damage{Change: *c.whole, beside: added, situation: situation}, f.partsAt(c.Path)
+		if owned && f.hadToOptIn() {
+			each(plain, c, damage{Change: *c.whole, situation: situation, owned: true})
+		}
 		if len(parts) == 0 && !owned {
 			// So it does for a value of the server's that went with it, such as a default beneath it.
 			followsLoss := c.Type == diff.Removed && f.manifest.Get(c.Path) == nil && (lostChecked || len(f.partsAt(c.whole.Path)) > 0)
@@ -108,6 +125,11 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			each(part.Check, c, clipped)
 		}
 	}
+}
+
+// hadToOptIn says that the fixture lacks what the profile says that the tool looks for.
+func (f *fixture) hadToOptIn() bool {
+	return f.standsBy() && (len(f.scenario.OptIn) > 0 || f.evidence.job.Profile.TakesOnlyPods())
 }
 
 // A damageList has each path once for each check.

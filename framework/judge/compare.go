@@ -19,12 +19,17 @@ type change struct {
 	// owned says that the leaf lies on an owned path, and named how many of its steps that spells out.
 	owned bool
 	named int
+	// at is the position in the recording of the revision or the write.
+	at int
 }
 
-var bypassPath = fieldpath.Fields("metadata", "labels", record.BypassLabel)
+var (
+	bypassPath = fieldpath.Fields("metadata", "labels", record.BypassLabel)
+	namePath   = fieldpath.Fields("metadata", "name")
+)
 
-// compare lists how an object of this history differs from what it would be without the tool.
-func (f *fixture) compare(h *history, object map[string]any) (changes []change) {
+// compare lists how an object of this history differs from what it would be without the tool, but for what the profile declines.
+func (f *fixture) compare(h *history, object map[string]any, at int) (changes []change) {
 	before, after := f.views(h, object)
 	wholes := diff.Objects(before, after, f.kind.ListKeys)
 	if len(wholes) == 0 {
@@ -35,21 +40,29 @@ func (f *fixture) compare(h *history, object map[string]any) (changes []change) 
 		whole, owned := &wholes[i], ownedBefore
 		if whole.Type == diff.Added {
 			owned = ownedAfter
-		} else if (h.stage == inChild || h.stage == inReadBack) && !f.sent(whole.Path) || storedAlike(whole.Path) {
+		} else if (h.isCopy() || h.stage == inReadBack) && !f.sent(whole.Path) || storedAlike(whole.Path) {
 			// Outside the fixture itself, the tool may well choose what was left to the server's default.
 			continue
 		}
 		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
-			c := change{Change: leaf, key: leaf.Path.String(), whole: whole}
+			c := change{Change: leaf, key: leaf.Path.String(), whole: whole, at: at}
 			if named := owned.Above(leaf.Path); len(named) > 0 {
 				c.owned, c.named = true, slices.Max(named)
 			}
-			if !leaf.Path.HasPrefix(bypassPath) {
+			if !leaf.Path.HasPrefix(bypassPath) && (!f.Generated || !leaf.Path.HasPrefix(namePath)) && (c.Type == diff.Added || !f.declines(leaf.Path)) {
 				changes = append(changes, c)
 			}
 		}
 	}
 	return changes
+}
+
+// isCopy says that the object has a part of the fixture, and is not the fixture.
+func (h *history) isCopy() bool { return h.stage == inChild || h.stage == inUnlisted }
+
+// declines says that a path lies in a field that the profile lists as unsupported.
+func (f *fixture) declines(path fieldpath.Path) bool {
+	return len(f.declined) > 0 && slices.ContainsFunc(f.declined, path.Generic().HasPrefix)
 }
 
 // ownedIn has, for each owned place of an object, the number of steps that its pattern spells out.
@@ -94,8 +107,8 @@ func (f *fixture) views(h *history, object map[string]any) (before, after map[st
 	case inResource:
 		here := f.kind.PodSpec()
 		return excerpt(f.manifest.Object, here, here), excerpt(object, f.PodSpec, here)
-	case inChild:
-		if h.kind.HasPod != f.kind.HasPod {
+	case inChild, inUnlisted:
+		if h.kind.HasPod != f.kind.HasPod || h.kind.Name == "" {
 			return nil, nil // such as the Service beside an operator's StatefulSet
 		}
 		here, there := f.shared(h.kind)
@@ -130,4 +143,10 @@ func excerpt(object map[string]any, from, to fieldpath.Path) map[string]any {
 func isEmpty(value any) bool {
 	fields, isMap := value.(map[string]any)
 	return value == nil || isMap && len(fields) == 0
+}
+
+// isZero adds the values that a server does not store, as it takes them for unset.
+func isZero(value any) bool {
+	items, isList := value.([]any)
+	return isEmpty(value) || isList && len(items) == 0 || value == "" || value == false || diff.Equal(value, int64(0))
 }

@@ -7,9 +7,9 @@ import (
 	"cmp"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
@@ -28,19 +28,37 @@ type Evidence struct {
 	parents map[schema.GroupResource][]*fixture
 	// groups has, for each family, one group for each start of the tool in which it was tried.
 	groups map[plan.Family][]*group
+	extras map[plan.Family][]*fixture
+	// unlisted are the objects that are no fixture and no child, in the order in which they turned up.
+	unlisted   []*history
+	unlistedBy map[Object]*history
+	// made are the objects that the tool created.
+	made []Object
 
-	// starts are the positions at which the tool started.
+	// starts are the positions at which the tool started, and runs counts the runs of one that acts once.
 	starts []int
+	runs   int
 	// broke says why nothing in the recording can be trusted, and crash tells of a tool that ended by itself.
 	broke, crash *record.Tool
-	log          string
-	gap          bool
+	// falseStarts are the crashes after which the tool was started again.
+	falseStarts []*record.Tool
+	log         string
+	gap         bool
 	// streamRefusal is how a filter failed on all fixtures together.
 	streamRefusal *refusal
 
-	uses  map[schema.GroupVersionResource]*use
-	last  []*record.Request
-	notes []string
+	uses map[schema.GroupVersionResource]*use
+	seen map[allowed.Seen]bool
+	// read are the resources that the tool read in a way in which fields can be planted.
+	read map[schema.GroupResource]bool
+	// last are the tool's last requests, and lastRefused its last write that was refused.
+	last        []*record.Request
+	lastRefused *record.Request
+	notes       []string
+
+	// These are worked out for the first question that needs them.
+	strays     []stray
+	deliberate []string
 }
 
 // A group is a control and the packs that follow it.
@@ -53,7 +71,8 @@ type group struct {
 func Read(job *plan.Job, recording *record.Recording) *Evidence {
 	e := &Evidence{
 		Header: recording.Header, job: job, byName: map[string]*fixture{}, parents: map[schema.GroupResource][]*fixture{},
-		groups: map[plan.Family][]*group{}, uses: map[schema.GroupVersionResource]*use{},
+		groups: map[plan.Family][]*group{}, extras: map[plan.Family][]*fixture{}, unlistedBy: map[Object]*history{},
+		uses: map[schema.GroupVersionResource]*use{}, seen: map[allowed.Seen]bool{}, read: map[schema.GroupResource]bool{},
 	}
 	for _, event := range recording.Events {
 		e.Add(event)
@@ -92,7 +111,7 @@ func (e *Evidence) Add(event record.Event) (name string) {
 	default:
 		e.notes = append(e.notes, event.Note)
 	}
-	if e.events++; f == nil {
+	if e.events, e.strays, e.deliberate = e.events+1, nil, nil; f == nil {
 		return ""
 	}
 	f.judged = nil
@@ -103,7 +122,9 @@ func (e *Evidence) addTool(tool *record.Tool) {
 	e.log = cmp.Or(tool.Log, e.log)
 	switch tool.State {
 	case record.Started:
-		e.starts = append(e.starts, e.events)
+		if e.starts = append(e.starts, e.events); e.crash != nil && e.job.Predecessor == nil {
+			e.falseStarts, e.crash = append(e.falseStarts, e.crash), nil
+		}
 	case record.Crashed:
 		e.crash = tool
 	case record.Stopped:
@@ -123,6 +144,8 @@ func (e *Evidence) addFixture(recorded *record.Fixture) error {
 		e.parents[resource] = append(e.parents[resource], f)
 	}
 	switch groups, whole := e.groups[f.Family], e.byName[f.SplitFrom]; {
+	case f.isExtra():
+		e.extras[f.Family] = append(e.extras[f.Family], f)
 	case whole != nil && whole != f:
 		whole.pieces = append(whole.pieces, f)
 	case f.isControl():
@@ -132,51 +155,6 @@ func (e *Evidence) addFixture(recorded *record.Fixture) error {
 		last.packs = append(last.packs, f)
 	}
 	return nil
-}
-
-// find returns the fixture that an object belongs to and, unless it is the fixture itself, which child it is.
-// It goes by name and owner, never by time: retries for one fixture go on during the next.
-func (e *Evidence) find(resource schema.GroupResource, name string, owners []metav1.OwnerReference) (*fixture, *childRule) {
-	if f := e.byName[name]; f != nil && f.Resource.GroupResource() == resource {
-		return f, nil
-	}
-	for _, f := range e.parents[resource] {
-		if rule := f.childRuleFor(resource, name, owners); rule != nil {
-			return f, rule
-		}
-	}
-	return nil, nil
-}
-
-func (e *Evidence) addRevision(revision *record.Revision) *fixture {
-	f, rule := e.find(revision.Resource.GroupResource(), revision.Meta.Name, revision.Meta.OwnerReferences)
-	if f != nil {
-		f.historyOf(rule, revision.Meta.Name).add(revision, e.events)
-	}
-	return f
-}
-
-func (e *Evidence) addRequest(request *record.Request) *fixture {
-	e.last = append(e.last[max(0, len(e.last)+1-lastRequestsKept):], request)
-	e.countUse(request)
-	if !slices.Contains([]string{"create", "update", "patch"}, request.Verb) || request.DryRun || request.Namespace != e.Namespace {
-		return nil
-	}
-	name := cmp.Or(request.Name, request.Meta.GenerateName)
-	f, rule := e.find(request.Resource.GroupResource(), name, request.Meta.OwnerReferences)
-	if f != nil {
-		f.addWrite(&write{Request: request, history: f.historyOf(rule, name), at: e.events})
-	}
-	return f
-}
-
-func (e *Evidence) addAdmission(recorded *record.Admission) *fixture {
-	f, rule := e.find(recorded.Resource.GroupResource(), recorded.Name, nil)
-	if f == nil || rule != nil || recorded.DryRun || recorded.Subresource != "" || recorded.Namespace != e.Namespace {
-		return nil
-	}
-	f.admissions = append(f.admissions, newAdmission(recorded, e.events))
-	return f
 }
 
 // groupOf is the family's group in the tool's last start, or nil.
@@ -200,8 +178,11 @@ func (e *Evidence) Acted() bool {
 // Log is the end of the tool's log.
 func (e *Evidence) Log() string { return e.log }
 
-// LastRequests are the last that the tool made.
+// LastRequests are the last that the tool made, after its last refused write if that was earlier.
 func (e *Evidence) LastRequests() (lines []string) {
+	if e.lastRefused != nil && !slices.Contains(e.last, e.lastRefused) {
+		lines = append(lines, e.lastRefused.Summary())
+	}
 	for _, request := range e.last {
 		lines = append(lines, request.Summary())
 	}

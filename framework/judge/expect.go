@@ -71,8 +71,11 @@ func (f *fixture) test(h *history, object map[string]any, condition profile.Expe
 // unmet lists the profile's expectations that do not hold. One about the pod's spec
 // must hold on every child that has a pod; any other, on the fixture or on a child.
 func (f *fixture) unmet() (all []unmet) {
+	if len(f.scenario.Expect) == 0 {
+		return nil
+	}
 	objects := slices.DeleteFunc(f.histories(), func(h *history) bool {
-		return h.stage == inResource || h.stage == inReadBack || h.stage == inChild && !f.madeByTool(h)
+		return h.stage == inResource || h.stage == inReadBack || h.stage == inChild && !f.madeByTool(h) || f.asCreated(h) == nil
 	})
 	workloads := slices.DeleteFunc(slices.Clone(objects), func(h *history) bool { return h.stage != inChild || !h.kind.HasPod })
 	for _, expectation := range f.scenario.Expect {
@@ -82,12 +85,12 @@ func (f *fixture) unmet() (all []unmet) {
 		var places []unmet
 		if strings.HasPrefix(expectation.Path, "pod.spec") && len(workloads) > 0 {
 			for _, h := range workloads {
-				here, _ := f.test(h, h.latest(), expectation)
+				here, _ := f.test(h, f.asCreated(h), expectation)
 				places = append(places, here...)
 			}
 		} else {
 			for _, h := range objects {
-				if here, applies := f.test(h, h.latest(), expectation); applies {
+				if here, applies := f.test(h, f.asCreated(h), expectation); applies {
 					if places = here; len(places) == 0 {
 						break
 					}
@@ -100,17 +103,20 @@ func (f *fixture) unmet() (all []unmet) {
 }
 
 // checksNear finds whose value an unmet expectation is about, going up from a path that may not exist.
-func (f *fixture) checksNear(path fieldpath.Path) (checks []string) {
+func (f *fixture) checksNear(path fieldpath.Path) []string {
 	for len(path) > 0 && f.manifest.Get(path) == nil {
 		path = path[:len(path)-1]
 	}
 	if len(path) > 0 && fieldpath.Get(fixtures.Build(f.kind, f.Name, "", nil).Object.Object, path) == nil {
-		for _, part := range f.partsAt(path) {
-			checks = append(checks, part.Check)
-		}
+		return f.checksAt(path)
 	}
-	if len(checks) == 0 {
-		return []string{plain}
+	return []string{plain}
+}
+
+// asCreated is the last revision of an object before the fixture entered another situation.
+func (f *fixture) asCreated(h *history) map[string]any {
+	if len(f.turns) == 0 {
+		return h.latest()
 	}
-	return checks
+	return h.object(h.before(f.turns[0].at))
 }

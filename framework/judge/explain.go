@@ -1,12 +1,15 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/semver"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -22,11 +25,18 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 	}
 	first := all[max(0, slices.IndexFunc(all, func(d damage) bool { return d.Type == diff.Removed }))]
 	reason, what := result.Lost, "the field is gone"
-	if first.Type != diff.Removed {
+	switch {
+	case first.undone:
+		reason, what = result.Changed, "a value is as it was before its owner changed or removed it"
+	case first.Type != diff.Removed && first.history.fixture != nil && first.history.fixture.standsBy():
+		reason, what = result.Changed, "it changed an object that did not opt in"
+	case first.Type != diff.Removed:
 		reason, what = result.Changed, "it changed a value that the profile does not own"
 	}
 	message := "the write succeeded, but " + what
 	switch first.history.stage {
+	case inUnlisted:
+		message = fmt.Sprintf("in the %s %s, which the profile does not list, %s", first.history.kind.Name, spelledName().ReplaceAllString(first.history.name, "$${case}"), what)
 	case inChild:
 		message = fmt.Sprintf("in the %s that the tool made, %s", first.history.kind.Name, what)
 	case inResource:
@@ -35,15 +45,13 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 		message = "in the filter's output, " + what
 	}
 	found := q.explain(reason, message, all, first.source)
-	if found.Mechanism == UnknownMechanism && !q.Family.OptedOut && !first.in(inResource) {
-		paths := make([]fieldpath.Path, len(all))
-		for i, d := range all {
-			paths[i] = d.Path
-		}
-		if overwritesMap(first) {
-			found.Diagnosis.Remedy = "In a JSON patch, add on a map that exists replaces it. Add each key on its own."
-		}
-		found.Message += "\n" + ownsAdvice(q.kind, paths)
+	switch {
+	case first.undone:
+		found.Mechanism, found.Diagnosis.Remedy = staleCopy, remedies[staleCopy]
+	case overwritesMap(first):
+		found.Diagnosis.Remedy = cmp.Or(found.Diagnosis.Remedy, "In a JSON patch, add on a map that exists replaces it. Add each key on its own.")
+	case !slices.ContainsFunc(all, func(d damage) bool { return !q.looksDeliberate(d) }):
+		found.Message += "\n" + ownsAdvice(q.deliberatePaths())
 	}
 	return found
 }
@@ -54,13 +62,18 @@ var (
 	dumpedDiff  = regexp.MustCompile(`(?s)(pod updates may not change fields other than [^\n]*)\n.*`)
 )
 
-// explainRefusal explains a refusal that met this check alone.
-func (q *inquiry) explainRefusal(r *refusal) *Finding {
+// explainRefusal explains a refusal that met this check alone, or whose write lacked the check's fields.
+func (q *inquiry) explainRefusal(r *refusal, intended []damage) *Finding {
 	message := dumpedDiff.ReplaceAllString(dumpedValue.ReplaceAllString(r.message, "$1{...}$2"), "$1")
-	found := q.explain(r.reason, message, q.fixture.judge().intended.of[q.carried], r.source)
+	found := q.explain(r.reason, message, intended, r.source)
+	if r.history.fixture != nil {
+		found.Situation = r.history.fixture.situationAt(r.at)
+	}
 	if len(found.Paths) == 0 {
 		for _, field := range q.fixture.part(q.carried).Fields {
-			found.Paths = append(found.Paths, field.String())
+			if !isInLaterContainer(field) {
+				found.Paths = append(found.Paths, field.String())
+			}
 		}
 	}
 	switch {
@@ -86,12 +99,16 @@ func (q *inquiry) explainConduct(reason result.Reason, mechanism, message string
 const mechanismTries = 64
 
 func (q *inquiry) explain(reason result.Reason, message string, all []damage, from source) *Finding {
+	// A later container repeats the first, and is named only if it alone was harmed.
+	if firsts := slices.DeleteFunc(slices.Clone(all), func(d damage) bool { return isInLaterContainer(d.Path) }); len(firsts) > 0 {
+		all = firsts
+	}
 	found, diagnosis := finding(result.Fail, reason, message), &result.Diagnosis{Diff: shortDiff(all)}
 	found.Mechanism, found.Diagnosis = UnknownMechanism, diagnosis
 	tried := map[string]bool{}
 	for _, d := range all {
-		found.Paths = append(found.Paths, d.Path.String())
-		needs, lacks := q.gapAt(d.Path)
+		found.Paths, found.Situation = append(found.Paths, d.Path.String()), cmp.Or(found.Situation, d.situation)
+		needs, lacks := q.gapAt(d)
 		if d.Type == diff.Removed && semver.Compare(needs, diagnosis.NeedsLibrary) > 0 {
 			diagnosis.NeedsLibrary = needs
 		}
@@ -99,10 +116,7 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 			found.Mechanism, tried[generic] = mechanismOf(d, lacks), true
 		}
 	}
-	diagnosis.Remedy = remedies[found.Mechanism]
-	if found.Mechanism == typedPut && from.in(inOutput) {
-		diagnosis.Remedy = "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
-	}
+	diagnosis.Remedy = remedyFor(found.Mechanism, from)
 	if a := from.admission; a != nil {
 		diagnosis.Request, found.RequestBody = fmt.Sprintf("admission webhook %s, on %s of %s/%s", a.Webhook, a.Operation, a.Resource.Resource, a.Name), a.Patch
 	} else if from.write != nil {
@@ -111,14 +125,31 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 	return found
 }
 
-// gapAt says whether the tool's library may lack a path and, if a newer one has it, which is the first.
-func (q *inquiry) gapAt(path fieldpath.Path) (needs string, lacks bool) {
+func isInLaterContainer(path fieldpath.Path) bool {
+	return slices.ContainsFunc(path, func(step fieldpath.Step) bool {
+		return step.Kind == fieldpath.KeyStep && strings.TrimPrefix(step.Keys[0].Value, "init-") == fixtures.Later
+	})
+}
+
+// gapAt says whether the tool's library may lack a damaged field and, if a newer one has it, which is the first.
+func (q *inquiry) gapAt(d damage) (needs string, lacks bool) {
+	path := d.Path
 	if planted := path[len(path)-1].Name == plant.Name; planted || q.Topic != Keeps {
 		return "", planted
 	}
+	if path[0].Name == "status" {
+		return "", true // the catalogue does not say
+	}
+	// A path is the fixture's own, but for an object that was not made from one.
+	kind := q.kind
+	if h := d.history; h != nil && h.fixture != nil && (h.stage != inUnlisted || len(h.fixture.partsAt(path)) > 0) {
+		kind = h.fixture.kind
+	} else if h != nil {
+		kind = h.kind
+	}
 	built, known := buildinfo.APIMinor(q.job.Library)
 	for depth := 1; depth <= len(path); depth++ {
-		field, _ := q.kind.Field(path[:depth])
+		field, _ := kind.Field(path[:depth])
 		lacks = lacks || !field.KnownTo(built) || !known && field.LastLibrary != ""
 		if built < result.Minor(field.Library) && semver.Compare(field.Library, needs) > 0 {
 			needs = field.Library

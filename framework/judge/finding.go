@@ -52,10 +52,11 @@ func AcrossVersions(results []result.Result) {
 	for i := range results {
 		r := &results[i]
 		ranElsewhere := func(other result.Result) bool {
-			return other.Check == r.Check && other.Outcome == result.Pass && other.Backend == r.Backend
+			return other.Check == r.Check && (other.Outcome == result.Pass || other.Damaged()) && other.Backend == r.Backend
 		}
 		if p := r.Provisional; p != nil && slices.ContainsFunc(results, ranElsewhere) {
 			r.Outcome, r.Reason, r.Mechanism, r.Diagnosis, r.Provisional = result.Fail, p.Reason, p.Mechanism, &result.Diagnosis{Remedy: p.Remedy}, nil
+			r.Situation = result.Created
 		}
 	}
 }

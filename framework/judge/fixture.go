@@ -10,10 +10,10 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 var plain = fixtures.Plain().ID
@@ -27,31 +27,44 @@ type fixture struct {
 	manifest, baseline *fieldpath.Finder
 	parts              *partIndex
 
-	scenario   profile.Scenario
-	owns       []fieldpath.Path
-	childRules []*childRule
+	scenario       profile.Scenario
+	owns, declined []fieldpath.Path
+	childRules     []*childRule
 
-	self     *history
-	children []*history
+	self *history
+	// related are the unlisted objects that bear its name, or that it owns.
+	children, related []*history
 	// output is what a filter wrote for the fixture, and readBack what the server stored of that.
 	output   *filtered
 	readBack *history
 
-	writes     []*write
+	// writes are the tool's to the fixture and its children. refused has those to related objects too, and dry runs.
+	writes, refused []*write
+	// changes are the accepted writes that changed more than a status.
+	changes    []*write
 	admissions []*admission
 	// ownSteps are our writes, by the resource version that each left.
 	ownSteps map[string]ownStep
-	// asked has the values that our own updates set, by path. They are neither loss nor proof.
+	// programs are the profile's exec steps, whose writes we do not see.
+	programs []ownStep
+	// asked has the values that the profile's steps set, by path. They are neither loss nor proof, and nor are our edits.
 	asked map[string][]any
+	edits []*edit
 	// A step of ours that fails ends in a refusal, if the tool had a hand in that, or else in trouble.
 	ownRefusal *refusal
 	trouble    *Finding
 
-	waitingFor         string
-	triggered, settled bool
-	retriggered        int
-	pieces             []*fixture
-	judged             *judgement
+	// turns are the situations that it entered after the first.
+	turns []*turn
+
+	waitingFor                              string
+	triggered, settled, deletedByUs, handed bool
+	retriggered                             int
+	// restless is the number of changes at which patience ran out, or 0.
+	restless    int
+	overwritten []string
+	pieces      []*fixture
+	judged      *judgement
 }
 
 // A childRule finds one of the profile's children.
@@ -69,14 +82,16 @@ func newFixture(e *Evidence, recorded *record.Fixture) (*fixture, error) {
 		Fixture: recorded, evidence: e, kind: kind, manifest: &fieldpath.Finder{Object: recorded.Manifest.Object()},
 		ownSteps: map[string]ownStep{}, asked: map[string][]any{},
 	}
-	f.self = &history{stage: inFixture, kind: kind, name: f.Name}
+	f.self = &history{stage: inFixture, fixture: f, kind: kind, name: f.Name}
 	switch {
 	case f.PodSpec != nil:
 		f.self.stage = inResource
 	case f.Filtered:
 		f.self.stage = inOutput
 	}
-	f.trouble = f.outOfReach()
+	if f.trouble = f.outOfReach(); f.isExtra() {
+		f.turns = []*turn{{situation: f.Situation}}
+	}
 	return f, f.readProfile()
 }
 
@@ -104,14 +119,20 @@ func (f *fixture) readProfile() (err error) {
 		}
 		if pattern, applies := f.kind.Resolve(pattern); applies {
 			f.owns = append(f.owns, pattern)
+			if named, isAlias := pattern.Rebase(f.kind.PodSpec().With(fieldpath.Field("serviceAccount")), f.kind.PodSpec()); isAlias {
+				f.owns = append(f.owns, named.With(fieldpath.Field("serviceAccountName")))
+			}
 		}
+	}
+	for _, declined := range f.evidence.job.DeclinedFields(f.kind) {
+		f.declined = append(f.declined, declined.Path)
 	}
 	for _, child := range f.scenario.Children {
 		kind, known := fixtures.KindNamed(child.Kind)
 		if !known {
 			return fmt.Errorf("a child cannot be a %s", child.Kind)
 		}
-		if !f.Family.OptedOut && (len(child.Of) == 0 || slices.Contains(child.Of, f.kind.Name)) {
+		if !f.standsBy() && (len(child.Of) == 0 || slices.Contains(child.Of, f.kind.Name)) {
 			f.childRules = append(f.childRules, &childRule{kind: kind, glob: child.Name})
 		}
 	}
@@ -122,6 +143,26 @@ func (f *fixture) readProfile() (err error) {
 }
 
 func (f *fixture) isControl() bool { return f.Parts[0].Check == plain }
+
+// isExtra says that the tool is free to leave the fixture alone.
+func (f *fixture) isExtra() bool { return f.Situation != "" }
+
+// standsBy says that the fixture did not opt in.
+func (f *fixture) standsBy() bool { return f.Family.OptedOut || f.Situation == result.Bystander }
+
+// control is that of the fixture's family, or nil.
+func (f *fixture) control() *fixture {
+	if group := f.evidence.groupOf(f.Family); group != nil {
+		return group.control
+	}
+	return nil
+}
+
+// isGated says that the server stores the fixture's checks only with a gate. A pack has no checks of both sorts.
+func (f *fixture) isGated() bool {
+	check, known := fixtures.CheckNamed(f.Parts[0].Check)
+	return known && check.On(f.kind, f.evidence.job.Server()).NeedsGate
+}
 
 // isOwn says that the fixture is one of the user's.
 func (f *fixture) isOwn() bool { return plan.IsOwn(f.Parts[0].Check) }
@@ -152,14 +193,11 @@ func (f *fixture) child(rule *childRule, name string) *history {
 	return nil
 }
 
-// historyOf finds the history of the fixture or of a child, or begins it.
-func (f *fixture) historyOf(rule *childRule, name string) *history {
-	if rule == nil {
-		return f.self
-	}
+// childHistory finds the history of a child, or begins it.
+func (f *fixture) childHistory(rule *childRule, name string) *history {
 	h := f.child(rule, name)
 	if h == nil {
-		h = &history{stage: inChild, rule: rule, kind: rule.kind, name: name}
+		h = &history{stage: inChild, fixture: f, rule: rule, kind: rule.kind, name: name}
 		f.children = append(f.children, h)
 	}
 	return h
@@ -188,35 +226,29 @@ func (f *fixture) addMark(mark *record.Mark) {
 		f.settled = mark.State == record.Settled
 	case record.Vanished:
 		f.self.gone = true
-	}
-}
-
-func (f *fixture) ask(values map[string]any) {
-	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: values}, f.kind.ListKeys) {
-		f.asked[leaf.Path.String()] = append(f.asked[leaf.Path.String()], leaf.Value)
-	}
-}
-
-func (f *fixture) weAsked(c change) bool {
-	if c.Type != diff.Removed {
-		return slices.ContainsFunc(f.asked[c.key], func(value any) bool { return diff.Equal(value, c.After) })
-	}
-	// In a merge patch, null removes.
-	for depth := len(c.Path); depth > 0 && len(f.asked) > 0; depth-- {
-		if slices.Contains(f.asked[c.Path[:depth].String()], nil) {
-			return true
+	case record.Entered:
+		f.turns = append(f.turns, &turn{situation: result.Situation(mark.Detail), at: f.evidence.events})
+		f.waitingFor, f.deletedByUs = "", f.deletedByUs || result.Situation(mark.Detail) == result.Deleted
+	case record.Overdue:
+		if len(f.turns) > 0 {
+			f.turns[len(f.turns)-1].overdue = true
 		}
+	case record.Handed:
+		f.handed = true
+	case record.Restless:
+		f.restless = len(f.changes)
+	case record.Overwritten:
+		f.overwritten = append(f.overwritten, mark.Detail)
 	}
-	return false
 }
 
-// finalists are the fixtures that were not split.
-func finalists(all []*fixture) (leaves []*fixture) {
+// isLost says that the fixture is gone, and that neither we nor the profile deleted it.
+func (f *fixture) isLost() bool { return f.self.gone && !f.deletedByUs }
+
+// withPieces lists some fixtures, and all that they were split into.
+func withPieces(all []*fixture) (whole []*fixture) {
 	for _, f := range all {
-		if len(f.pieces) == 0 {
-			leaves = append(leaves, f)
-		}
-		leaves = append(leaves, finalists(f.pieces)...)
+		whole = append(append(whole, f), withPieces(f.pieces)...)
 	}
-	return leaves
+	return whole
 }

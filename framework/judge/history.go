@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"sort"
+
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -15,19 +17,28 @@ const (
 	inResource       // an operator's custom resource
 	inOutput         // a filter's output
 	inReadBack       // a filter's output, as the server stored it
+	inUnlisted       // an object that the profile does not speak of
 )
 
 // A history is every revision of one object.
 type history struct {
-	stage     stage
-	rule      *childRule
-	kind      fixtures.Kind
-	name      string
-	revisions []*revision
-	indexOf   map[string]int // by resource version
+	stage stage
+	// fixture is nil for an unlisted object that has to do with none. The kind of an unlisted one may be zero.
+	fixture *fixture
+	rule    *childRule
+	kind    fixtures.Kind
+	// storedAs differs from name where the server made up its end.
+	name, storedAs string
+	revisions      []*revision
+	indexOf        map[string]int // by resource version
 	// answered has the tool's accepted writes, by the resource version that each was answered with.
 	answered map[string][]*write
-	gone     bool
+	refused  []*write
+	// An object that is gone may still wait for its finalizers. Then it is not yet removed.
+	gone, removed, deletedByTool bool
+	hasFinalizers                bool
+	// newest is the last resource version that the watch showed, a deletion's too.
+	newest uint64
 
 	// digested counts the revisions whose changes are known, and standing are those of the last of them.
 	digested int
@@ -48,7 +59,8 @@ type revision struct {
 
 func (h *history) add(recorded *record.Revision, at int) {
 	version := recorded.Meta.ResourceVersion
-	h.gone = recorded.Object == nil || recorded.Meta.DeletionTimestamp != ""
+	h.removed, h.hasFinalizers, h.newest = recorded.Object == nil, len(recorded.Meta.Finalizers) > 0, record.VersionNumber(version)
+	h.storedAs, h.gone = recorded.Meta.Name, h.removed || recorded.Meta.DeletionTimestamp != ""
 	if _, seen := h.indexOf[version]; seen || recorded.Object == nil {
 		return
 	}
@@ -69,6 +81,11 @@ func (h *history) object(index int) map[string]any {
 
 func (h *history) latest() map[string]any { return h.object(len(h.revisions) - 1) }
 
+// before is the index of the last revision that was recorded before a position.
+func (h *history) before(position int) int {
+	return sort.Search(len(h.revisions), func(i int) bool { return h.revisions[i].at >= position }) - 1
+}
+
 type changeKey struct {
 	kind diff.Type
 	path string
@@ -79,7 +96,7 @@ func (f *fixture) digest(h *history) {
 	for ; h.digested < len(h.revisions); h.digested++ {
 		rev, object, standing := h.revisions[h.digested], h.object(h.digested), map[changeKey]any{}
 		rev.conditionsMet = f.meetsConditions(h, object)
-		for _, c := range f.compare(h, object) {
+		for _, c := range f.compare(h, object, rev.at) {
 			key := changeKey{c.Type, c.key}
 			standing[key] = c.After
 			if was, seen := h.standing[key]; !seen || !diff.Equal(was, c.After) {

@@ -10,10 +10,17 @@ import (
 
 // A judgement sorts all that happened to a fixture by check.
 type judgement struct {
-	acted   bool
-	refusal *refusal
-	// damage is the tool's, intended what its refused write would have done, and disturbed someone else's.
+	acted         bool
+	refusal       *refusal
+	laterRefusals []*laterRefusal
+	// damage is the tool's, and disturbed someone else's. intended is what the refused write would have done.
 	damage, intended, disturbed damageList
+	// unasked is the tool's job, done to an object that did not opt in.
+	unasked damageList
+	// excused has the values that changed with the profile's leave: under owns, or by its own steps.
+	excused fieldpath.Tree[bool]
+	// owned is ownedIn, of the manifest.
+	owned *fieldpath.Tree[int]
 	// unstored are the paths that the server did not store, tool or no tool.
 	unstored map[string][]string
 	unmet    map[string][]unmet
@@ -25,20 +32,25 @@ func (f *fixture) judge() *judgement {
 	if f.judged != nil {
 		return f.judged
 	}
-	j := &judgement{acted: f.acted(), unstored: f.unstored(), unmet: map[string][]unmet{}}
+	j := &judgement{acted: f.acted(), unstored: f.unstored(), unmet: map[string][]unmet{}, owned: f.ownedIn(f.manifest.Object)}
 	f.judged, j.refusal = j, f.standingRefusal(j.acted)
 	for _, h := range f.histories() {
-		if h.stage != inChild || f.madeByTool(h) {
-			f.judgeHistory(h, j)
-		}
+		f.judgeHistory(h, j)
 	}
+	for _, h := range f.copies() {
+		f.judgeHistory(h, j)
+	}
+	j.laterRefusals = f.laterRefusals()
+	f.judgeEdits(j)
+	f.judgeWhatTheProfileWrote(j)
 	if j.refusal != nil {
 		f.harm(j.refusal.history, f.intendedChanges(j.refusal), func(check string, _ change, d damage) {
-			d.source = j.refusal.source
-			j.intended.add(check, d)
+			if d.source = j.refusal.source; !d.owned {
+				j.intended.add(check, d)
+			}
 		})
 	}
-	if j.acted {
+	if j.acted && !f.isExtra() {
 		for _, place := range f.unmet() {
 			for _, check := range f.checksNear(place.path) {
 				j.unmet[check] = append(j.unmet[check], place)
@@ -49,31 +61,37 @@ func (f *fixture) judge() *judgement {
 }
 
 func (f *fixture) judgeHistory(h *history, j *judgement) {
-	// Of an operator's update, only the child from the update on is judged: its creation is another case.
-	first := 0
-	if h.stage == inChild && h.kind.HasPod && f.updatesResource() {
-		first = slices.IndexFunc(h.revisions, showsUpdate)
+	if h.stage == inChild && len(h.answered) == 0 {
+		return // it is someone else's
 	}
-	for i := first; i < len(h.revisions); i++ {
-		changes := h.revisions[i].fresh
-		if i == first && first > 0 {
-			changes = f.compare(h, h.object(i))
+	for i, rev := range h.revisions {
+		changes := rev.fresh
+		if h.stage == inUnlisted {
+			changes = f.lostInCopy(h, i)
 		}
 		if len(changes) == 0 {
 			continue
 		}
 		authorOf := f.authorsOf(h, i)
-		_, ours := f.ownSteps[h.revisions[i].version]
+		_, ours := f.ownSteps[rev.version]
+		byProgram := f.writeOf(h, i) == nil && f.byProgram(rev)
 		f.harm(h, f.unmaskDefaults(h, i, changes, authorOf), func(check string, c change, d damage) {
 			by := authorOf(c)
-			if d.source = by.source; by.isTool {
+			switch d.source = by.source; {
+			case c.Type == diff.Added && !by.direct && !f.Filtered:
+			case by.isTool && d.owned:
+				j.unasked.add(check, d)
+			case by.isTool:
 				j.damage.add(check, d)
-			} else if !ours {
+			case !ours && !byProgram && f.turnAt(rev.at) == nil && h.stage != inUnlisted:
 				j.disturbed.add(check, d)
 			}
 		})
 		for _, c := range changes {
-			if c.Type == diff.Added && !c.owned && !f.weAsked(c) && !isEmpty(c.After) && (h.stage == inFixture || h.stage == inOutput) && authorOf(c).direct {
+			if c.Type != diff.Added && f.turnAt(rev.at) == nil && (c.owned || byProgram || f.profileAsked(c)) {
+				j.excused.Add(c.Path, true)
+			}
+			if c.Type == diff.Added && !c.owned && !f.weAsked(c) && !isEmpty(c.After) && (h.stage == inFixture || h.stage == inOutput) && f.turnAt(rev.at) == nil && authorOf(c).direct {
 				j.additions = append(j.additions, itemOrLeaf(c))
 			}
 		}
@@ -91,9 +109,9 @@ func (f *fixture) unmaskDefaults(h *history, index int, changes []change, author
 		by := authorOf(c).source
 		if _, known := views[by]; !known {
 			var wanted map[string]any
-			if by.admission != nil {
+			if by.admission != nil && by.admission.Subresource == "" {
 				wanted, _ = replay.Admission(f.baseline.Object, by.admission.Admission)
-			} else if by.write != nil {
+			} else if by.write != nil && by.write.Subresource == "" {
 				wanted, _ = replay.Request(h.object(index-1), by.write.Request)
 			}
 			if views[by] = nil; wanted != nil {
@@ -119,10 +137,10 @@ func itemOrLeaf(c change) fieldpath.Path {
 	return c.Path
 }
 
-// unstored lists, by check, the values that the baseline lacks. Of a user's own manifest, what the server makes of it must survive.
+// unstored lists, by check, the values that the baseline lacks.
 func (f *fixture) unstored() map[string][]string {
 	unstored := map[string][]string{}
-	if f.baseline == nil || f.isOwn() {
+	if f.baseline == nil {
 		return unstored
 	}
 	for _, whole := range diff.Objects(f.manifest.Object, f.baseline.Object, f.kind.ListKeys) {
@@ -130,16 +148,12 @@ func (f *fixture) unstored() map[string][]string {
 			continue
 		}
 		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
+			// A server respells and leaves out much of a user's own manifest. Only a value that it drops matters.
+			if f.isOwn() && (leaf.Type != diff.Removed || isZero(leaf.Before)) {
+				continue
+			}
 			for _, part := range f.partsAt(leaf.Path) {
 				unstored[part.Check] = append(unstored[part.Check], whole.Path.String())
-			}
-		}
-	}
-	// The profile's own optIn or set may have overwritten a field.
-	for _, part := range f.Parts {
-		for _, field := range part.Fields {
-			if f.baseline.Get(field) == nil {
-				unstored[part.Check] = append(unstored[part.Check], field.String())
 			}
 		}
 	}

@@ -27,6 +27,9 @@ const (
 	writeLoop         = "write-loop"
 	surpriseRollout   = "surprise-rollout"
 	meaningIgnored    = "meaning-ignored"
+	staleCopy         = "stale-copy"
+	stuckFinalizer    = "stuck-finalizer"
+	setupRefused      = "setup-refused"
 	UnknownMechanism  = "unknown"
 )
 
@@ -35,12 +38,28 @@ var remedies = map[string]string{
 	webhookTypedDiff:  "Diff the typed object before against the typed object after, not against the raw request.",
 	listReplace:       "Patch the element, not the list: in controller-runtime, client.StrategicMergeFrom.",
 	misplaced:         "Insert the container with one add operation.",
-	copyToChild:       "Copy the pod as unstructured data, or raise the library.",
+	copyToChild:       "Copy the spec as unstructured data, or raise the library.",
 	crdSchema:         "Regenerate the CRD with a newer library, or let it preserve unknown fields in the pod.",
 	strictDecode:      "Ignore unknown fields.",
 	newFieldOldServer: "Check the server's version, and its gates, before writing the field.",
 	writeLoop:         "Compare only your own fields, and only those that the server keeps.",
 	surpriseRollout:   "Hash canonical JSON of chosen fields, not a typed template.",
+	staleCopy:         "On each change, take the whole spec from the object as it is now, and compare it as unstructured data.",
+	stuckFinalizer:    "Remove the finalizer with a patch, whatever else the object holds.",
+	setupRefused:      "Leave out of the manifests what this version lacks, or state the oldest version that the tool supports.",
+}
+
+// remedyFor fits the remedy to what the tool can send: a webhook answers with a JSON patch, and a custom resource takes no strategic merge patch.
+func remedyFor(mechanism string, from source) string {
+	switch {
+	case mechanism == typedPut && from.in(inOutput), mechanism == copyToChild && from.history.fixture != nil && from.history.fixture.Filtered:
+		return "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
+	case mechanism == typedPut && from.in(inResource):
+		return "Send a merge patch with only your own fields, or apply them. A newer library helps only until the next new field."
+	case mechanism == listReplace && from.admission != nil:
+		return "Answer with one add operation for each item or value, and never replace the list."
+	}
+	return remedies[mechanism]
 }
 
 // mechanismOf reads the mechanism from the write at fault. Each but misplaced and
@@ -53,9 +72,9 @@ func mechanismOf(d damage, unknownToTool bool) string {
 		return UnknownMechanism
 	case d.in(inResource) && d.admission == nil && d.write == nil:
 		return crdSchema
-	case !unknownToTool:
+	case !unknownToTool || wasSwapped(d):
 		return UnknownMechanism
-	case d.in(inChild):
+	case d.in(inChild), d.in(inUnlisted) && (d.write == nil || d.write.Verb == "create"):
 		return copyToChild
 	case d.in(inOutput):
 		return typedPut
@@ -66,11 +85,27 @@ func mechanismOf(d damage, unknownToTool bool) string {
 	case d.write.Verb != "patch":
 		return typedPut
 	case d.write.PatchType == types.JSONPatchType:
-		return ofJSONPatch(d.write.Body, d.Path, UnknownMechanism)
+		return ofJSONPatch(d.write.Body, d.Path, typedPut)
 	case sendsListAround(d.write.Body, d.Path):
 		return listReplace
 	}
-	return UnknownMechanism
+	// A patch that spells out the removal was worked out from a typed copy, as kubectl apply does with what it is given.
+	return typedPut
+}
+
+var handlers = []string{"exec", "httpGet", "tcpSocket", "grpc", "sleep"}
+
+// wasSwapped says that the same write gave a probe or a hook another handler, as a mesh does on purpose.
+func wasSwapped(d damage) bool { return len(swappedFor(d)) > 0 }
+
+func swappedFor(d damage) (added []fieldpath.Path) {
+	last := len(d.Path) - 1
+	for _, c := range d.beside {
+		if slices.Contains(handlers, d.Path[last].Name) && len(c.Path) > last && c.Path.HasPrefix(d.Path[:last]) && slices.Contains(handlers, c.Path[last].Name) && !isEmpty(c.After) {
+			added = append(added, c.Path[:last+1])
+		}
+	}
+	return added
 }
 
 // landedElsewhere says whether a lost value turned up in another item of its list.
@@ -84,27 +119,46 @@ func landedElsewhere(d damage) bool {
 	})
 }
 
-func ofJSONPatch(patch []byte, lost fieldpath.Path, ifRemoved string) string {
+// ofJSONPatch tells a patch that sends a list back from one that was worked out from a whole typed object.
+func ofJSONPatch(patch []byte, lost fieldpath.Path, typed string) string {
 	lost = lost.Generic()
 	for _, op := range replay.Operations(patch) {
-		if len(op.Path) == 0 || !op.Path.Overlaps(lost) {
+		if op.Op == "test" || !op.Path.Overlaps(lost) {
 			continue
 		}
-		isItem := op.Path[len(op.Path)-1].Kind != fieldpath.FieldStep
-		listBeneath := len(op.Path) < len(lost) && slices.ContainsFunc(lost[len(op.Path):], func(s fieldpath.Step) bool { return s.Kind != fieldpath.FieldStep })
+		isItem := len(op.Path) > 0 && op.Path[len(op.Path)-1].Kind != fieldpath.FieldStep
+		isList := len(op.Path) < len(lost) && lost[len(op.Path)].Kind != fieldpath.FieldStep
 		switch {
-		case op.Op == "remove" && !isItem:
-			return ifRemoved
-		case op.Op == "replace" && (listBeneath || isItem), op.Op == "add" && listBeneath && !isItem:
+		case op.Op == "replace" && isItem, op.Op != "remove" && isList:
 			return listReplace
+		case !isItem:
+			return typed
 		}
 	}
 	return UnknownMechanism
 }
 
+// wentWholesale says that a value went because something above it was replaced as a whole.
+func wentWholesale(d damage) bool {
+	var patch []byte
+	switch {
+	case d.admission != nil:
+		patch = d.admission.Patch
+	case d.write == nil || d.write.Verb != "patch":
+	case d.write.PatchType == types.JSONPatchType:
+		patch = d.write.Body
+	default:
+		return d.write.PatchType == types.MergePatchType && sendsListAround(d.write.Body, d.Path)
+	}
+	return slices.ContainsFunc(replay.Operations(patch), func(op replay.Operation) bool {
+		appends := op.Op == "add" && len(op.Path) > 0 && op.Path[len(op.Path)-1].Kind != fieldpath.FieldStep
+		return (op.Op == "add" || op.Op == "replace") && !appends && len(op.Path) < len(d.Path) && d.Path.Generic().HasPrefix(op.Path)
+	})
+}
+
 // overwritesMap spots a fault that has nothing to do with skew, but is common in webhooks.
 func overwritesMap(d damage) bool {
-	return d.admission != nil && slices.ContainsFunc(replay.Operations(d.admission.Patch), func(op replay.Operation) bool {
+	return d.Type == diff.Removed && d.admission != nil && slices.ContainsFunc(replay.Operations(d.admission.Patch), func(op replay.Operation) bool {
 		return op.Op == "add" && len(op.Path) > 0 && d.Path.HasPrefix(op.Path) && len(d.Path) <= len(op.Path)+1
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -15,6 +17,8 @@ import (
 type filtered struct {
 	documents []record.JSON
 	refusal   *refusal
+	// strictly is the server's answer under strict validation, if that was a refusal.
+	strictly *metav1.Status
 }
 
 func (o *filtered) isWhole() bool { return o != nil && o.refusal == nil }
@@ -70,14 +74,36 @@ func failureOf(output *record.Output) *refusal {
 	return r
 }
 
+// takeOutput picks the fixture's own document: that with the shortest name. Any other is an addition, such as a canary.
 func (f *fixture) takeOutput(documents []record.JSON) {
-	f.output = &filtered{documents: slices.DeleteFunc(slices.Clone(documents), func(document record.JSON) bool {
-		return !strings.Contains(record.MetaOf(document).Name, f.Name)
-	})}
+	f.output = &filtered{}
+	var own record.Meta
+	for _, document := range documents {
+		switch meta := record.MetaOf(document); {
+		case !strings.Contains(meta.Name, f.Name):
+		case own.Name == "" || len(meta.Name) < len(own.Name):
+			own, f.output.documents = meta, []record.JSON{document}
+		case meta.Name == own.Name && meta.Namespace == own.Namespace:
+			f.output.documents = append(f.output.documents, document)
+		}
+	}
 	switch count, from := len(f.output.documents), (source{history: f.self}); {
 	case count == 0:
 		f.output.refusal = &refusal{source: from, reason: result.Dropped, message: "the filter's output lacks the document"}
 	case count > 1:
 		f.output.refusal = &refusal{source: from, reason: result.Duplicated, message: fmt.Sprintf("the filter's output has the document %d times", count)}
 	}
+}
+
+// Additions lists the documents of a filter's output that are none of its fixtures.
+func (e *Evidence) Additions(output *record.Output) []record.JSON {
+	own := map[string]bool{}
+	for _, name := range output.Fixtures {
+		if f := e.byName[name]; f != nil && f.output != nil {
+			for _, document := range f.output.documents {
+				own[document.String()] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(output.Documents), func(document record.JSON) bool { return own[document.String()] })
 }

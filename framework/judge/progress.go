@@ -1,13 +1,13 @@
 package judge
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Progress is where a fixture stands. A driver reads it to decide what to do next, and when to stop.
@@ -25,6 +25,14 @@ type Progress struct {
 	CaughtUp bool
 	// Filtered says that a filter has had the fixture.
 	Filtered bool
+	// Waiting says that a step waits for something, Deleted that the fixture is gone or going, and Held that a finalizer keeps it.
+	Waiting, Deleted, Held bool
+	// Released says that it was deleted, and went once the tool had removed its finalizer.
+	Released bool
+	// Arrived says that a child shows one of the latest edits, and Behind that it lacks one.
+	Arrived, Behind bool
+	// Stuck says that a write was refused in the latest situation.
+	Stuck bool
 }
 
 // Progress tells how far a fixture has got.
@@ -34,14 +42,21 @@ func (e *Evidence) Progress(name string) Progress {
 		return Progress{Halted: true}
 	}
 	acted := f.acted()
-	return Progress{
+	now := Progress{
 		Wrote:   len(f.writes) > 0,
 		Touched: len(f.writes) > 0 || f.readBack != nil || slices.ContainsFunc(f.admissions, func(a *admission) bool { return a.patches }),
-		Acted:   acted, Refused: f.standingRefusal(acted) != nil, Gone: f.self.gone, MayRetry: f.lastWriteMayBeRetried(),
+		Acted:   acted, Refused: f.standingRefusal(acted) != nil, Gone: f.isLost(), MayRetry: f.lastWriteMayBeRetried(),
 		Halted:    f.trouble != nil || f.ownRefusal != nil || f.baseline != nil && f.output != nil && !f.output.isWhole(),
 		MadeChild: slices.ContainsFunc(f.children, func(h *history) bool { return len(h.answered) > 0 }),
 		CaughtUp:  f.caughtUp(), Filtered: f.output != nil,
+		Waiting: f.waitingFor != "", Deleted: f.self.gone || f.deletedByUs && len(f.turns) == 0, Held: f.self.gone && !f.self.removed, Released: f.wasReleased(),
 	}
+	if turn := f.turnAt(e.events); turn != nil {
+		lag := f.lagOf(turn)
+		now.Halted, now.Refused, now.Arrived, now.Behind = turn.halted, false, lag.arrived, len(lag.stale) > 0
+		now.Stuck = len(f.refused) > 0 && f.refused[len(f.refused)-1].at >= turn.at
+	}
+	return now
 }
 
 func (f *fixture) caughtUp() bool {
@@ -53,21 +68,44 @@ func (f *fixture) caughtUp() bool {
 		newest = max(newest, record.VersionNumber(w.ResourceVersion))
 	}
 	for _, h := range f.histories() {
-		seen = max(seen, record.VersionNumber(h.revisions[len(h.revisions)-1].version))
+		seen = max(seen, h.newest)
 	}
 	return seen >= newest
 }
 
-// WritesPerTrigger counts the tool's accepted writes to a fixture and its children, but for subresources. It rounds up.
-func (e *Evidence) WritesPerTrigger(name string) int {
+// Changes counts the tool's writes that changed more than a status, of a fixture or of what was made from it. perTurn
+// is that for each trigger or situation, rounded up.
+func (e *Evidence) Changes(name string) (all, perTurn int) {
 	f := e.byName[name]
-	accepted := f.retriggered
-	for _, w := range f.writes {
-		if w.Succeeded() && w.Subresource == "" {
-			accepted++
+	turns := 1 + f.retriggered + len(f.turns)
+	return len(f.changes), (len(f.changes) + turns - 1) / turns
+}
+
+// Contested names the fixture whose conflict a request should meet, or returns "".
+func (e *Evidence) Contested(request *record.Request) string {
+	h := e.find(request.Resource.GroupResource(), record.Meta{Name: request.Name, Namespace: request.Namespace})
+	if h == nil || h.fixture.situationAt(e.events) != result.Conflict {
+		return ""
+	}
+	return h.fixture.Name
+}
+
+// Leftovers lists what a further process of the tool should not meet: the fixtures, and what the tool made.
+// Of each, it tells whether a finalizer may hold it.
+func (e *Evidence) Leftovers() map[Object]bool {
+	all := map[Object]bool{}
+	for _, object := range e.made {
+		h := cmp.Or(e.find(object.Resource.GroupResource(), record.Meta{Name: object.Name, Namespace: object.Namespace}), &history{})
+		all[object] = h.hasFinalizers
+	}
+	for _, f := range e.fixtures {
+		if object := (Object{f.Resource, e.Namespace, f.self.storedAs}); len(f.self.revisions) > 0 && !f.self.removed {
+			all[object] = f.self.hasFinalizers
+		} else {
+			delete(all, object)
 		}
 	}
-	return accepted / (1 + f.retriggered)
+	return all
 }
 
 // CallFailed says whether a call to the tool's webhook, from a position in the recording on, got no valid answer.
@@ -86,12 +124,13 @@ func (e *Evidence) UnprovenLoop(name string) int {
 	return 0
 }
 
-// Split divides the checks of a refused pack, to find those at fault. Those that the
+// Split divides the checks of a pack that was refused or skipped, to find those at fault. Those that the
 // write lacked and the server complains of go alone, and the rest stay together.
 func (e *Evidence) Split(name string) [][]string {
 	f := e.byName[name]
 	harmed, named := map[string]bool{}, map[string]bool{}
-	if r := f.standingRefusal(f.acted()); r != nil {
+	r := f.standingRefusal(f.acted())
+	if r != nil {
 		causes := causesOf(r.status)
 		for _, c := range f.intendedChanges(r) {
 			for _, part := range f.partsAt(c.Path) {
@@ -117,20 +156,13 @@ func (e *Evidence) Split(name string) [][]string {
 		}
 	}
 	size := len(f.Parts)
-	if len(pieces) == 0 {
+	switch {
+	case r == nil && size <= 12:
+		size = 1 // each round of silence may cost a whole timeout
+	case r == nil:
+		size = min(12, int(math.Sqrt(float64(size)))+1)
+	case len(pieces) == 0:
 		size = (size + 3) / 4
 	}
 	return slices.AppendSeq(pieces, slices.Chunk(rest, size))
-}
-
-func causesOf(status *metav1.Status) (paths []fieldpath.Path) {
-	if status == nil || status.Details == nil {
-		return nil
-	}
-	for _, cause := range status.Details.Causes {
-		if path, err := fieldpath.Parse(cause.Field); err == nil {
-			paths = append(paths, path.Generic())
-		}
-	}
-	return paths
 }

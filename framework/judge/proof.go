@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
@@ -36,7 +38,7 @@ func (f *fixture) acted() bool {
 
 func (f *fixture) called() bool {
 	return slices.ContainsFunc(f.admissions, func(a *admission) bool {
-		return a.Error == "" && a.Allowed && strings.EqualFold(a.Operation, f.Family.Operation)
+		return a.Error == "" && a.Allowed && a.Subresource == "" && strings.EqualFold(a.Operation, f.Family.Operation)
 	})
 }
 
@@ -44,6 +46,21 @@ func (f *fixture) changedWhatItOwns() bool {
 	for i, rev := range f.self.revisions {
 		if slices.ContainsFunc(rev.fresh, func(c change) bool {
 			return c.owned && !f.weAsked(c) && (!isEmpty(c.After) || !isEmpty(c.Before)) && f.authorsOf(f.self, i)(c).direct
+		}) {
+			return true
+		}
+	}
+	return f.changedOwnedStatus()
+}
+
+func (f *fixture) changedOwnedStatus() bool {
+	if !slices.ContainsFunc(f.owns, func(pattern fieldpath.Path) bool { return pattern[0].Name == "status" }) {
+		return false
+	}
+	for i := 1; i < len(f.self.revisions); i++ {
+		before, after := f.self.object(i-1), f.self.object(i)
+		if f.writeOf(f.self, i) != nil && slices.ContainsFunc(diff.Status(before, after), func(c diff.Change) bool {
+			return len(f.ownedIn(before).Overlapping(c.Path))+len(f.ownedIn(after).Overlapping(c.Path)) > 0
 		}) {
 			return true
 		}
@@ -68,7 +85,7 @@ func (f *fixture) updatesResource() bool {
 func showsUpdate(rev *revision) bool {
 	return slices.ContainsFunc(rev.fresh, func(c change) bool {
 		image, _ := c.After.(string)
-		return strings.HasSuffix(image, record.UpdatedImage)
+		return strings.Contains(image, record.UpdatedImage)
 	})
 }
 
@@ -77,8 +94,9 @@ func (f *fixture) lastWriteMayBeRetried() bool {
 	if len(f.writes) == 0 {
 		return false
 	}
-	code := f.writes[len(f.writes)-1].Code
-	return code == http.StatusConflict || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+	last := f.writes[len(f.writes)-1]
+	code := last.Code
+	return code == http.StatusConflict || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError && !isRefused(last.Request)
 }
 
 // missedRevision says that a watch had a gap, and that a write of the tool's fell into it.
@@ -101,7 +119,7 @@ func (f *fixture) silence() string {
 		return ""
 	case !j.acted:
 		return f.inaction()
-	case f.settled || f.self.gone:
+	case f.settled || f.isLost():
 		return ""
 	case crash != nil:
 		return "the tool exited before the fixture had settled: " + crash.Cause
@@ -115,21 +133,25 @@ func (f *fixture) inaction() string {
 	case f.evidence.crash != nil:
 		return "the tool exited before it acted: " + f.evidence.crash.Cause
 	case f.waitingFor != "":
-		return fmt.Sprintf("the step that waits for %s never ended", f.waitingFor)
-	case f.self.gone:
+		return fmt.Sprintf("kubeskew waited in vain for %s", f.waitingFor)
+	case f.isLost():
 		return deletedForGood
+	case len(f.refused) > 0:
+		return "the server refused a write of the tool's: " + refusalText(f.refused[0].Request)
 	case f.lastWriteMayBeRetried():
 		return "the tool's last write met a conflict or an error of the server; see its requests, and the server's log"
 	case len(f.childRules) > 0 && len(f.writes)+len(f.children) > 0:
 		return "the tool did not write every child that the profile names"
 	case len(additions) > 0 && len(f.scenario.ActedWhen) == 0:
-		return "the tool changed nothing under owns, but did act outside it\n" + ownsAdvice(f.kind, additions)
+		return "the tool changed nothing under owns, but did act outside it\n" + ownsAdvice(patterns(f.kind, additions))
 	case len(f.writes) > 0:
 		return "the tool wrote, but its job was not done: no change under owns, or actedWhen never held"
 	case f.Reach != 0 && len(f.admissions) == 0:
 		return "the webhook was never seen to be called"
 	case f.Reach != 0 || f.Filtered:
 		return "the tool saw the fixture, and changed nothing under owns"
+	case f.evidence.lastRefused != nil && f.isControl():
+		return "the tool did not write to the fixture, and the server refused its write to another object: " + refusalText(f.evidence.lastRefused)
 	}
 	return fmt.Sprintf("the tool did not act within %s", f.evidence.job.Timeout)
 }

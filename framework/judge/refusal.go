@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -20,12 +22,25 @@ type refusal struct {
 	status  *metav1.Status
 	// blameless marks one that says nothing of the tool, such as a missing permission.
 	blameless bool
+	// at is its position in the recording.
+	at int
 }
 
-var refusalCodes = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}
+// isRefused says that the server turned a request down for what it was. A conflict, a 429
+// or a 5xx is no refusal, as a tool is meant to retry it. But an apply of a field that the schema lacks gets a 500.
+func isRefused(request *record.Request) bool {
+	if request.Status == nil {
+		return false
+	}
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, request.Code) ||
+		request.PatchType == types.ApplyPatchType && strings.Contains(request.Status.Message, "field not declared in schema")
+}
 
-// standingRefusal is the first refused write that the tool did not make good afterwards.
-// Conflicts, 429s and 5xxs are not refusals: a tool is meant to retry them.
+func refusalText(request *record.Request) string {
+	return request.Summary() + ": " + request.Status.Message
+}
+
+// standingRefusal is the first refusal of the fixture as it was created, unless the tool made it good afterwards.
 func (f *fixture) standingRefusal(acted bool) *refusal {
 	if f.ownRefusal != nil {
 		return f.ownRefusal
@@ -33,46 +48,56 @@ func (f *fixture) standingRefusal(acted bool) *refusal {
 	if f.output != nil && f.output.refusal != nil && f.baseline != nil {
 		return f.output.refusal
 	}
-	var refused []*write
-	for _, w := range f.writes {
-		// A refused create has only the start of a generated name.
-		sameObject := func(other *write) bool {
-			return other.history.rule == w.history.rule && strings.HasPrefix(w.history.name, other.history.name)
-		}
-		switch {
-		case w.Subresource != "":
-		case w.Succeeded() && acted:
-			refused = slices.DeleteFunc(refused, func(earlier *write) bool { return sameObject(earlier) && f.makesGood(w, earlier) })
-		case w.Status != nil && slices.Contains(refusalCodes, w.Code) && !slices.ContainsFunc(refused, sameObject):
-			refused = append(refused, w)
+	for _, w := range f.refused {
+		if f.turnAt(w.at) == nil && f.stands(w, acted) {
+			return f.refusalOf(w)
 		}
 	}
-	if len(refused) == 0 {
-		return nil
-	}
-	return f.refusalOf(refused[0])
+	return nil
 }
 
-// makesGood says whether a write stored some of what a refused one was for. Noting the error on the object does not.
-func (f *fixture) makesGood(w, refused *write) bool {
-	h := w.history
-	index, seen := h.indexOf[w.ResourceVersion]
-	if !seen || refused.Verb == "create" {
-		return seen && w.Verb == "create"
-	}
-	wanted, err := replay.Request(h.object(index-1), refused.Request)
-	if err != nil {
+// isAside says that a write was not to the fixture or a child itself, or not for real.
+func (w *write) isAside() bool {
+	return w.DryRun || w.Subresource != "" || w.history.stage == inUnlisted
+}
+
+// stands says whether a refusal counts. One that the control meets too has nothing to do with a
+// field: a tool may well try one way and then another, or do without something on the side.
+func (f *fixture) stands(w *write, acted bool) bool {
+	control := f.control()
+	routine := control == f || control != nil && slices.ContainsFunc(control.refused, w.isLike)
+	switch {
+	case w.isAside() && isPolicy(w.Status):
 		return false
+	case w.isAside() && routine:
+		return f.Filtered // kubectl apply would stop at it
+	case routine:
+		return !acted || !f.amendsFor(w).some
 	}
-	meant := map[string]bool{}
-	for _, c := range f.compare(h, wanted) {
-		meant[c.key] = c.Type != diff.Removed
+	return !f.amendsFor(w).all
+}
+
+// isLike says that another refusal, of the same sort of request, had all the causes of this one.
+func (w *write) isLike(other *write) bool {
+	theirs := causesOf(other.Status)
+	return w.Verb == other.Verb && w.Resource == other.Resource && w.Subresource == other.Subresource && w.DryRun == other.DryRun && w.Code == other.Code &&
+		!slices.ContainsFunc(causesOf(w.Status), func(cause fieldpath.Path) bool { return !slices.ContainsFunc(theirs, cause.Overlaps) })
+}
+
+func causesOf(status *metav1.Status) (paths []fieldpath.Path) {
+	if status == nil || status.Details == nil {
+		return nil
 	}
-	return slices.ContainsFunc(h.revisions[index].fresh, func(c change) bool { return meant[c.key] })
+	for _, cause := range status.Details.Causes {
+		if path, err := fieldpath.Parse(cause.Field); err == nil {
+			paths = append(paths, path.Generic())
+		}
+	}
+	return paths
 }
 
 func (f *fixture) refusalOf(w *write) *refusal {
-	r := &refusal{reason: result.Rejected, message: w.Status.Message, status: w.Status, source: source{history: w.history, write: w}}
+	r := &refusal{reason: result.Rejected, message: w.Status.Message, status: w.Status, source: source{history: w.history, write: w}, at: w.at}
 	for _, a := range slices.Backward(f.admissions) {
 		if !a.Allowed && a.Error == "" && strings.Contains(r.message, a.Webhook) {
 			r.reason, r.admission = result.Blocked, a
@@ -94,7 +119,7 @@ func (f *fixture) intent(r *refusal) (object map[string]any) {
 	switch {
 	case f.baseline == nil:
 	case r.write != nil:
-		object, _ = replay.Request(r.history.latest(), r.write.Request)
+		object = r.write.wanted()
 	case r.reason != result.Rejected:
 	case r.admission != nil:
 		object, _ = replay.Admission(f.baseline.Object, r.admission.Admission)
@@ -107,14 +132,15 @@ func (f *fixture) intent(r *refusal) (object map[string]any) {
 // intendedChanges are those that a refused write would have made.
 func (f *fixture) intendedChanges(r *refusal) []change {
 	if object := f.intent(r); object != nil {
-		return f.compare(r.history, object)
+		return f.compare(r.history, object, r.at)
 	}
 	return nil
 }
 
-// needsNoControl says that a filter mangled the stream, which is a fault on a control too.
+// needsNoControl says that a filter mangled the stream, or added what the server refuses. That is a fault on a control too.
 func (r *refusal) needsNoControl() bool {
-	return r.reason == result.Dropped || r.reason == result.Duplicated || r.reason == result.Unparsable
+	addedByFilter := r.write != nil && r.history.fixture != nil && r.history.fixture.Filtered
+	return addedByFilter || r.reason == result.Dropped || r.reason == result.Duplicated || r.reason == result.Unparsable
 }
 
 // blamesNoField is the finding for a refusal that no field can be blamed for.

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"cmp"
+
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -39,15 +41,25 @@ var rules = []struct {
 	{"a tool inside the cluster cannot be shown a planted field", future, needsProxy},
 	{"what the profile declines is not applicable", Keeps | future, declined},
 	{"what the server lacks is not applicable", Keeps, serverLacksField},
+	{"a tool that cannot be set up or started fails if it can elsewhere", Keeps | StaysUp, neverStarted},
+	{"the tool may not go on changing pods, or making them, for ever", StopsWriting, neverRests},
 	{"a recording that broke off proves nothing", fixtureTopics | behaviour, brokeOff},
+	{"what the profile overwrites is not applicable", Keeps, overwritten},
 	{"only what was recorded can be judged", fixtureTopics, notRecorded},
 	{"the server must store the field without the tool", Keeps, notStored},
 	{"the old build must have done its job", RollsNothingOut, oldBuildFellShort},
+	{"a fixture that only a declined field holds back is not applicable", Keeps, heldBackByDeclined},
 
 	// Did the tool do harm?
 	{"what the tool's CRD prunes is lost", Keeps, pruned},
 	{"a refusal is the field's if the control met none", Keeps, refusedForField},
 	{"no revision may lose or change a value outside owns", Keeps, damaged},
+	{"in a further situation, a refusal is that of the fields which the write lacked", Keeps, refusedLater},
+	{"an edit must reach the children if the control's did", Keeps, editLeftBehind},
+	{"an owner must be able to edit and delete what has new fields", Keeps, heldUp},
+	{"the tool may not delete an object that did not opt in", Keeps, deletesBystander},
+	{"no write to an unlisted object may lose a new field", Keeps, harmsUnlisted},
+	{"a filter's output must be fit for kubectl apply", Keeps, unfitToApply},
 	{"a tool may not refuse a planted field", future, complainsOfPlanted},
 	{"a new build may not change a pod template unasked", RollsNothingOut, rolledOut},
 	{"the tool may not exit", StaysUp, exited},
@@ -65,8 +77,13 @@ var rules = []struct {
 	{"nobody else may have changed the fixture", fixtureTopics, disturbed},
 
 	// Was the job done well?
-	{"no write may lack a planted field", future, dropsPlanted},
+	{"no write may lack a planted field that the tool was shown", future, dropsPlanted},
 	{"the profile's expectations must hold", Keeps, expectationUnmet},
+	{"the tool should leave alone what did not opt in", Keeps, actsUnasked},
+
+	// Was the field tested at all?
+	{"a field that the profile owns or declines is never a pass", Keeps, excused},
+	{"what the server drops of a user's own workload is not applicable", Keeps, ownFieldDropped},
 }
 
 // A Question asks for one result. Family is zero for a question on the tool as a whole.
@@ -88,6 +105,8 @@ type inquiry struct {
 	carried string
 	// together is the refusal of a pack with the check, which none of its pieces met.
 	together *refusal
+	// all are the witnesses, once they were needed.
+	all []*fixture
 }
 
 // Judge answers a question.
@@ -104,7 +123,10 @@ func (e *Evidence) Judge(question Question) Finding {
 			break
 		}
 	}
-	answer.Gated = q.Topic == Keeps && Inapplicable(e.job, q.kind, q.Check) == nil && q.Check.On(q.kind, e.job.Server()).NeedsGate
+	if answer.Damaged() {
+		answer.Situation = cmp.Or(answer.Situation, result.Created)
+	}
+	answer.Gated = answer.Gated || q.Topic == Keeps && Inapplicable(e.job, q.kind, q.Check) == nil && q.Check.On(q.kind, e.job.Server()).NeedsGate
 	answer.Outcome = Weigh(answer.Outcome, answer.Gated, e.job.Strict)
 	return answer
 }

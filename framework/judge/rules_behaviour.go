@@ -16,32 +16,40 @@ import (
 )
 
 func exited(q *inquiry) *Finding {
-	if q.crash == nil {
+	if q.crash != nil {
+		return q.explainConduct(result.Crashed, ofComplaint(q.crash.Log), q.crash.Cause+"\n"+q.crash.Log, nil, source{})
+	}
+	// After two false starts, the objects that were there first are taken away.
+	if len(q.falseStarts) < 2 || !q.Acted() {
 		return nil
 	}
-	found := q.explainConduct(result.Crashed, ofComplaint(q.crash.Log), q.crash.Cause+"\n"+q.crash.Log, nil, source{})
-	if q.Acted() {
-		return found
-	}
-	// It may be the profile that is wrong. Only the other versions can tell.
-	unsure := neverActed("%s", found.Message)
-	unsure.Provisional = &result.Provisional{Reason: found.Reason, Mechanism: found.Mechanism, Remedy: found.Diagnosis.Remedy}
-	return unsure
+	crash := q.falseStarts[1]
+	message := "the tool exits as it starts if objects with new fields are there already: " + crash.Cause + "\n" + crash.Log
+	found := q.explainConduct(result.Crashed, ofComplaint(crash.Log), message, nil, source{})
+	found.Situation = result.Existing
+	return found
 }
 
 // A use is how a tool fared with one version of a resource.
 type use struct {
-	first  *record.Request
-	served bool
+	first         *record.Request
+	asked         int
+	served, wrote bool
 }
 
 func (e *Evidence) countUse(request *record.Request) {
-	if e.uses[request.Resource] == nil {
-		e.uses[request.Resource] = &use{first: request}
+	u := e.uses[request.Resource]
+	if u == nil {
+		u = &use{first: request}
+		e.uses[request.Resource] = u
 	}
-	if request.Succeeded() {
-		e.uses[request.Resource].served = true
-	}
+	u.asked, u.served, u.wrote = u.asked+1, u.served || request.Succeeded(), u.wrote || isWrite(request)
+}
+
+// copesWithout says that each process of the tool asked for a resource once at most, and did its job without it.
+func (e *Evidence) copesWithout(resource schema.GroupVersionResource) bool {
+	u := e.uses[resource]
+	return !u.wrote && u.asked <= max(len(e.starts), e.runs) && e.Acted() && e.crash == nil
 }
 
 func usesRemovedAPI(q *inquiry) *Finding {
@@ -55,7 +63,10 @@ func usesRemovedAPI(q *inquiry) *Finding {
 		case !removed:
 		case removal.Minor > q.job.Version.Minor || q.uses[resource].served:
 			going = append(going, resource)
-		case !slices.ContainsFunc(resources, fallsBack):
+		case slices.ContainsFunc(resources, fallsBack):
+		case q.copesWithout(resource):
+			going = append(going, resource)
+		default:
 			gone = append(gone, resource)
 		}
 	}
@@ -97,7 +108,7 @@ func writesTooNewField(q *inquiry) *Finding {
 		if r := f.judge().refusal; r != nil && !r.blameless {
 			refused = append(refused, f.prematures(attempt{source: r.source, wanted: f.intent(r)}, r)...)
 		}
-		if f.isControl() {
+		if f.isControl() && !f.isExtra() {
 			for _, a := range f.attempts() {
 				dropped = append(dropped, f.prematures(a, nil)...)
 			}
@@ -124,25 +135,23 @@ func writesTooNewField(q *inquiry) *Finding {
 	return found
 }
 
+// prematures goes through the whole of what was written, since a child has more than it takes from the fixture.
 func (f *fixture) prematures(a attempt, r *refusal) (all []premature) {
-	if a.wanted == nil || a.in(inResource) {
+	kind := a.history.kind
+	if a.wanted == nil || a.in(inResource) || kind.Name == "" || f.isOwn() {
 		return nil
 	}
-	_, wanted := f.views(a.history, a.wanted)
-	_, stored := f.views(a.history, a.stored)
-	for _, c := range f.compare(a.history, a.wanted) {
-		if c.Type != diff.Added || isEmpty(c.After) || c.After == "" || c.After == false || c.After == int64(0) {
-			continue
-		}
-		for depth := 1; depth <= len(c.Path); depth++ {
-			path := c.Path[:depth]
-			field, known := f.kind.Field(path)
+	stored := fieldpath.Finder{Object: a.stored}
+	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: a.wanted}, kind.ListKeys) {
+		for depth := 1; depth <= len(leaf.Path) && !isZero(leaf.Value); depth++ {
+			path := leaf.Path[:depth]
+			field, known := catalogue.FieldAt(kind.CatalogueKey(path))
 			if !known || f.evidence.serverHas(field) {
 				continue
 			}
-			if r != nil || fieldpath.Get(stored, path) == nil {
-				added := diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(wanted, path)}
-				all = append(all, premature{damage{Change: added, source: a.source}, field, f.kind.Name, r})
+			if r != nil || stored.Get(path) == nil {
+				added := diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(a.wanted, path)}
+				all = append(all, premature{damage{Change: added, source: a.source}, field, kind.Name, r})
 			}
 			break
 		}

@@ -43,13 +43,32 @@ func serverLacksField(q *inquiry) *Finding {
 	return nil
 }
 
+// neverStarted leaves the answer to the other versions. It may be the profile that is wrong.
+func neverStarted(q *inquiry) *Finding {
+	if q.carried != plain || q.Family.OptedOut || q.Acted() {
+		return nil
+	}
+	var found *Finding
+	switch {
+	case q.broke != nil && q.broke.State == record.SetupRefused:
+		found = q.explainConduct(result.Rejected, setupRefused, q.broke.Cause, nil, source{})
+	case q.crash != nil && (q.broke == nil || q.broke.State == record.NotStarted):
+		found = q.explainConduct(result.Crashed, ofComplaint(q.crash.Log), "the tool exited before it acted: "+q.crash.Cause+"\n"+q.crash.Log, nil, source{})
+	default:
+		return nil
+	}
+	unsure := neverActed("%s", found.Message)
+	unsure.Provisional = &result.Provisional{Reason: found.Reason, Mechanism: found.Mechanism, Remedy: found.Diagnosis.Remedy}
+	return unsure
+}
+
 func brokeOff(q *inquiry) *Finding {
 	switch {
 	case q.broke == nil:
 		return nil
 	case q.broke.State == record.Interrupted:
 		return inconclusive(result.Interrupted, "the run was interrupted")
-	case q.broke.State != record.NotStarted:
+	case q.broke.State != record.NotStarted && q.broke.State != record.SetupRefused:
 		return inconclusive(result.Harness, "%s", q.broke.Cause)
 	case q.Topic&behaviour != 0:
 		return nil // how it failed to start may be the very fault
@@ -65,7 +84,7 @@ func notRecorded(q *inquiry) *Finding {
 }
 
 func notStored(q *inquiry) *Finding {
-	if paths := q.fixture.judge().unstored[q.carried]; len(paths) > 0 {
+	if paths := q.fixture.judge().unstored[q.carried]; len(paths) > 0 && !q.fixture.isOwn() {
 		return inconclusive(result.NotStored, "the server did not store %s, although it should have", strings.Join(slices.Compact(slices.Clone(paths)), ", "))
 	}
 	return nil
@@ -122,7 +141,11 @@ func refusedForNoField(q *inquiry) *Finding {
 
 func silent(q *inquiry) *Finding {
 	if silence := q.fixture.silence(); silence != "" {
-		return neverActed("%s", silence)
+		found := neverActed("%s", silence)
+		if q.carried != plain && !q.fixture.judge().acted {
+			found.Whose, found.NextStep = result.ByTool, "The tool did its job on a plain object. Read its log for why it skips one with this field; if that is meant, list the check under unsupported."
+		}
+		return found
 	}
 	return nil
 }
@@ -136,7 +159,7 @@ func disturbed(q *inquiry) *Finding {
 
 func (f *fixture) disturbance(check string) *Finding {
 	switch changes := f.judge().disturbed.of[check]; {
-	case f.self.gone:
+	case f.isLost():
 		return inconclusive(result.Disturbed, deletedForGood)
 	case len(changes) > 0:
 		return inconclusive(result.Disturbed, "someone other than the tool changed %s", changes[0].Path)

@@ -45,7 +45,15 @@ func dropsPlanted(q *inquiry) *Finding {
 	if lost.of == nil {
 		return nil
 	}
+	if !f.wasShown() {
+		return notApplicable(result.NoProxy, "the tool got the object in a way in which nothing can be planted, such as a WebSocket or a step of the profile")
+	}
 	found := q.explain(result.Lost, "the tool's write would lose a field that a later Kubernetes adds here", lost.of[plain], lost.of[plain][0].source)
 	found.Outcome = result.Warn
 	return found
+}
+
+// wasShown says that the tool can have had the fixture with its planted fields.
+func (f *fixture) wasShown() bool {
+	return f.Filtered || len(f.admissions) > 0 || f.evidence.read[f.Resource.GroupResource()] || f.handed
 }

@@ -1,29 +1,41 @@
 package judge
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// damage lists what the tool did to the check. For the plain check, that includes the base of every pack.
+// damage lists what the tool did to the check, in the first situation in which it did any.
 func (q *inquiry) damage() []damage {
 	var all damageList
-	for _, f := range q.witnesses() {
-		for _, d := range f.judge().damage.of[q.carried] {
-			all.add(q.carried, d)
+	for _, situation := range result.Situations() {
+		for _, f := range q.witnesses() {
+			for _, d := range f.judge().damage.of[q.carried] {
+				if d.situation == situation {
+					all.add(q.carried, d)
+				}
+			}
+		}
+		if all.of != nil {
+			break
 		}
 	}
 	return all.of[q.carried]
 }
 
-// witnesses are the fixtures that have the check's values.
+// witnesses are the family's fixtures that have the check's values. For the plain check that is all of them.
 func (q *inquiry) witnesses() []*fixture {
-	if q.carried == plain {
-		return append([]*fixture{q.fixture}, finalists(q.group.packs)...)
+	if q.all == nil {
+		q.all = slices.DeleteFunc(slices.Concat([]*fixture{q.group.control}, withPieces(q.group.packs), q.extras[q.Family]), func(f *fixture) bool {
+			return q.carried != plain && f.part(q.carried) == nil
+		})
 	}
-	return []*fixture{q.fixture}
+	return q.all
 }
 
 // refusal met an object that carried this check and no other.
@@ -55,7 +67,7 @@ func refusedForField(q *inquiry) *Finding {
 	if r == nil || r.blameless || !controlPassed && !r.needsNoControl() || q.declinedObject() != nil {
 		return nil
 	}
-	return q.explainRefusal(r)
+	return q.explainRefusal(r, q.fixture.judge().intended.of[q.carried])
 }
 
 // failsOnlyOnStreams spots a filter that copes with each document alone, but not with many.
@@ -71,7 +83,7 @@ func damaged(q *inquiry) *Finding { return q.explainDamage(q.damage()) }
 func expectationUnmet(q *inquiry) *Finding {
 	for _, f := range q.witnesses() {
 		places := f.judge().unmet[q.carried]
-		if len(places) == 0 {
+		if len(places) == 0 || len(f.pieces) > 0 {
 			continue
 		}
 		if !slices.ContainsFunc(places, func(place unmet) bool { return !place.hidden }) {
@@ -86,4 +98,55 @@ func expectationUnmet(q *inquiry) *Finding {
 		return found
 	}
 	return nil
+}
+
+var unknownField = regexp.MustCompile(`unknown field "([^"]+)"`)
+
+// unfitToApply finds what strict validation refuses in a filter's output. A field that a later server has is for the behaviour suite.
+func unfitToApply(q *inquiry) *Finding {
+	if q.carried != plain || !q.fixture.Filtered {
+		return nil
+	}
+	for _, f := range q.witnesses() {
+		if unknown := f.unknownFields(); len(unknown) > 0 {
+			found := q.explainConduct(result.Rejected, UnknownMechanism, "kubectl apply would refuse the filter's output, for a field that no "+f.Kind+" has", unknown, source{})
+			found.Diagnosis.Remedy = "Check the field's name, and the level at which it belongs."
+			return found
+		}
+	}
+	for _, h := range q.unlisted {
+		if len(h.refused) > 0 && h.fixture == nil && !isPolicy(h.refused[0].Status) {
+			w := h.refused[0]
+			return q.explainConduct(result.Rejected, UnknownMechanism, "the server refuses an object that the filter adds: "+w.Status.Message, nil, source{write: w})
+		}
+	}
+	return nil
+}
+
+// unknownFields are those that the filter added and the server did not store. Before 1.25 it does not name them, and a zero value goes unseen.
+func (f *fixture) unknownFields() (all []damage) {
+	if f.readBack == nil || f.baseline == nil {
+		return nil
+	}
+	output, stored := f.output.unplanted(), fieldpath.Finder{Object: f.readBack.latest()}
+	var paths []fieldpath.Path
+	if f.output.strictly != nil {
+		for _, named := range unknownField.FindAllStringSubmatch(f.output.strictly.Message, -1) {
+			if path, err := fieldpath.Parse(named[1]); err == nil && f.manifest.Get(path) == nil {
+				paths = append(paths, path)
+			}
+		}
+	} else if f.evidence.job.Version.Minor < 25 {
+		for _, c := range f.compare(f.self, output, 0) {
+			if c.Type == diff.Added && !isZero(c.After) && stored.Get(c.Path) == nil && stored.Get(c.Path[:len(c.whole.Path)-1]) != nil {
+				paths = append(paths, c.Path)
+			}
+		}
+	}
+	for _, path := range paths {
+		if field, known := f.kind.Field(path); !known || f.evidence.serverHas(field) {
+			all = append(all, damage{Change: diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(output, path)}})
+		}
+	}
+	return all
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -34,6 +35,33 @@ func loops(q *inquiry) *Finding {
 		if l := f.longestLoop(); l.proven() {
 			const message = "the tool sends the same write again and again, and it changes nothing"
 			return q.explainConduct(result.Looping, writeLoop, message, l.unkept, source{write: l.write})
+		}
+	}
+	return nil
+}
+
+// restlessTail is how many of a fixture's last changes are looked at. A third of them must make new pods.
+const restlessTail = 6
+
+// neverRests finds a fixture whose pods the tool was still changing, or making, when patience or the recording ran out.
+func neverRests(q *inquiry) *Finding {
+	for _, f := range q.fixtures {
+		count := f.restless
+		if q.broke != nil && q.broke.State == record.Flooded && len(f.changes) > 3*restlessTail {
+			count = len(f.changes)
+		}
+		var rollouts []damage
+		var writes int
+		for _, w := range f.changes[max(0, count-restlessTail):count] {
+			if index, seen := w.history.indexOf[w.ResourceVersion]; seen && len(rolloutIn(w.history, index, w)) > 0 {
+				rollouts, writes = rolloutIn(w.history, index, w), writes+1
+			}
+		}
+		if writes >= restlessTail/3 {
+			const message = "the tool never stops changing a pod template or making workloads, and each time new pods start"
+			found := q.explainConduct(result.Looping, writeLoop, message, rollouts, rollouts[0].source)
+			found.Diagnosis.Remedy = "Write only what differs from the stored object, and keep times and counters out of the pod template and of names."
+			return found
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package judge
 import (
 	"cmp"
 
-	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -19,26 +18,16 @@ func oldBuildFellShort(q *inquiry) *Finding {
 	return nil
 }
 
-// rolledOut goes through the revisions that came after the new build's start. A new or replaced workload is a rollout too.
+// rolledOut goes through the revisions that came after the new build's start.
 func rolledOut(q *inquiry) *Finding {
 	var rollouts damageList
 	f := q.inherited()
 	for _, h := range f.histories() {
-		template := h.kind.PodPath
-		if len(template) == 0 {
-			template = h.kind.PodSpec()
-		}
 		for i := range h.revisions {
-			w := f.writeOf(h, i)
-			if w == nil || h.stage == inResource || !h.kind.HasPod || len(q.starts) < 2 || w.at < q.starts[1] {
-				continue
-			}
-			changes := []diff.Change{{Type: diff.Added, Path: fieldpath.Fields("metadata", "name"), After: h.name}}
-			if i > 0 && w.Verb != "create" {
-				changes = diff.Objects(excerpt(h.object(i-1), template, template), excerpt(h.object(i), template, template), h.kind.ListKeys)
-			}
-			for _, c := range changes {
-				rollouts.add(plain, damage{Change: c, source: source{history: h, write: w}})
+			if w := f.writeOf(h, i); w != nil && len(q.starts) > 1 && w.at >= q.starts[1] {
+				for _, d := range rolloutIn(h, i, w) {
+					rollouts.add(plain, d)
+				}
 			}
 		}
 	}
@@ -47,4 +36,23 @@ func rolledOut(q *inquiry) *Finding {
 		return q.explainConduct(result.RolledOut, surpriseRollout, message, changes, changes[0].source)
 	}
 	return q.inherited().disturbance(plain)
+}
+
+// rolloutIn lists the changes of a revision that start new pods. A new or replaced workload is one too.
+func rolloutIn(h *history, index int, w *write) (all []damage) {
+	if h.stage == inResource || !h.kind.HasPod {
+		return nil
+	}
+	template := h.kind.PodPath
+	if len(template) == 0 {
+		template = h.kind.PodSpec()
+	}
+	changes := []diff.Change{{Type: diff.Added, Path: namePath, After: h.name}}
+	if index > 0 && w.Verb != "create" {
+		changes = diff.Objects(excerpt(h.object(index-1), template, template), excerpt(h.object(index), template, template), h.kind.ListKeys)
+	}
+	for _, c := range changes {
+		all = append(all, damage{Change: c, source: source{history: h, write: w}})
+	}
+	return all
 }

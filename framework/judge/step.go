@@ -28,13 +28,29 @@ func (f *fixture) outOfReach() *Finding {
 
 // addStep takes note of what a step of ours did, and tells whose doing its failure is.
 func (f *fixture) addStep(step *record.Step) {
-	if _, known := f.ownSteps[step.Version]; step.Version != "" && !known {
-		f.ownSteps[step.Version] = ownStep{step.Began, f.evidence.events}
+	f.noteOwnWrite(step)
+	if step.Action == record.RunTool {
+		f.evidence.runs++
 	}
-	if step.Asked != nil {
-		f.ask(step.Asked.Object())
+	turn := f.turnAt(step.Began)
+	if turn == nil {
+		f.blameStep(step)
+		return
 	}
-	refused := refusal{source: source{history: f.self}, reason: result.Rejected, status: step.Status}
+	// What goes wrong in a further situation stays there.
+	ownRefusal, trouble := f.ownRefusal, f.trouble
+	f.ownRefusal, f.trouble = nil, nil
+	f.blameStep(step)
+	turn.halted = turn.halted || f.ownRefusal != nil || f.trouble != nil || step.Error != ""
+	turn.wrote = turn.wrote || step.Error == "" && (step.Action == record.Write || step.Action == record.Baseline) && !step.Opaque
+	if step.Action == record.Write && turn.refusal == nil {
+		turn.refusal = f.ownRefusal
+	}
+	f.ownRefusal, f.trouble = ownRefusal, trouble
+}
+
+func (f *fixture) blameStep(step *record.Step) {
+	refused := refusal{source: source{history: f.self}, reason: result.Rejected, status: step.Status, at: f.evidence.events}
 	if step.Status != nil {
 		refused.message = step.Status.Message
 	}
@@ -48,9 +64,11 @@ func (f *fixture) addStep(step *record.Step) {
 	case step.Error == "" && step.Action == record.Baseline:
 		f.baseline = &fieldpath.Finder{Object: step.Stored.Object()}
 	case step.Error == "" && step.Action == record.ApplyOutput && f.output.isWhole():
-		f.readBack = &history{stage: inReadBack, kind: f.kind, name: f.Name, revisions: []*revision{{text: step.Stored}}}
+		f.readBack = &history{stage: inReadBack, fixture: f, kind: f.kind, name: f.Name, revisions: []*revision{{text: step.Stored}}}
 		f.self.revisions = []*revision{{text: record.ToJSON(f.output.unplanted())}}
 	case step.Error == "":
+	case step.Action == record.Validate && f.output.isWhole():
+		f.output.strictly = step.Status
 	case step.Action == record.RunTool && f.lastWriteMayBeRetried():
 		f.trouble = neverActed("the tool's write kept meeting a conflict or a busy server: %s", step.Error)
 	case step.Action == record.RunTool && step.Exited:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -30,6 +31,7 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 			about.KindsLeftOut = append(about.KindsLeftOut, kind.Name)
 		}
 	}
+	about.Operations, about.OperationsLeftOut = webhookOperations(p, about.Kinds)
 	for _, entry := range p.Profile.Unsupported {
 		what := cmp.Or(entry.Check, entry.Field)
 		if len(entry.Kinds) > 0 {
@@ -38,6 +40,19 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 		about.Unsupported = append(about.Unsupported, result.Unsupported{What: what, Reason: entry.Reason})
 	}
 	return about, os.WriteFile(filepath.Join(root, profileCopy), text, 0o644)
+}
+
+// webhookOperations takes the profile's word that a webhook is not called for an operation only where its own configuration agrees.
+func webhookOperations(p *plan.Plan, kinds []string) (tried, leftOut []string) {
+	if tried = p.Profile.AdmissionOperations(); tried == nil {
+		return nil, nil
+	}
+	for _, operation := range []string{"CREATE", "UPDATE"} {
+		if !slices.Contains(tried, operation) && allowed.MayAdmit(p.Permissions, operation, kinds) {
+			leftOut = append(leftOut, operation)
+		}
+	}
+	return tried, leftOut
 }
 
 func appendNew(list []string, values ...string) []string {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/owner"
 	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
@@ -92,6 +93,9 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 	}
 	for _, object := range r.manifests {
 		r.Plan.Secrets = r.Plan.Secrets.With(secret.In(object.Object)...)
+		if allowed.Relevant(object.Object) {
+			r.Plan.Permissions = append(r.Plan.Permissions, object.Object)
+		}
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, err
 	if fresh.Profile, err = SaveProfile(p, r.Root); err != nil {
 		return nil, err
 	}
+	// These rest on the tool's manifests, which are not in the report.
+	fresh.Profile.OperationsLeftOut = earlier.Profile.OperationsLeftOut
 	if mended != "" {
 		fresh.Options.Command = withSource(earlier.Options.Command, mended)
 	}

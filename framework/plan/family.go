@@ -81,40 +81,18 @@ func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
 	return checks
 }
 
-// SelectedChecks lists the field checks, of any kind, that the filter lets run.
-func (p *Plan) SelectedChecks() []*fixtures.Check {
+// AllChecks lists the field checks of every kind. The filter chooses what is reported, not what the tool meets.
+func (p *Plan) AllChecks() []*fixtures.Check {
 	checks := fixtures.Checks()
 	for _, own := range p.Own {
 		checks = append(checks, own.Check)
 	}
-	return slices.DeleteFunc(checks, func(check *fixtures.Check) bool { return !p.Checks.Selects(check.ID) })
+	return checks
 }
 
 // inPodSpec: of a fixture, only the pod's spec is sure to reach an operator's child.
 func inPodSpec(check *fixtures.Check) bool {
 	return !slices.ContainsFunc(check.Fields, func(field fieldpath.Path) bool {
 		return !field.HasPrefix(fieldpath.Fields("pod", "spec"))
-	})
-}
-
-// Exclusion gives the profile's reason for declining a check on a kind, if it has one.
-func (p *Plan) Exclusion(check *fixtures.Check, kind fixtures.Kind) (reason string, excluded bool) {
-	for _, entry := range p.Profile.Unsupported {
-		if len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {
-			continue
-		}
-		if entry.Check != "" && fieldpath.Glob(entry.Check, check.ID) || entry.Field != "" && concerns(check, kind, entry.Field) {
-			return entry.Reason, true
-		}
-	}
-	return "", false
-}
-
-// concerns says whether one of the check's fields is this one or lies beneath it.
-func concerns(check *fixtures.Check, kind fixtures.Kind, field string) bool {
-	declined, known := kind.Resolve(fieldpath.MustParse(field))
-	return known && slices.ContainsFunc(check.Fields, func(own fieldpath.Path) bool {
-		own, known := kind.Resolve(own)
-		return known && own.Generic().HasPrefix(declined.Generic())
 	})
 }

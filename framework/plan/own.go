@@ -57,19 +57,9 @@ func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fix
 
 	part := fixtures.Part{Check: checks[0], Values: fieldpath.Leaves(fieldpath.Match{Value: object.Object}, kind.ListKeys)}
 	for _, leaf := range part.Values {
-		if field := NewerField(kind, leaf.Path); field != nil && !slices.ContainsFunc(part.Fields, field.HasPrefix) {
+		if field := kind.NewerField(leaf.Path); field != nil && !slices.ContainsFunc(part.Fields, field.HasPrefix) {
 			part.Fields = append(part.Fields, field)
 		}
 	}
 	return fixtures.Fixture{Object: object, Parts: []fixtures.Part{part}}
-}
-
-// NewerField is the topmost field on a path that the oldest library lacks, or nil.
-func NewerField(kind fixtures.Kind, path fieldpath.Path) fieldpath.Path {
-	for depth := 1; depth <= len(path); depth++ {
-		if field, found := kind.Field(path[:depth]); found && field.Library != "" {
-			return path[:depth]
-		}
-	}
-	return nil
 }

@@ -36,6 +36,8 @@ type Plan struct {
 	Predecessor *Build
 	Own         []Own
 	Checks      Filter
+	// Permissions are the tool's own roles, bindings and webhook configurations.
+	Permissions []map[string]any
 
 	Backend, Gates  string
 	Strict, Keep    bool

@@ -18,6 +18,14 @@ func (p *Profile) Operations() []string {
 	return []string{""}
 }
 
+// AdmissionOperations lists those that a webhook is tried on. It is nil for any other type of tool.
+func (p *Profile) AdmissionOperations() []string {
+	if p.Type != Webhook {
+		return nil
+	}
+	return p.Operations()
+}
+
 // TakesOnlyPods says that the tool is given a fixture's pod, and nothing else of it.
 func (p *Profile) TakesOnlyPods() bool { return p.Type == Operator }
 

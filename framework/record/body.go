@@ -52,6 +52,7 @@ type Meta struct {
 	Namespace         string                  `json:"namespace,omitempty"`
 	ResourceVersion   string                  `json:"resourceVersion,omitempty"`
 	DeletionTimestamp string                  `json:"deletionTimestamp,omitempty"`
+	Finalizers        []string                `json:"finalizers,omitempty"`
 	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences,omitempty"`
 }
 

@@ -6,8 +6,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A Sink takes what the proxy, the relay and the audit log see. It is called from many goroutines.
@@ -65,12 +67,14 @@ type ToolState string
 
 // The states of a tool.
 const (
-	Started     ToolState = "started"
-	NotStarted  ToolState = "not-started"
-	Stopped     ToolState = "stopped"
-	Crashed     ToolState = "crashed" // it ended before it was told to
-	Interrupted ToolState = "interrupted"
-	Broken      ToolState = "broken" // kubeskew or the cluster could not go on
+	Started      ToolState = "started"
+	NotStarted   ToolState = "not-started"
+	SetupRefused ToolState = "setup-refused" // the server refused what the tool needs installed
+	Stopped      ToolState = "stopped"
+	Crashed      ToolState = "crashed" // it ended before it was told to
+	Interrupted  ToolState = "interrupted"
+	Flooded      ToolState = "flooded" // it did more than a recording holds
+	Broken       ToolState = "broken"  // kubeskew or the cluster could not go on
 )
 
 // A Fixture is one object that the tool is tried on.
@@ -80,8 +84,12 @@ type Fixture struct {
 	// Manifest is the fixture as it was built, and Parts says which check put what there. A control has only the plain check's.
 	Manifest JSON
 	Parts    []Part
-	// SplitFrom names the refused pack that this is a piece of.
+	// SplitFrom names the pack that this is a piece of.
 	SplitFrom string `json:",omitempty"`
+	// Situation is set for an extra fixture: one beside the control and its packs, which the tool is free to leave alone.
+	Situation result.Situation `json:",omitempty"`
+	// Generated says that the server makes up the end of its name.
+	Generated bool `json:",omitempty"`
 	// Vars expand the profile's paths for this fixture.
 	Vars map[string]string
 
@@ -123,6 +131,10 @@ type Step struct {
 	// Version is the resource version that a write to the fixture left, and Asked the values that it set.
 	Version string `json:",omitempty"`
 	Asked   JSON   `json:",omitempty"`
+	// Edits are what it changed as the fixture's owner.
+	Edits []fixtures.Edit `json:",omitempty"`
+	// Opaque says that a program of the profile's ran. Version is then what a read found after it, and Deleted that the fixture was gone or going.
+	Opaque, Deleted bool `json:",omitempty"`
 	// Stored is the server's answer to Baseline and ApplyOutput.
 	Stored JSON `json:",omitempty"`
 	Failure
@@ -138,6 +150,7 @@ const (
 	Write       Action = "write"        // is what a user would do, through the tool's webhooks and CRD
 	RunTool     Action = "run-tool"     // runs a tool that acts once and ends
 	ApplyOutput Action = "apply-output" // creates a filter's output
+	Validate    Action = "validate"     // is the same with strict validation, and is on record only if that refused it
 )
 
 // A Failure is empty if all went well.
@@ -164,9 +177,14 @@ const (
 	Waiting     FixtureState = "waiting" // for what Detail names; without one, the wait is over
 	Triggered   FixtureState = "triggered"
 	Retriggered FixtureState = "retriggered"
-	Settled     FixtureState = "settled"  // it was watched for a whole quiet period
-	Resumed     FixtureState = "resumed"  // more is done to it after that
-	Vanished    FixtureState = "vanished" // the last read did not find it
+	Settled     FixtureState = "settled"     // it was watched for a whole quiet period
+	Resumed     FixtureState = "resumed"     // more is done to it after that
+	Vanished    FixtureState = "vanished"    // the last read did not find it
+	Entered     FixtureState = "entered"     // the situation that Detail names
+	Handed      FixtureState = "handed"      // a step gave it to the tool, planted fields and all
+	Restless    FixtureState = "restless"    // the tool was still changing it when patience ran out
+	Overdue     FixtureState = "overdue"     // the tool did not do for it what it did for the control, in all the time that it had
+	Overwritten FixtureState = "overwritten" // on a control: no pack has the check that Detail names, as the profile overwrites its field
 )
 
 // A Revision is an object as a watch showed it, less its managed fields.
@@ -204,7 +222,7 @@ func (e Event) Size() int {
 			size += 160 * (len(part.Fields) + len(part.Values))
 		}
 	case e.Step != nil:
-		size += len(e.Step.Stored) + len(e.Step.Asked) + 2*len(e.Step.Error)
+		size += len(e.Step.Stored) + len(e.Step.Asked) + 400*len(e.Step.Edits) + 2*len(e.Step.Error)
 	case e.Revision != nil:
 		size += len(e.Revision.Object)
 	case e.Request != nil:

@@ -87,6 +87,9 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.Finish()
 }
 
+// unprefixed spells the names in a fixture as reports of FirstRules do.
+var unprefixed = strings.NewReplacer("[name=kubeskew-", "[name=", "[mountPath=/kubeskew/", "[mountPath=/")
+
 // covers says that later is the damage that r is, or a part of it, in whichever situation.
 func (r *Result) covers(later *Result) bool {
 	if !r.Damaged() || r.Reason != later.Reason || r.Outcome == Warn && later.Outcome == Fail {
@@ -94,9 +97,10 @@ func (r *Result) covers(later *Result) bool {
 	}
 	had := make(map[string]bool, len(r.Paths))
 	for _, path := range r.Paths {
-		had[path] = true
+		had[unprefixed.Replace(path)] = true
 	}
 	return !slices.ContainsFunc(later.Paths, func(path string) bool {
+		path = unprefixed.Replace(path)
 		for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
 			if had[path[:end]] {
 				return false

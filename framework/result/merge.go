@@ -146,7 +146,7 @@ func (r *Report) answersOn(target Target) (answers []Result) {
 	}
 	for _, one := range r.Results {
 		if one.Target() == target {
-			one.Message, one.NextStep, one.Situation, one.Diagnosis = "", "", "", nil
+			one.Message, one.NextStep, one.Situation, one.Diagnosis, one.Provisional = "", "", "", nil, nil
 			answers = append(answers, one)
 		}
 	}

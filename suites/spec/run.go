@@ -70,11 +70,20 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 		return slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == outcome })
 	}
 	for _, recording := range current.recordings {
-		if about.Notes == nil {
-			about.Notes = recording.Notes()
+		// The first recording has the most in it.
+		if recording == current.recordings[0] {
+			about.Notes, about.Situations = recording.Notes(), recording.Situations()
+			if !job.Recorded {
+				about.Unexercised = recording.Unexercised()
+			}
 		}
 		if has(result.Inconclusive) && about.ToolLog == "" && about.LastRequests == nil {
 			about.ToolLog, about.LastRequests = job.Redact(recording.Log()), recording.LastRequests()
+		}
+	}
+	for _, lines := range [][]string{about.Notes, about.LastRequests} {
+		for i, line := range lines {
+			lines[i] = job.Redact(line)
 		}
 	}
 	if err := finish(!job.Keep || !has(result.Fail) && !has(result.Inconclusive)); err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubeskew/kubeskew/fixtures"
 )
 
 // Seen is one thing that the tool did. It has a Verb or an Operation.
@@ -46,6 +48,18 @@ func Unexercised(manifests []map[string]any, seen []Seen) []string {
 		phrases = append(phrases, lead+" "+strings.Join(names(unused[lead]), ", "))
 	}
 	return phrases
+}
+
+// MayAdmit says that a webhook may be called for an operation on one of these kinds: its rules say so, or the manifests have none.
+func MayAdmit(manifests []map[string]any, operation string, kinds []string) bool {
+	var rules []rule
+	for _, object := range manifests {
+		rules = append(rules, slices.DeleteFunc(rulesOf(object), func(r rule) bool { return !r.webhook })...)
+	}
+	return len(rules) == 0 || slices.ContainsFunc(kinds, func(name string) bool {
+		kind, _ := fixtures.KindNamed(name)
+		return slices.ContainsFunc(rules, func(r rule) bool { return r.allows(operation, target{resource: kind.GVR.GroupResource()}) })
+	})
 }
 
 // An action counts as exercised once any of its verbs was seen.

@@ -36,6 +36,13 @@ func Objects(before, after map[string]any, keys fieldpath.ListKeys) []Change {
 	return c.changes
 }
 
+// Status lists the changes to the status, which Objects leaves out.
+func Status(before, after map[string]any) []Change {
+	c := comparison{keys: fieldpath.NoKeys}
+	c.values(fieldpath.Fields("status"), before["status"], after["status"])
+	return c.changes
+}
+
 // Leaves splits an addition or a removal into one for each leaf.
 func (c Change) Leaves(keys fieldpath.ListKeys) []Change {
 	var leaves []Change
@@ -78,6 +85,7 @@ func (c *comparison) values(path fieldpath.Path, before, after any) {
 	case before == nil:
 		c.add(Added, path, nil, after)
 	case wasMap && isMap:
+		beforeMap, afterMap = withoutAlias(path, beforeMap), withoutAlias(path, afterMap)
 		names := slices.AppendSeq(slices.Collect(maps.Keys(beforeMap)), maps.Keys(afterMap))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
@@ -85,7 +93,7 @@ func (c *comparison) values(path fieldpath.Path, before, after any) {
 		}
 	case wasList && isList:
 		c.lists(path, beforeList, afterList)
-	default:
+	case !sameAmount(path, before, after):
 		c.add(Changed, path, before, after)
 	}
 }

@@ -16,7 +16,7 @@ func (c *comparison) lists(path fieldpath.Path, before, after []any) {
 		c.pairByLikeness(path, before, after, partners, taken)
 	}
 
-	ordered, furthest := orderMatters(path, keys), unpaired
+	ordered, furthest, winners := orderMatters(path, keys), unpaired, inForce(path, keys, before, after)
 	for i, item := range before {
 		itemPath := append(path, fieldpath.ItemStep(keys, item, i))
 		partner := partners[i]
@@ -28,6 +28,12 @@ func (c *comparison) lists(path fieldpath.Path, before, after []any) {
 			c.add(Moved, itemPath, int64(i), int64(partner))
 		}
 		furthest = max(furthest, partner)
+		if winners != nil {
+			if winner, once := winners[identity(keys, item)]; once {
+				taken[partner], partner = false, winner
+				taken[winner] = true
+			}
+		}
 		c.values(itemPath, item, after[partner])
 	}
 	for i, item := range after {
@@ -35,17 +41,6 @@ func (c *comparison) lists(path fieldpath.Path, before, after []any) {
 			c.add(Added, append(path, fieldpath.ItemStep(keys, item, i)), nil, item)
 		}
 	}
-}
-
-// orderMatters: init containers run in order, and a variable can use only earlier ones.
-func orderMatters(list fieldpath.Path, keys []string) bool {
-	switch list[len(list)-1].Name {
-	case "initContainers", "env":
-		return true
-	case "finalizers":
-		return false
-	}
-	return keys == nil
 }
 
 // pairByIdentity pairs items with equal keys or, in an atomic list, equal content.
@@ -101,6 +96,9 @@ func (c *comparison) pairByLikeness(path fieldpath.Path, before, after []any, pa
 		if partners[i] != unpaired {
 			taken[partners[i]] = true
 			next = partners[i] + 1
+		}
+		if isSet(path) {
+			next = max(0, next-likenessReach/2)
 		}
 	}
 }

@@ -8,7 +8,10 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
-// managed lists what the server and its controllers look after. It is neither loss nor proof.
+// ContestedAnnotation is what kubeskew sets to make a tool's write meet a conflict.
+const ContestedAnnotation = "kubeskew.io/contested"
+
+// managed lists what the server, its controllers and kubectl look after. It is neither loss nor proof.
 var managed = []string{
 	`status`,
 	`metadata.uid`,
@@ -22,6 +25,8 @@ var managed = []string{
 	`metadata.annotations["deployment.kubernetes.io/revision"]`,
 	`metadata.annotations["deprecated.daemonset.template.generation"]`,
 	`metadata.annotations["batch.kubernetes.io/job-tracking"]`,
+	`metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
+	`metadata.annotations["` + ContestedAnnotation + `"]`,
 	`spec.volumes[name=kube-api-access-*]`,
 	`spec.containers[*].volumeMounts[name=kube-api-access-*]`,
 	`spec.initContainers[*].volumeMounts[name=kube-api-access-*]`,
@@ -33,11 +38,14 @@ var assigned = []string{
 	`metadata.labels.*controller-uid`,
 	`spec.selector.matchLabels.*controller-uid`,
 	`spec.template.metadata.labels.*controller-uid`,
-	`spec.clusterIP`,
-	`spec.clusterIPs`,
 	`spec.healthCheckNodePort`,
 	`spec.ports[*].nodePort`,
 }
+
+// addresses are assigned too, unless the Service is headless. That is its owner's choice.
+var addresses = []fieldpath.Path{fieldpath.Fields("spec", "clusterIP"), fieldpath.Fields("spec", "clusterIPs")}
+
+func isHeadless(object map[string]any) bool { return fieldpath.Get(object, addresses[0]) == "None" }
 
 var (
 	managedPaths  = sync.OnceValue(func() []fieldpath.Path { return parseAll(managed) })
@@ -55,6 +63,9 @@ func withoutManaged(object, other map[string]any) any {
 	patterns := managedPaths()
 	if own, others := uid(object), uid(other); own != "" && others != "" && own != others {
 		patterns = slices.Concat(patterns, assignedPaths())
+		if !isHeadless(object) && !isHeadless(other) {
+			patterns = append(patterns, addresses...)
+		}
 	}
 	var rest any = object
 	for _, pattern := range patterns {

@@ -122,7 +122,7 @@ func TestAFolderMayHoldOtherThings(t *testing.T) {
 	if objects, err := manifest.Read(dir); err != nil || names(objects) != "Pod/a Service/b Deployment/p" {
 		t.Errorf("got %s, %v", names(objects), err)
 	}
-	if objects, err := manifest.Workloads([]string{dir}); err != nil || names(objects) != "Pod/a" {
+	if objects, _, err := manifest.Workloads([]string{dir}); err != nil || names(objects) != "Pod/a" {
 		t.Errorf("got %s, %v", names(objects), err)
 	}
 }
@@ -135,14 +135,14 @@ func TestWorkloadsRefusesWhatWouldTestNothing(t *testing.T) {
 		"{apiVersion: batch.volcano.sh/v1, kind: Job, spec: {template: {spec: {containers: [{}]}}}}":       "none of its",
 		"kind: Pod\nmetadata: {name: a}": "m.yaml:1: the \"Pod\" has no apiVersion",
 	} {
-		if _, err := manifest.Workloads([]string{folder(t, map[string]string{"m.yaml": text})}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := manifest.Workloads([]string{folder(t, map[string]string{"m.yaml": text})}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }
 
 func TestWorkloadsStripsADump(t *testing.T) {
-	got, err := manifest.Workloads([]string{"testdata/dump.yaml"})
+	got, _, err := manifest.Workloads([]string{"testdata/dump.yaml"})
 	want, wantErr := manifest.Read("testdata/dump-stripped.yaml")
 	if err := errors.Join(err, wantErr); err != nil || !reflect.DeepEqual(got, want) {
 		text, _ := manifest.Encode(got...)

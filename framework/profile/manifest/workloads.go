@@ -8,41 +8,52 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 // Workloads reads a user's own manifests as fixtures. It keeps the workload
 // kinds, without what a cluster wrote into them. Each path must have one.
-func Workloads(paths []string) ([]*unstructured.Unstructured, error) {
-	var workloads []*unstructured.Unstructured
+// others are the objects of other kinds that hold a pod, which a user may expect to be tested.
+func Workloads(paths []string) (workloads, others []*unstructured.Unstructured, err error) {
 	for _, path := range paths {
 		objects, err := Read(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		before := len(workloads)
 		for _, object := range objects {
 			kind, isWorkload := WorkloadKind(object)
 			if meant, found := misspeltKind(object); found {
-				return nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
+				return nil, nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
+			}
+			if !isWorkload && holdsPod(object) {
+				others = append(others, object)
 			}
 			// A kustomize patch names a workload too, but is not a whole one.
 			if !isWorkload || len(listAt(object, append(podFields(kind), "spec", "containers"))) == 0 {
 				continue
 			}
 			if object.GroupVersionKind() != kind.GVK {
-				return nil, fmt.Errorf("%s: %s %q is %s; change it to %s", path, kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
+				return nil, nil, fmt.Errorf("%s: %s %q is %s; change it to %s", path, kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
 			}
 			if err := stripClusterState(object, kind); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
+				return nil, nil, fmt.Errorf("%s: %w", path, err)
 			}
 			workloads = append(workloads, object)
 		}
 		if len(workloads) == before {
-			return nil, fmt.Errorf("%s: none of its %d objects is a workload with containers, such as a Pod or a Deployment", path, len(objects))
+			return nil, nil, fmt.Errorf("%s: none of its %d objects is a workload with containers, such as a Pod or a Deployment", path, len(objects))
 		}
 	}
-	return workloads, nil
+	return workloads, others, nil
+}
+
+func holdsPod(object *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(fieldpath.Leaves(fieldpath.Match{Value: object.Object["spec"]}, fieldpath.NoKeys), func(leaf fieldpath.Match) bool {
+		last := len(leaf.Path) - 1
+		return last >= 2 && leaf.Path[last-2].Name == "containers" && leaf.Path[last-1].Kind == fieldpath.IndexStep
+	})
 }
 
 // WorkloadKind recognises an object that runs pods, in any version of its API.

@@ -64,7 +64,10 @@ func (t *Tool) install(ctx context.Context) error {
 	}
 	t.auditLog, t.sources = log, append(t.sources, log)
 
-	if err := n.applier.Apply(ctx, n.Name, manifests...); err != nil {
+	if t.BeforeStart != nil {
+		t.BeforeStart()
+	}
+	if err := t.apply(ctx, manifests); err != nil {
 		return fmt.Errorf("install: %w", err)
 	}
 	waits, err := profile.Expand(p.Install.WaitFor, t.Host.Vars())

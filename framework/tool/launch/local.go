@@ -40,11 +40,14 @@ func (t *Tool) startLocal(ctx context.Context) error {
 		manifests = slices.DeleteFunc(manifests, hooks.IsConfiguration)
 	}
 	n.setUp = true
-	if err := n.applier.Apply(ctx, n.Name, manifests...); err != nil {
+	if err := t.apply(ctx, manifests); err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
 	if skipped := n.applier.Skipped(); len(skipped) > 0 {
 		t.Recorder.Add(record.Event{Note: "setup: skipped what this server has no kind for: " + strings.Join(skipped, ", ")})
+	}
+	if t.BeforeStart != nil {
+		t.BeforeStart()
 	}
 	if len(p.Command) == 0 || t.OnDemand {
 		return nil

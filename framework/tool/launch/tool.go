@@ -1,17 +1,22 @@
 package launch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -28,8 +33,11 @@ import (
 
 const cleanupTimeout = 30 * time.Second
 
-// ErrNotStarted marks the errors that are the tool's own.
-var ErrNotStarted = errors.New("the tool did not start")
+// These mark the errors that are the tool's own.
+var (
+	ErrNotStarted   = errors.New("the tool did not start")
+	ErrSetupRefused = errors.New("the server refuses what the tool needs installed")
+)
 
 // A Recorder takes events from many goroutines.
 type Recorder interface {
@@ -46,6 +54,9 @@ type Tool struct {
 	Planter   *plant.Planter
 	// OnDemand says that the profile's command is run for each input, and not started here.
 	OnDemand bool
+	// BeforeStart, if set, is called when all is ready for the tool. BeforeWrite is called as each of its writes passes the proxy.
+	BeforeStart func()
+	BeforeWrite func(context.Context, *record.Request)
 
 	Host     *tool.Host
 	Steps    steps.Runner
@@ -60,7 +71,7 @@ type Tool struct {
 	accounts []account
 	restarts map[string]int32
 	probed   atomic.Bool
-	leases   sync.Map
+	locks    sync.Map
 }
 
 // OneShot says that the profile's exec steps are the tool.
@@ -92,7 +103,13 @@ func (t *Tool) Start(ctx context.Context) error {
 
 func (t *Tool) openHost(ctx context.Context) error {
 	n, job := t.Namespace, t.Namespace.Job
-	front, err := proxy.Start(proxy.Config{Upstream: n.config, Sink: t, Planter: t.Planter, Permit: n.fence})
+	front, err := proxy.Start(proxy.Config{Upstream: n.config, Sink: t, Planter: t.Planter, Permit: func(ctx context.Context, request *record.Request) error {
+		err := n.fence(ctx, request)
+		if err == nil {
+			t.BeforeWrite(ctx, request)
+		}
+		return err
+	}})
 	if err != nil {
 		return err
 	}
@@ -137,10 +154,36 @@ func (t *Tool) Position() int { return t.Recorder.Position() }
 
 // Request implements record.Sink.
 func (t *Tool) Request(request record.Request) {
-	if request.Resource.Resource == "leases" && request.Verb == "create" && request.Succeeded() {
-		t.leases.Store(&request, nil)
+	if takesLock(&request) {
+		t.locks.Store(lock{request.Resource, request.Namespace, request.Name}, nil)
 	}
 	t.Recorder.Add(record.Event{Request: &request})
+}
+
+type lock struct {
+	resource        schema.GroupVersionResource
+	namespace, name string
+}
+
+// takesLock knows the ways to elect a leader: a Lease, an annotation, or an empty ConfigMap that only one can create.
+func takesLock(request *record.Request) bool {
+	switch resource := request.Resource.Resource; {
+	case !request.Succeeded() || request.Verb != "create" && request.Verb != "update":
+		return false
+	case resource != "configmaps" && resource != "endpoints":
+		return resource == "leases"
+	}
+	return bytes.Contains(request.Body, []byte("control-plane.alpha.kubernetes.io/leader")) ||
+		request.Verb == "create" && request.Resource.Resource == "configmaps" && request.Body.Object()["data"] == nil
+}
+
+// apply applies manifests, and marks a refusal of their content.
+func (t *Tool) apply(ctx context.Context, manifests []*unstructured.Unstructured) error {
+	err := t.Namespace.applier.Apply(ctx, t.Namespace.Name, manifests...)
+	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || meta.IsNoMatchError(err) || err != nil && strings.Contains(err.Error(), "field not declared in schema") {
+		return fmt.Errorf("%w: %w", ErrSetupRefused, err)
+	}
+	return err
 }
 
 // Admission implements record.Sink.
@@ -175,9 +218,9 @@ func (t *Tool) Stop(ctx context.Context) error {
 		failures = append(failures, t.Host.Close())
 	}
 	// This spares the tool's next process the wait for this one's leadership to lapse.
-	for key := range t.leases.Range {
-		if lease := key.(*record.Request); !t.Build.Installed {
-			err := t.Namespace.Dynamic.Resource(lease.Resource).Namespace(lease.Namespace).Delete(ctx, lease.Name, metav1.DeleteOptions{})
+	for key := range t.locks.Range {
+		if held := key.(lock); !t.Build.Installed {
+			err := t.Namespace.Dynamic.Resource(held.resource).Namespace(held.namespace).Delete(ctx, held.name, metav1.DeleteOptions{})
 			failures = append(failures, client.IgnoreNotFound(err))
 		}
 	}

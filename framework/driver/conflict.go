@@ -1,0 +1,37 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// contest changes an object just before the tool's first write that can meet a conflict gets to the server.
+// Only a write that names a resource version can.
+func (t *Tool) contest(ctx context.Context, request *record.Request) {
+	if request.DryRun || request.Verb != "update" && request.Verb != "patch" || !bytes.Contains(request.Body, []byte("resourceVersion")) {
+		return
+	}
+	var fixture string
+	if t.recorder.read(func(e *judge.Evidence) { fixture = e.Contested(request) }); fixture == "" {
+		return
+	}
+	if _, again := t.contested.LoadOrStore([...]string{request.Resource.Resource, request.Name, request.Subresource}, nil); again {
+		return
+	}
+	step, patch := &record.Step{Fixture: fixture, Action: record.Write, Began: t.recorder.Position()}, map[string]any{}
+	fieldpath.Set(patch, fieldpath.Fields("metadata", "annotations", diff.ContestedAnnotation), fmt.Sprint(step.Began))
+	stored, err := t.namespace.Metadata.Resource(request.Resource).Namespace(request.Namespace).Patch(ctx, request.Name, types.MergePatchType, record.ToJSON(patch), metav1.PatchOptions{})
+	if err == nil {
+		step.Version = stored.ResourceVersion
+		t.recorder.Add(record.Event{Step: step})
+	}
+}

@@ -1,0 +1,96 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// StartAmong is Start, with objects that are there first: some that opted in, and some bystanders that did not.
+func (t *Tool) StartAmong(families []plan.Family, checks []*fixtures.Check) {
+	if _, isOffline := t.driver.(offline); !isOffline {
+		t.beforeStart = sync.OnceFunc(func() { t.placeEarly(families, checks) })
+	}
+	t.Start()
+}
+
+func (t *Tool) placeEarly(families []plan.Family, checks []*fixtures.Check) {
+	for _, family := range families {
+		if family.OptedOut || family.Operation != t.job.Operations()[0] {
+			continue
+		}
+		// No step can call or await a tool that has not started.
+		if !slices.ContainsFunc(t.running.Build.Scenario(family).Given, func(step profile.Step) bool { return step.HTTP != nil || step.WaitFor != nil }) {
+			t.early = append(t.early, t.extras(family, checks, record.Fixture{Situation: result.Existing})...)
+		}
+		t.early = append(t.early, t.extras(family, checks, record.Fixture{Situation: result.Bystander})...)
+	}
+	t.watch(t.early)
+	var placing sync.WaitGroup
+	for _, f := range t.early {
+		placing.Go(func() {
+			// A step that fails is on record, and only leaves the situation untried.
+			if f.Situation == result.Bystander || f.run(t.ctx, record.Prepare, f.scenario.Given...) == nil {
+				_ = f.createBeforeTool(t.ctx)
+			}
+		})
+	}
+	placing.Wait()
+}
+
+// extras makes fixtures with only the new fields, which are what a further situation can add harm to.
+// Those that need privilege or change behaviour stay out: a tool has reasons of its own to treat them otherwise.
+func (t *Tool) extras(family plan.Family, checks []*fixtures.Check, like record.Fixture) (all []*Fixture) {
+	like.Family = family
+	for _, pack := range t.packs(family, slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) })) {
+		// Before the tool has started, its CRD may not be there.
+		if f, err := t.newFixture(like, pack); err == nil && f != nil {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+func isForLife(check *fixtures.Check) bool {
+	return check.Library != "" && !check.Privileged && !check.MayBeDeclined()
+}
+
+// ownedPods are fixtures that look as if a ReplicaSet had made them.
+func (r *trial) ownedPods(family plan.Family) []*Fixture {
+	if kind := family.FixtureKind(); !kind.HasPod || len(kind.PodPath) > 0 || r.job.Profile.TakesOnlyPods() {
+		return nil
+	}
+	owner, err := r.podOwner()
+	if err != nil {
+		return nil
+	}
+	pods := r.extras(family, r.checks, record.Fixture{Situation: result.Created, Generated: r.driver.needsNoName()})
+	for _, f := range pods {
+		f.object.SetGenerateName(f.Name + "-")
+		f.object.SetOwnerReferences([]metav1.OwnerReference{owner})
+	}
+	return pods
+}
+
+func (t *Tool) createPodOwner(ctx context.Context) (metav1.OwnerReference, error) {
+	kind, _ := fixtures.KindNamed("ReplicaSet")
+	owner := fixtures.Build(kind, "kubeskew-owner-"+fmt.Sprint(t.namespace.Serial.Add(1)), t.namespace.Name, nil).Object
+	fieldpath.Set(owner.Object, fieldpath.Fields("spec", "replicas"), int64(0))
+	fieldpath.Set(owner.Object, bypassPath, "true")
+	stored, err := t.namespace.Dynamic.Resource(kind.GVR).Namespace(t.namespace.Name).Create(ctx, owner, forReal)
+	if err != nil {
+		return metav1.OwnerReference{}, err
+	}
+	return metav1.OwnerReference{APIVersion: stored.GetAPIVersion(), Kind: kind.Name, Name: stored.GetName(), UID: stored.GetUID(), Controller: ptr.To(true)}, nil
+}

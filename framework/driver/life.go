@@ -1,0 +1,192 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A life is what the fixtures of one family share. The control goes through each
+// situation first, and what the tool does for it is what the others wait for.
+type life struct {
+	control *Fixture
+	// edited says that the family's fixtures are edited. One case of a tool is enough for that.
+	edited bool
+	// rounds are the change of values, and their removal.
+	rounds [2]round
+	// over is closed once the control has been deleted, or will not be.
+	over chan struct{}
+
+	mu sync.Mutex
+	// reaction is the least time that the tool took over a pack.
+	reaction time.Duration
+}
+
+// A round's fields are set once led is closed.
+type round struct {
+	led chan struct{}
+	// tried says that the control was edited, and followed that its child showed the edit. nudged says that this took a new image.
+	tried, followed, nudged bool
+}
+
+func newLife(control *Fixture, edited bool) *life {
+	return &life{control: control, edited: edited, rounds: [2]round{{led: make(chan struct{})}, {led: make(chan struct{})}}, over: make(chan struct{})}
+}
+
+func (l *life) noteReaction(f *Fixture, took time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if f != l.control && (l.reaction == 0 || took < l.reaction) {
+		l.reaction = took
+	}
+}
+
+// pauseFor is how long a tool that may do nothing is given. One that polls gets longer, and one whose work has ended needs none.
+func (r *trial) pauseFor(f *Fixture, now judge.Progress) time.Duration {
+	if r.driver.hasHadItsChance(f) && (r.running.OneShot() || !now.Wrote) {
+		return 0
+	}
+	f.life.mu.Lock()
+	defer f.life.mu.Unlock()
+	return max(r.job.Settle, min(f.life.reaction*3/2, r.job.Timeout))
+}
+
+func (r *trial) await(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	case <-r.ctx.Done():
+		return false
+	}
+}
+
+// lead takes a control that the tool has done its job on through the rest of its life.
+func (r *trial) lead(f *Fixture, able bool) {
+	l := f.life
+	defer close(l.over)
+	first, second := fixtures.ControlEdits(f.kind, f.built.Object)
+	for i, edits := range [][]fixtures.Edit{first, second} {
+		round := &l.rounds[i]
+		round.tried = able && l.edited
+		// With no child and no webhook there is nothing to compare.
+		if round.tried && len(edits) > 0 && (f.progress().MadeChild || len(r.running.Webhooks) > 0) {
+			untilArrived := func(now judge.Progress) time.Duration {
+				if now.Arrived || !now.MadeChild {
+					return 0
+				}
+				return r.pauseFor(f, now)
+			}
+			f.mark(record.Entered, string(result.Edited))
+			round.nudged = l.rounds[0].nudged
+			r.attend(f, editing(edits, round.nudged), untilArrived)
+			// Some operators look for a change only in the fields that they know of.
+			if now := f.progress(); !now.Arrived && !now.Halted && !round.nudged && f.PodSpec != nil {
+				round.nudged = true
+				r.attend(f, editing(nil, true), untilArrived)
+			}
+			round.followed = f.progress().Arrived
+		}
+		close(round.led)
+	}
+	if able {
+		r.remove(f, func(now judge.Progress) time.Duration {
+			if now.Deleted && !now.Held && now.CaughtUp {
+				return 0
+			}
+			return r.pauseFor(f, now)
+		})
+	}
+}
+
+// edit changes the new fields of a pack, and then removes them. The tool is triggered each time.
+func (r *trial) edit(f *Fixture) {
+	if !slices.ContainsFunc(f.checks, isForLife) {
+		return
+	}
+	changes, removals := fixtures.Edits(f.kind, f.built.Object)
+	for i, edits := range [][]fixtures.Edit{changes, removals} {
+		round := &f.life.rounds[i]
+		if !r.await(round.led) || !round.tried || f.progress().Deleted || len(edits) == 0 && (i > 0 || len(f.scenario.Trigger) == 0) {
+			continue
+		}
+		f.mark(record.Entered, string(result.Edited))
+		watched := r.attend(f, editing(edits, round.nudged), func(now judge.Progress) time.Duration {
+			if round.followed && now.Behind && !now.Arrived && !now.Stuck {
+				return r.job.Timeout
+			}
+			return r.pauseFor(f, now)
+		})
+		if now := f.progress(); watched && round.followed && now.Behind && !now.Halted {
+			f.mark(record.Overdue, "")
+			return
+		}
+	}
+}
+
+func editing(edits []fixtures.Edit, newImage bool) work {
+	return func(ctx context.Context, f *Fixture, done func()) error {
+		defer done()
+		if newImage {
+			edits = append(slices.Clone(edits), f.newImage())
+		}
+		if err := f.edit(ctx, edits); err != nil {
+			return err
+		}
+		return f.Trigger(ctx)
+	}
+}
+
+// live takes an extra fixture through its situation, and then deletes it.
+func (r *trial) live(f *Fixture) {
+	do := r.provoke
+	if f.Situation == result.Existing {
+		do = editing(nil, false)
+		f.mark(record.Triggered, "")
+	}
+	watched := r.attend(f, do, func(now judge.Progress) time.Duration {
+		if now.MayRetry {
+			return 3 * r.pauseFor(f, now)
+		}
+		return r.pauseFor(f, now)
+	})
+	if !watched || !f.created || f.progress().Deleted || !r.await(f.life.over) {
+		return
+	}
+	released := f.life.control.progress().Released
+	watched = r.remove(f, func(now judge.Progress) time.Duration {
+		if released && now.Held && !now.Stuck {
+			return r.job.Timeout
+		}
+		return r.pauseFor(f, now)
+	})
+	if watched && released && f.progress().Held {
+		f.mark(record.Overdue, "")
+	}
+}
+
+func (r *trial) remove(f *Fixture, patience func(judge.Progress) time.Duration) bool {
+	f.mark(record.Entered, string(result.Deleted))
+	return r.attend(f, func(ctx context.Context, f *Fixture, done func()) error {
+		defer done()
+		err := f.step(ctx, record.Write, func(*record.Step) error {
+			defer r.takeSlot()()
+			return f.api(f.Resource).Delete(ctx, f.storedAs, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+		})
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(ctx, r.job.Settle)
+		defer cancel()
+		_ = f.await(ctx, func(now judge.Progress) bool { return now.Deleted }) // the watch shows it a moment later
+		return nil
+	}, patience)
+}

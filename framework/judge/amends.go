@@ -1,0 +1,103 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
+)
+
+// amends tell whether a later write stored some, or all, of what a refused one meant to change. Noting the error on the object does neither.
+type amends struct {
+	some, all bool
+	// meant are those changes, and tried the revisions that have been searched for them.
+	meant []diff.Change
+	tried map[*revision]bool
+}
+
+// base is the index of the revision that a write was made to, or -1.
+func (w *write) base() int {
+	h := w.history
+	if index, seen := h.indexOf[w.Meta.ResourceVersion]; seen {
+		return index
+	}
+	// The answer to the tool's last write may have come before the watch showed it.
+	index := h.before(w.at)
+	for index+1 < len(h.revisions) && slices.ContainsFunc(h.answered[h.revisions[index+1].version], func(other *write) bool { return other.at < w.at }) {
+		index++
+	}
+	return index
+}
+
+// wanted is the object that a write asked for, or nil. Of what is sent to a status or a scale, the server takes no spec.
+func (w *write) wanted() map[string]any {
+	if w.Subresource != "" && w.Subresource != "resize" && w.Subresource != "ephemeralcontainers" {
+		return nil
+	}
+	object, _ := replay.Request(w.history.object(max(w.base(), min(0, len(w.history.revisions)-1))), w.Request)
+	return object
+}
+
+func (f *fixture) amendsFor(refused *write) *amends {
+	a, h := refused.amends, refused.history
+	if a == nil {
+		a = &amends{meant: f.meantBy(refused), tried: map[*revision]bool{}}
+	}
+	// Until the watch has shown the object, what the write meant cannot be told.
+	if len(h.revisions) > 0 {
+		refused.amends = a
+	}
+	for _, other := range slices.Concat([]*history{f.self}, f.children, f.related) {
+		// A refused create has only the start of a generated name.
+		if a.all || other != h && (refused.Name != "" || other.kind.Name != h.kind.Name || !strings.HasPrefix(other.name, h.name)) {
+			continue
+		}
+		for version, writes := range other.answered {
+			index, seen := other.indexOf[version]
+			switch last := writes[len(writes)-1]; {
+			case last.at < refused.at:
+			case len(a.meant) == 0:
+				// All that can be seen is that the same request went through.
+				a.all = a.all || last.Subresource == refused.Subresource && (last.Verb == refused.Verb || refused.base() < 0)
+			case !seen:
+				a.all = a.all || other.removed // as when the last finalizer goes
+			case !a.tried[other.revisions[index]]:
+				a.tried[other.revisions[index]] = true
+				a.search(&fieldpath.Finder{Object: other.object(index)})
+			}
+		}
+	}
+	a.some = a.some || a.all
+	return a
+}
+
+// search goes by paths, not by values: a time stamp differs from one try to the next.
+func (a *amends) search(stored *fieldpath.Finder) {
+	done := 0
+	for _, c := range a.meant {
+		if !diff.Equal(stored.Get(c.Path), c.Before) {
+			done++
+		}
+	}
+	a.some, a.all = a.some || done > 0, a.all || done == len(a.meant)
+}
+
+// meantBy lists what an update was for. That is not what it left out of the fixture, nor what a typed round trip makes up.
+func (f *fixture) meantBy(w *write) (meant []diff.Change) {
+	h, wanted := w.history, w.wanted()
+	if wanted == nil || w.base() < 0 || w.Verb == "create" {
+		return nil
+	}
+	before := h.object(w.base())
+	for _, whole := range diff.Objects(before, wanted, h.kind.ListKeys) {
+		for _, c := range whole.Leaves(h.kind.ListKeys) {
+			isFinalizer := c.Path.HasPrefix(fieldpath.Fields("metadata", "finalizers"))
+			if c.Type == diff.Removed && isFinalizer || c.Type != diff.Removed && c.Type != diff.Moved && !isZero(c.After) && len(c.Path) > 1 {
+				meant = append(meant, c)
+			}
+		}
+	}
+	return meant
+}

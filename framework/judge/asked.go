@@ -1,0 +1,76 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// An ownStep is a write of ours: where in the recording it began and ended, and the resource version that it left.
+type ownStep struct {
+	began, at int
+	version   uint64
+}
+
+// An edit is a value that we changed or removed, as the fixture's owner.
+type edit struct {
+	fixtures.Edit
+	ownStep
+	// turn is nil for the edit that an operator's update case is about.
+	turn *turn
+}
+
+// noteOwnWrite takes note of what a step of ours did to the fixture.
+func (f *fixture) noteOwnWrite(step *record.Step) {
+	own := ownStep{step.Began, f.evidence.events, record.VersionNumber(step.Version)}
+	if step.Opaque {
+		f.programs, f.deletedByUs = append(f.programs, own), f.deletedByUs || step.Deleted && !f.self.deletedByTool
+	} else if _, known := f.ownSteps[step.Version]; step.Version != "" && !known {
+		f.ownSteps[step.Version] = own
+	}
+	if step.Asked != nil {
+		for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: step.Asked.Object()}, f.kind.ListKeys) {
+			f.asked[leaf.Path.String()] = append(f.asked[leaf.Path.String()], leaf.Value)
+		}
+	}
+	for _, one := range step.Edits {
+		if len(one.Path) > 0 {
+			f.edits = append(f.edits, &edit{one, own, f.turnAt(step.Began)})
+		}
+	}
+}
+
+// byProgram says that a revision came while a program of the profile's ran.
+func (f *fixture) byProgram(rev *revision) bool {
+	return slices.ContainsFunc(f.programs, func(step ownStep) bool {
+		return step.began <= rev.at && (record.VersionNumber(rev.version) <= step.version || step.version == 0)
+	})
+}
+
+// weAsked says that the profile or the fixture's owner wanted a change.
+func (f *fixture) weAsked(c change) bool { return f.profileAsked(c) || f.weEdited(c) }
+
+func (f *fixture) profileAsked(c change) bool {
+	if c.Type != diff.Removed {
+		return slices.ContainsFunc(f.asked[c.key], func(value any) bool { return diff.Equal(value, c.After) })
+	}
+	// In a merge patch, null removes.
+	for depth := len(c.Path); depth > 0 && len(f.asked) > 0; depth-- {
+		if slices.Contains(f.asked[c.Path[:depth].String()], nil) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fixture) weEdited(c change) bool {
+	return slices.ContainsFunc(f.edits, func(e *edit) bool {
+		if e.Removes != nil {
+			return e.began <= c.at && c.Path.HasPrefix(e.Removes) // the server may put its default there
+		}
+		return e.began <= c.at && c.Path.HasPrefix(e.Path) && diff.Equal(e.To, c.After)
+	})
+}

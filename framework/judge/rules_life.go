@@ -1,0 +1,165 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// refusedLater goes by what a refused write would have lost, since a fixture is split only as it is created.
+func refusedLater(q *inquiry) *Finding {
+	if q.group.control.fellShort() != nil {
+		return nil
+	}
+	for _, f := range q.witnesses() {
+		for _, r := range f.judge().laterRefusals {
+			if lost := r.lost.of[q.carried]; len(lost) > 0 {
+				return q.explainRefusal(r.refusal, lost)
+			}
+		}
+	}
+	return nil
+}
+
+// A laterRefusal met a fixture in a further situation, and lost is what the write lacked of the new fields.
+type laterRefusal struct {
+	*refusal
+	lost damageList
+}
+
+func (f *fixture) laterRefusals() (all []*laterRefusal) {
+	var refusals []*refusal
+	for _, turn := range f.turns {
+		if turn.refusal != nil && !turn.refusal.blameless {
+			refusals = append(refusals, turn.refusal)
+		}
+	}
+	for _, w := range f.refused {
+		isRepeat := func(r *refusal) bool { return r.write != nil && r.history == w.history && w.isLike(r.write) }
+		if f.turnAt(w.at) != nil && w.history.stage != inUnlisted && !slices.ContainsFunc(refusals, isRepeat) && !isPolicy(w.Status) && f.stands(w, true) {
+			refusals = append(refusals, f.refusalOf(w))
+		}
+	}
+	for _, r := range refusals {
+		later := &laterRefusal{refusal: r}
+		f.harm(r.history, f.intendedChanges(r), func(check string, c change, d damage) {
+			if d.source = r.source; c.Type == diff.Removed && f.kind.NewerField(c.Path) != nil && !d.owned {
+				later.lost.add(check, d)
+			}
+		})
+		all = append(all, later)
+	}
+	return all
+}
+
+// editLeftBehind holds a pack's children to what the tool did for the control's.
+func editLeftBehind(q *inquiry) *Finding {
+	for _, f := range q.witnesses() {
+		for _, turn := range f.turns {
+			if theirs := f.counterpart(turn); !turn.overdue || theirs == nil || !f.control().lagOf(theirs).arrived {
+				continue
+			}
+			stale := slices.DeleteFunc(f.lagOf(turn).stale, func(d damage) bool { return !slices.Contains(f.checksAt(d.Path), q.carried) })
+			// The image only tells the tool that something has changed.
+			if len(stale) > 0 && q.carried != plain {
+				return q.explainDamage(stale)
+			}
+		}
+	}
+	return nil
+}
+
+// heldUp finds an owner who could not edit or delete an object with new fields, where no one field can be named.
+func heldUp(q *inquiry) *Finding {
+	if q.carried != plain || slices.ContainsFunc(withPieces(q.group.packs), func(f *fixture) bool { return f.judge().refusal != nil }) {
+		return nil // the same fault has been traced to its field
+	}
+	var found *Finding
+	for _, f := range q.witnesses() {
+		if one := q.heldUp(f); one != nil && (found == nil || found.Gated) {
+			found, one.Gated = one, f.isGated()
+		}
+	}
+	return found
+}
+
+func (q *inquiry) heldUp(f *fixture) *Finding {
+	if f.isControl() || slices.ContainsFunc(f.judge().laterRefusals, func(r *laterRefusal) bool { return r.lost.of != nil }) {
+		return nil
+	}
+	for _, turn := range f.turns {
+		theirs, r := f.counterpart(turn), turn.refusal
+		var found *Finding
+		switch {
+		case r != nil && r.reason == result.Blocked && (ofComplaint(r.message) == strictDecode || theirs != nil && theirs.wrote && theirs.refusal == nil):
+			found = q.explainConduct(result.Blocked, ofComplaint(r.message), "the tool refuses this for an object with new fields, and not for a plain one: "+r.message, nil, r.source)
+		case turn.overdue && turn.situation == result.Deleted && !f.self.removed && f.control().wasReleased():
+			const message = "the tool removes its finalizer from a plain object, and never from one with new fields"
+			found = q.explainConduct(result.Blocked, stuckFinalizer, message, nil, source{})
+		default:
+			continue
+		}
+		found.Situation = turn.situation
+		return found
+	}
+	return nil
+}
+
+// wasReleased says that the fixture was deleted, and went once the tool had written to it again.
+func (f *fixture) wasReleased() bool {
+	return f.self.removed && slices.ContainsFunc(f.writes, func(w *write) bool {
+		return w.history == f.self && w.Succeeded() && f.situationAt(w.at) == result.Deleted
+	})
+}
+
+func deletesBystander(q *inquiry) *Finding {
+	for _, f := range q.extras[q.Family] {
+		if q.carried == plain && f.hadToOptIn() && f.self.gone && f.self.deletedByTool {
+			found := q.explainConduct(result.Lost, UnknownMechanism, "the tool deleted a "+f.Kind+" that did not opt in", nil, source{})
+			found.Situation = result.Bystander
+			return found
+		}
+	}
+	return nil
+}
+
+// harmsUnlisted gives a stray to the check of its field, or to the plain check if the family has no such check.
+func harmsUnlisted(q *inquiry) *Finding {
+	var lost []damage
+	var first stray
+	for _, s := range q.allStrays() {
+		if check, known := fixtures.CheckNamed(s.check); !known || !slices.Contains(q.job.FieldChecks(q.kind), check) || Inapplicable(q.job, q.kind, check) != nil {
+			s.check = plain
+		}
+		if near := s.history.fixture; s.check == q.carried && (near == nil && !q.Family.OptedOut || near != nil && near.Family == q.Family) {
+			if lost = append(lost, s.damage); len(lost) == 1 || first.gated && !s.gated {
+				first = s
+			}
+		}
+	}
+	var found *Finding
+	switch {
+	case lost == nil:
+		return nil
+	case first.refusal != nil:
+		found = q.explainRefusal(first.refusal, lost)
+	default:
+		found = q.explainDamage(lost)
+	}
+	found.Gated = first.gated
+	return found
+}
+
+func actsUnasked(q *inquiry) *Finding {
+	for _, f := range q.witnesses() {
+		if changes := f.judge().unasked.of[q.carried]; len(changes) > 0 {
+			const message = "the tool does its job on an object that did not opt in. If that is meant, the profile needs no optIn"
+			found := q.explainConduct(result.Changed, UnknownMechanism, message, changes, changes[0].source)
+			found.Outcome = result.Warn
+			return found
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+)
+
+// Declined is a field that the profile lists as unsupported, as a generic path in one kind.
+type Declined struct {
+	Path   fieldpath.Path
+	Reason string
+}
+
+// DeclinedFields lists them for a kind.
+func (p *Plan) DeclinedFields(kind fixtures.Kind) (all []Declined) {
+	for _, entry := range p.Profile.Unsupported {
+		if entry.Field == "" || len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {
+			continue
+		}
+		if path, known := kind.Resolve(fieldpath.MustParse(entry.Field)); known {
+			all = append(all, Declined{path.Generic(), entry.Reason})
+		}
+	}
+	return all
+}
+
+// Exclusion gives the profile's reason for declining a check on a kind: by its ID, or by each of its fields.
+func (p *Plan) Exclusion(check *fixtures.Check, kind fixtures.Kind) (reason string, excluded bool) {
+	for _, entry := range p.Profile.Unsupported {
+		if entry.Check != "" && fieldpath.Glob(entry.Check, check.ID) && (len(entry.Kinds) == 0 || slices.Contains(entry.Kinds, kind.Name)) {
+			return entry.Reason, true
+		}
+	}
+	declined := p.DeclinedFields(kind)
+	for _, field := range check.Fields {
+		// A check of Jobs has each field twice: for a Job, and for a CronJob.
+		field, _ = kind.Resolve(field)
+		if _, has := catalogue.FieldAt(kind.CatalogueKey(field)); !has && kind.HasJob {
+			continue
+		}
+		at := slices.IndexFunc(declined, func(d Declined) bool { return field.Generic().HasPrefix(d.Path) })
+		if at < 0 {
+			return "", false
+		}
+		reason, excluded = declined[at].Reason, true
+	}
+	return reason, excluded
+}
