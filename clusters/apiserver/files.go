@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/keyutil"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/pki"
@@ -41,7 +42,7 @@ func writeFiles(dir string) (files, error) {
 	}
 	serving, servingErr := authority.Server(loopback, "localhost")
 	admin, adminErr := authority.Client("kubeskew-admin", "system:masters")
-	tokenKey, tokenErr := pki.NewKeyPEM()
+	tokenKey, tokenErr := keyutil.MakeEllipticPrivateKeyPEM()
 	if err := errors.Join(servingErr, adminErr, tokenErr); err != nil {
 		return files{}, err
 	}

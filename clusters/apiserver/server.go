@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -78,11 +79,8 @@ func (s *server) exitError() error {
 	if strings.Contains(tail, "address already in use") {
 		return fmt.Errorf("%w: %s", errPortTaken, tail)
 	}
-	status := "exit status 0"
-	if err := s.Err(); err != nil {
-		status = err.Error()
-	}
-	return fmt.Errorf("it ended (%s); the end of %s:\n%s", status, s.logFile, tail)
+	status := cmp.Or(s.Err(), errors.New("exit status 0"))
+	return fmt.Errorf("it ended (%w); the end of %s:\n%s", status, s.logFile, tail)
 }
 
 func (s *server) logTail() string {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/digest"
-	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
 // A cache holds one program, in a folder for each release. A folder appears
@@ -93,11 +92,6 @@ func (c cache) lock(ctx context.Context, minor int, progress clusters.Progress) 
 }
 
 func scratchPrefix(minor int) string { return fmt.Sprintf(".partial-1.%d-", minor) }
-
-// scratch makes a folder from which a rename reaches the cache.
-func (c cache) scratch(minor int) (dir string, remove func(), err error) {
-	return process.TempDirIn(c.dir, scratchPrefix(minor))
-}
 
 func (c cache) add(got fetched, source, scratch string) (Binary, error) {
 	staged := filepath.Join(scratch, "entry")

@@ -78,7 +78,8 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	}
 	defer s.turns.Release(1)
 
-	scratch, remove, err := cache.scratch(release.Minor)
+	// From this folder, a rename reaches the cache.
+	scratch, remove, err := process.TempDirIn(cache.dir, scratchPrefix(release.Minor))
 	if err != nil {
 		return Binary{}, err
 	}

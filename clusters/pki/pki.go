@@ -12,6 +12,8 @@ import (
 	"encoding/pem"
 	"net"
 	"time"
+
+	"k8s.io/client-go/util/keyutil"
 )
 
 // Tools that manage their own certificates replace one that expires within months.
@@ -75,12 +77,6 @@ func (a *Authority) Client(user string, groups ...string) (Pair, error) {
 	return a.issue(template)
 }
 
-// NewKeyPEM makes a private key that needs no certificate, such as one for signing tokens.
-func NewKeyPEM() ([]byte, error) {
-	_, keyPEM, err := newKey()
-	return keyPEM, err
-}
-
 func (a *Authority) issue(template *x509.Certificate) (Pair, error) {
 	key, keyPEM, err := newKey()
 	if err != nil {
@@ -110,11 +106,8 @@ func newKey() (*ecdsa.PrivateKey, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	der, err := x509.MarshalECPrivateKey(key)
-	if err != nil {
-		return nil, nil, err
-	}
-	return key, pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}), nil
+	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
+	return key, keyPEM, err
 }
 
 func certPEM(der []byte) []byte {
