@@ -5,10 +5,10 @@
 package kindtest
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net"
+	"net/rpc"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +69,10 @@ func Start(t testing.TB, options Options) *Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
+	server := rpc.NewServer()
+	if err := server.RegisterName("Engine", daemon{e}); err != nil {
+		t.Fatal(err)
+	}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for {
@@ -76,7 +80,7 @@ func Start(t testing.TB, options Options) *Engine {
 			if err != nil {
 				return
 			}
-			serving.Go(func() { e.serve(connection) })
+			serving.Go(func() { server.ServeConn(connection) })
 		}
 	})
 	t.Cleanup(func() {
@@ -150,20 +154,12 @@ func (e *Engine) allNodes() []*node {
 	return slices.Collect(maps.Values(e.nodes))
 }
 
-func (e *Engine) serve(connection net.Conn) {
-	defer connection.Close()
-	var request wire.Request
-	if json.NewDecoder(connection).Decode(&request) != nil {
-		return
-	}
-	var reply wire.Reply
-	if stdout, err := e.answer(request); err != nil {
-		reply.Error = err.Error()
-	} else {
-		reply.Stdout = []byte(stdout)
-	}
-	// The client may have been killed. Like a daemon, the engine has done its work regardless.
-	_ = json.NewEncoder(connection).Encode(reply)
+// daemon is what a client calls. Like a real one, it finishes its work even if the client is killed.
+type daemon struct{ engine *Engine }
+
+func (d daemon) Answer(request wire.Request, stdout *string) (err error) {
+	*stdout, err = d.engine.answer(request)
+	return err
 }
 
 func (e *Engine) answer(request wire.Request) (string, error) {

@@ -2,11 +2,9 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"net"
+	"net/rpc"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +21,7 @@ func main() {
 
 func forward() error {
 	request := wire.Request{Program: filepath.Base(os.Args[0]), Args: os.Args[1:]}
-	engine, err := net.Dial("unix", os.Getenv(wire.SocketVariable))
+	engine, err := rpc.Dial("unix", os.Getenv(wire.SocketVariable))
 	if err != nil {
 		return err
 	}
@@ -33,16 +31,10 @@ func forward() error {
 			return err
 		}
 	}
-	if err := json.NewEncoder(engine).Encode(request); err != nil {
+	var stdout string
+	if err := engine.Call("Engine.Answer", request, &stdout); err != nil {
 		return err
 	}
-	var reply wire.Reply
-	if err := json.NewDecoder(engine).Decode(&reply); err != nil {
-		return err
-	}
-	if reply.Error != "" {
-		return errors.New(reply.Error)
-	}
-	_, err = os.Stdout.Write(reply.Stdout)
+	_, err = os.Stdout.WriteString(stdout)
 	return err
 }

@@ -11,9 +11,3 @@ type Request struct {
 	Args    []string
 	Stdin   []byte
 }
-
-// Reply is what the command prints. It failed if Error is set.
-type Reply struct {
-	Stdout []byte
-	Error  string
-}
