@@ -18,22 +18,6 @@ const (
 	socketFile = "callback.sock"
 )
 
-// clusterPatch is a merge patch for kubeadm's ClusterConfiguration.
-type clusterPatch struct {
-	Kind      string `json:"kind"`
-	APIServer struct {
-		ExtraArgs    map[string]string `json:"extraArgs,omitempty"`
-		ExtraVolumes []volume          `json:"extraVolumes,omitempty"`
-	} `json:"apiServer"`
-}
-
-type volume struct {
-	Name      string `json:"name"`
-	HostPath  string `json:"hostPath"`
-	MountPath string `json:"mountPath"`
-	PathType  string `json:"pathType"`
-}
-
 // 1.23's API server stores gRPC probes as it ships, but its kubelet runs them only with the gate.
 const grpcProbePatch = `{"kind": "KubeletConfiguration", "featureGates": {"GRPCContainerProbe": true}}`
 
@@ -65,20 +49,24 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v
 	}
 
 	node := v1alpha4.Node{Role: v1alpha4.ControlPlaneRole, Image: image}
-	patch := clusterPatch{Kind: "ClusterConfiguration"}
-	patch.APIServer.ExtraArgs = args
+	server := map[string]any{}
+	if len(args) > 0 {
+		server["extraArgs"] = args
+	}
 	if spec.Audit || tunnel {
 		node.ExtraMounts = []v1alpha4.Mount{{HostPath: sharedDir, ContainerPath: nodeDir}}
-		patch.APIServer.ExtraVolumes = []volume{{Name: "kubeskew", HostPath: nodeDir, MountPath: nodeDir, PathType: "Directory"}}
+		volume := map[string]string{"name": "kubeskew", "hostPath": nodeDir, "mountPath": nodeDir, "pathType": "Directory"}
+		server["extraVolumes"] = []any{volume}
 	}
-	encoded, err := json.Marshal(patch)
+	// This is a merge patch for kubeadm's configuration.
+	patch, err := json.Marshal(map[string]any{"kind": "ClusterConfiguration", "apiServer": server})
 	if err != nil {
 		return nil, err
 	}
 	config := &v1alpha4.Cluster{
 		Nodes:                []v1alpha4.Node{node},
 		Networking:           v1alpha4.Networking{APIServerAddress: "127.0.0.1"},
-		KubeadmConfigPatches: []string{string(encoded)},
+		KubeadmConfigPatches: []string{string(patch)},
 		RuntimeConfig:        map[string]string{},
 	}
 	for _, gate := range spec.Gates {

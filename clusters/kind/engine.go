@@ -56,36 +56,28 @@ func runningEngines(ctx context.Context, name string) ([]engine, error) {
 	if name != "" {
 		names = []string{name}
 	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	engines, problems := make([]engine, len(names)), make([]error, len(names))
+	var probes sync.WaitGroup
+	for i, name := range names {
+		probes.Go(func() { engines[i], problems[i] = probe(ctx, name) })
+	}
+	probes.Wait()
+
 	var running []engine
 	var reasons strings.Builder
-	for _, answer := range probeAll(ctx, names) {
-		if answer.err != nil {
-			fmt.Fprintf(&reasons, "\n  %v", answer.err)
+	for i, problem := range problems {
+		if problem != nil {
+			fmt.Fprintf(&reasons, "\n  %v", problem)
 			continue
 		}
-		running = append(running, answer.engine)
+		running = append(running, engines[i])
 	}
 	if len(running) == 0 {
 		return nil, fmt.Errorf("%w:%s", ErrNoEngine, &reasons)
 	}
 	return running, nil
-}
-
-type probeAnswer struct {
-	engine engine
-	err    error
-}
-
-func probeAll(ctx context.Context, names []string) []probeAnswer {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	answers := make([]probeAnswer, len(names))
-	var probes sync.WaitGroup
-	for i, name := range names {
-		probes.Go(func() { answers[i].engine, answers[i].err = probe(ctx, name) })
-	}
-	probes.Wait()
-	return answers
 }
 
 func probe(ctx context.Context, name string) (engine, error) {

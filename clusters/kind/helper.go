@@ -13,7 +13,6 @@ import (
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	"sigs.k8s.io/kind/pkg/cluster"
-	"sigs.k8s.io/kind/pkg/cluster/nodes"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 	kindcmd "sigs.k8s.io/kind/pkg/cmd"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
@@ -129,24 +128,13 @@ func (c call) perform() ([]string, error) {
 		return nil, provider.Delete(c.Cluster, c.Target)
 	case collectLogs:
 		return nil, provider.CollectLogs(c.Cluster, c.Target)
-	case loadArchive:
-		return nil, c.onNode(provider, func(node nodes.Node) error {
-			archive, err := os.Open(c.Target)
-			if err != nil {
-				return err
-			}
-			defer archive.Close()
-			return nodeutils.LoadImageArchive(node, archive)
-		})
-	case pullImage:
-		return nil, c.onNode(provider, func(node nodes.Node) error {
-			return node.Command("crictl", "pull", c.Target).Run()
-		})
+	case loadArchive, pullImage:
+		return nil, c.provideImage(provider)
 	}
 	return nil, fmt.Errorf("unknown operation %q", c.Operation)
 }
 
-func (c call) onNode(provider *cluster.Provider, do func(nodes.Node) error) error {
+func (c call) provideImage(provider *cluster.Provider) error {
 	all, err := provider.ListNodes(c.Cluster)
 	if err != nil {
 		return err
@@ -155,5 +143,13 @@ func (c call) onNode(provider *cluster.Provider, do func(nodes.Node) error) erro
 	if err != nil {
 		return err
 	}
-	return do(node)
+	if c.Operation == pullImage {
+		return node.Command("crictl", "pull", c.Target).Run()
+	}
+	archive, err := os.Open(c.Target)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	return nodeutils.LoadImageArchive(node, archive)
 }
