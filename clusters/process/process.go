@@ -134,6 +134,11 @@ func run(ctx context.Context, cmd *exec.Cmd, spareDaemons bool) error {
 	if err != nil {
 		return err
 	}
+	return p.Wait(ctx)
+}
+
+// Wait returns Err once the program has ended. If ctx ends first, Wait stops it and returns the cause.
+func (p *Process) Wait(ctx context.Context) error {
 	select {
 	case <-p.Done():
 		return p.Err()

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
-	"time"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
@@ -68,13 +67,7 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case <-started.Done():
-		err = started.Err()
-	case <-ctx.Done():
-		started.Stop(time.Second)
-		err = context.Cause(ctx)
-	}
+	err = started.Wait(ctx)
 	log.Flush()
 	if output.overflowed {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(program), ErrTooMuchOutput)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
@@ -150,7 +151,8 @@ func (h *Host) choosePorts() error {
 			return err
 		}
 		h.vars[name] = strconv.Itoa(port)
-		if _, isStub := p.Stubs[stubName(name)]; isStub {
+		_, stub, _ := strings.Cut(name, ".") // a stub's variable is port.NAME
+		if _, isStub := p.Stubs[stub]; isStub {
 			h.stubPorts = append(h.stubPorts, port)
 		} else {
 			h.toolPorts = append(h.toolPorts, port)

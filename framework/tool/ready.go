@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
@@ -24,13 +25,13 @@ type readiness struct {
 	url     string
 	client  *http.Client
 	pattern *regexp.Regexp
-	// logged is closed once a line matches pattern.
-	logged chan struct{}
+	// logged is set once a line matches pattern.
+	logged atomic.Bool
 	line   []byte
 }
 
 func (h *Host) newReadiness() (*readiness, error) {
-	r := &readiness{client: h.HTTPClient(), logged: make(chan struct{})}
+	r := &readiness{client: h.HTTPClient()}
 	ready, err := profile.Expand(h.config.Profile.Ready, h.vars)
 	if err != nil {
 		return nil, fmt.Errorf("ready: %w", err)
@@ -39,32 +40,23 @@ func (h *Host) newReadiness() (*readiness, error) {
 		ready = &profile.Ready{}
 	}
 	if r.url = ready.URL; ready.Log == "" {
-		close(r.logged)
+		r.logged.Store(true)
 	} else if r.pattern, err = regexp.Compile(ready.Log); err != nil {
 		return nil, fmt.Errorf("ready.log: %w", err)
 	}
 	return r, nil
 }
 
-func (r *readiness) hasLogged() bool {
-	select {
-	case <-r.logged:
-		return true
-	default:
-		return false
-	}
-}
-
 // Write takes the tool's output. A line need not have ended to match.
 func (r *readiness) Write(output []byte) (int, error) {
-	if r.hasLogged() {
+	if r.logged.Load() {
 		return len(output), nil
 	}
 	for piece := range bytes.Lines(output) {
 		if room := maxReadyLine - len(r.line); room > 0 {
 			r.line = append(r.line, piece[:min(len(piece), room)]...)
 			if r.pattern.Match(bytes.TrimRight(r.line, "\r\n")) {
-				close(r.logged)
+				r.logged.Store(true)
 				break
 			}
 		}
@@ -95,7 +87,7 @@ func (r *readiness) wait(ctx context.Context, tool *run) error {
 }
 
 func (r *readiness) check(ctx context.Context) error {
-	if !r.hasLogged() {
+	if !r.logged.Load() {
 		return fmt.Errorf("no line of its log matches %q", r.pattern)
 	}
 	if r.url == "" {

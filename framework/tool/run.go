@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,12 +91,8 @@ func (h *Host) startRun(cmd *exec.Cmd, ready *readiness) (*run, error) {
 		defer close(r.exited)
 		<-r.Done()
 		log.Flush()
-		switch {
-		case r.stopped.Load():
-		case r.Err() == nil:
-			r.err = errors.New("the tool exited: exit status 0")
-		default:
-			r.err = fmt.Errorf("the tool exited: %w", r.Err())
+		if !r.stopped.Load() {
+			r.err = fmt.Errorf("the tool exited: %w", cmp.Or(r.Err(), errors.New("exit status 0")))
 		}
 	}()
 	return r, nil

@@ -14,12 +14,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
-// stubName is the NAME of the variable port.NAME.
-func stubName(variable string) string {
-	_, name, _ := strings.Cut(variable, ".")
-	return name
-}
-
 func (h *Host) serveStubs() error {
 	services, err := profile.Expand(h.config.Profile.Stubs, h.vars)
 	if err != nil {
