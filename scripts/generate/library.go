@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -163,16 +164,10 @@ func (l library) knows(kind string, absolute fieldpath.Path) bool {
 
 // librariesKnowing gives the range of libraries that know all of some fields.
 func librariesKnowing(libraries []library, keys ...fieldKey) (span catalogue.Libraries, found bool) {
-	knowing := libraries
+	knowing := slices.Clone(libraries)
 	for _, key := range keys {
 		kind, absolute := key.place()
-		var still []library
-		for _, l := range knowing {
-			if l.knows(kind.Name, absolute) {
-				still = append(still, l)
-			}
-		}
-		knowing = still
+		knowing = slices.DeleteFunc(knowing, func(l library) bool { return !l.knows(kind.Name, absolute) })
 	}
 	if len(knowing) == 0 {
 		return span, false

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
@@ -28,19 +29,11 @@ func (s *session) readServed() (served, error) {
 	if err != nil {
 		return nil, err
 	}
-	resources := served{}
-	for _, list := range lists {
-		groupVersion, err := schema.ParseGroupVersion(list.GroupVersion)
-		if err != nil {
-			return nil, err
-		}
-		for _, resource := range list.APIResources {
-			if !strings.Contains(resource.Name, "/") {
-				resources[groupVersion.WithResource(resource.Name)] = struct{}{}
-			}
-		}
-	}
-	return resources, nil
+	resources, err := discovery.GroupVersionResources(lists)
+	maps.DeleteFunc(resources, func(resource schema.GroupVersionResource, _ struct{}) bool {
+		return strings.Contains(resource.Resource, "/") // a subresource
+	})
+	return resources, err
 }
 
 // best gives the most stable apiVersion of a resource, or none.

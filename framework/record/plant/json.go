@@ -2,6 +2,7 @@ package plant
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -28,11 +29,7 @@ func (p *Planter) IntoJSON(document []byte) []byte {
 	if json.Unmarshal(document, &head) != nil {
 		return document
 	}
-	name := head.Metadata.Name
-	if name == "" {
-		name = head.Metadata.GenerateName
-	}
-	if !p.selects(name) {
+	if !p.selects(cmp.Or(head.Metadata.Name, head.Metadata.GenerateName)) {
 		return document
 	}
 	return edit(document, func(object map[string]any) map[string]any {
