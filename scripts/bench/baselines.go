@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -18,31 +17,21 @@ import (
 	"github.com/kubeskew/kubeskew/framework/matrix"
 )
 
-func quiet(string) {}
+// A boot starts one server and stops it.
+type boot func(context.Context, clusters.Version) error
 
-func (b *bench) floor(ctx context.Context) (float64, error) { return b.everyVersion(ctx, b.bootOurs) }
-
-func (b *bench) envtestFloor(ctx context.Context) (float64, error) {
-	return b.everyVersion(ctx, b.bootEnvtest)
-}
-
-func (b *bench) oneCluster(ctx context.Context) (float64, error) {
-	return timed(func() error { return b.bootOurs(ctx, newest) })
-}
-
-func (b *bench) oneEnvtest(ctx context.Context) (float64, error) {
-	return timed(func() error { return b.bootEnvtest(ctx, newest) })
-}
-
-func (b *bench) everyVersion(ctx context.Context, boot func(context.Context, clusters.Version) error) (float64, error) {
-	return timed(func() error {
+// boots times the start and stop of a server of each version.
+func (b *bench) boots(one boot, versions ...clusters.Version) func(context.Context) (float64, error) {
+	return func(ctx context.Context) (float64, error) {
+		began := time.Now()
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(min(b.parallel, matrix.BootsAtOnce())) // more would slow the baseline, and flatter us
-		for _, version := range clusters.AllVersions() {
-			group.Go(func() error { return boot(ctx, version) })
+		for _, version := range versions {
+			group.Go(func() error { return one(ctx, version) })
 		}
-		return group.Wait()
-	})
+		err := group.Wait()
+		return time.Since(began).Seconds(), err
+	}
 }
 
 func (b *bench) bootOurs(ctx context.Context, version clusters.Version) error {
@@ -50,7 +39,7 @@ func (b *bench) bootOurs(ctx context.Context, version clusters.Version) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := apiserver.New(b.store).Start(ctx, clusters.Spec{Version: version, Gates: fixtures.Gates(version.Minor), LogDir: logs}, quiet)
+	cluster, err := apiserver.New(b.store).Start(ctx, clusters.Spec{Version: version, Gates: fixtures.Gates(version.Minor), LogDir: logs}, nil)
 	if err != nil {
 		return err
 	}
@@ -58,7 +47,7 @@ func (b *bench) bootOurs(ctx context.Context, version clusters.Version) error {
 }
 
 func (b *bench) bootEnvtest(ctx context.Context, version clusters.Version) error {
-	server, err := b.store.Get(ctx, version, quiet)
+	server, err := b.store.Get(ctx, version, nil)
 	if err != nil {
 		return err
 	}
@@ -66,7 +55,7 @@ func (b *bench) bootEnvtest(ctx context.Context, version clusters.Version) error
 	if err != nil {
 		return errors.Join(errors.New("envtest needs an etcd program: put one on PATH"), err)
 	}
-	env := &envtest.Environment{UseExistingCluster: ptr.To(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: 3 * time.Minute}
+	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: 3 * time.Minute}
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: etcd}
 	env.ControlPlane.GetAPIServer().Path = server.Path
 	// As in our launcher: no address but loopback.

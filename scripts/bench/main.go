@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
-	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
@@ -55,13 +54,16 @@ func (b *bench) run() error {
 		return err
 	}
 
+	all := clusters.AllVersions()
 	// The measures take turns, so that a drifting machine treats them alike.
 	measures := []struct {
 		name string
 		take func(context.Context) (float64, error)
 	}{
-		{"envtest", b.envtestFloor}, {"floor", b.floor}, {"specimen", b.specimenMatrix}, {"reloader", b.realToolMatrix},
-		{"one", b.oneCluster}, {"one envtest", b.oneEnvtest}, {"fixtures x1", b.fixtures(1)}, {"fixtures x10", b.fixtures(10)},
+		{"envtest", b.boots(b.bootEnvtest, all...)}, {"floor", b.boots(b.bootOurs, all...)},
+		{"specimen", b.specimenMatrix}, {"reloader", b.realToolMatrix},
+		{"one", b.boots(b.bootOurs, newest)}, {"one envtest", b.boots(b.bootEnvtest, newest)},
+		{"fixtures x1", b.fixtures(1)}, {"fixtures x10", b.fixtures(10)},
 		{"memory", b.peakMemory}, {"--help", b.command("--help")}, {"fields", b.command("fields")},
 	}
 	samples := map[string][]float64{}
@@ -131,10 +133,4 @@ func (b *bench) print(samples map[string][]float64) error {
 		return fmt.Errorf("targets missed: %d", missed)
 	}
 	return nil
-}
-
-func timed(do func() error) (seconds float64, err error) {
-	began := time.Now()
-	err = do()
-	return time.Since(began).Seconds(), err
 }

@@ -32,21 +32,20 @@ func (b *bench) timeKubeskew(ctx context.Context, seen func(line string), args .
 	if err != nil {
 		return 0, err
 	}
-	return timed(func() error {
-		if err := cmd.Start(); err != nil {
-			return err
+	began := time.Now()
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	var log strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(progress, &log)); lines.Scan(); {
+		if seen != nil {
+			seen(lines.Text())
 		}
-		var log strings.Builder
-		for lines := bufio.NewScanner(io.TeeReader(progress, &log)); lines.Scan(); {
-			if seen != nil {
-				seen(lines.Text())
-			}
-		}
-		if err := cmd.Wait(); err != nil {
-			return fmt.Errorf("%w\n%s%s", err, log.String(), output.String())
-		}
-		return nil
-	})
+	}
+	if err := cmd.Wait(); err != nil {
+		return 0, fmt.Errorf("%w\n%s%s", err, log.String(), output.String())
+	}
+	return time.Since(began).Seconds(), nil
 }
 
 func (b *bench) timeRun(ctx context.Context, seen func(string), args ...string) (float64, error) {
