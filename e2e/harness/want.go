@@ -18,6 +18,7 @@ type Want struct {
 	Outcome   result.Outcome
 	Reason    result.Reason
 	Mechanism string
+	Situation result.Situation
 	// Says lists what the message, and Names what the paths, must contain.
 	Says, Names []string
 }
@@ -69,6 +70,7 @@ func (w Want) describes(r result.Result) bool {
 		return func(part string) bool { return !strings.Contains(text, part) }
 	}
 	return r.Outcome == w.Outcome && (w.Reason == "" || r.Reason == w.Reason) && (w.Mechanism == "" || r.Mechanism == w.Mechanism) &&
+		(w.Situation == "" || r.Situation == w.Situation) &&
 		!slices.ContainsFunc(w.Says, lacks(r.Message)) && !slices.ContainsFunc(w.Names, lacks(strings.Join(r.Paths, "\n")))
 }
 

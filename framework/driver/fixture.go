@@ -29,7 +29,7 @@ type Fixture struct {
 	scenario profile.Scenario
 	vars     profile.Vars
 	// built is the fixture, and object what we create: the same, or a custom resource around its pod.
-	built, object     *unstructured.Unstructured
+	built, object                 *unstructured.Unstructured
 	created, restless, wasRefused bool
 	// storedAs is its name in the cluster.
 	storedAs        string
