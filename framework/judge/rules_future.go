@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -26,7 +27,8 @@ func complainsOfPlanted(q *inquiry) *Finding {
 func dropsPlanted(q *inquiry) *Finding {
 	f := q.fixture
 	attempts := f.attempts()
-	if len(attempts) == 0 {
+	// A write to a subresource cannot take a field out of the pod's spec.
+	if len(attempts) == 0 && !slices.ContainsFunc(f.writes, func(w *write) bool { return w.Subresource != "" && w.Succeeded() }) {
 		return inconclusive(result.Harness, "none of the tool's writes could be replayed")
 	}
 	var lost damageList
