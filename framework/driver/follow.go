@@ -64,7 +64,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 			f.wasRefused = true
 			return false
 		case next > ended:
-			r.recorder.advance()
+			r.recorder.advance(f.Name)
 			ended, overdue, settling = next, false, time.After(quietPeriod)
 			f.life.noteReaction(f, time.Since(began))
 		case now.Halted && !now.Refused:
@@ -131,7 +131,7 @@ func (r *trial) endingOf(f *Fixture, now judge.Progress, worked bool) ending {
 func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.Duration) bool {
 	worked, stop := r.begin(f, do)
 	defer stop()
-	r.recorder.advance()
+	r.recorder.advance(f.Name)
 	for {
 		now, changed := r.recorder.follow(f.Name)
 		var due <-chan time.Time
@@ -150,7 +150,7 @@ func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.D
 		case <-due:
 		case <-worked:
 			worked = nil
-			r.recorder.advance()
+			r.recorder.advance(f.Name)
 		case <-r.running.Exited:
 			return false
 		case <-r.ctx.Done():
@@ -163,7 +163,7 @@ func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.D
 // through its queue, a second write to this fixture may be in it. Changes that never end count only up to the timeout.
 func (r *trial) quietAround(f *Fixture) time.Duration {
 	idle, quiet := r.recorder.sinceAdvance()
-	changes, unchanged := r.recorder.sinceChange(f.Name)
+	changes, unchanged, lull := r.recorder.sinceChange(f.Name)
 	if !f.restless && unchanged < min(quiet, r.job.Settle) && (idle >= r.job.Timeout || changes > r.endlessChanges()) {
 		f.restless = true
 		f.mark(record.Restless, "")
@@ -171,7 +171,7 @@ func (r *trial) quietAround(f *Fixture) time.Duration {
 	if f.restless {
 		return quiet
 	}
-	return min(quiet, unchanged)
+	return lull
 }
 
 // endlessChanges is more than a tool needs for one fixture, even one that goes over them all at each trigger.

@@ -37,7 +37,10 @@ type recorder struct {
 	// begins then too, on a clock that counts only time in which the server answered.
 	advanced, lastBeat  time.Time
 	counted, quietSince time.Duration
-	// lastChange is when, on that clock, the tool last changed each fixture.
+	// lulls are the stretches between two advances that were as long as settle, on that clock.
+	lulls  [][2]time.Duration
+	settle time.Duration
+	// lastChange is when the tool last changed each fixture, or was last given cause to.
 	lastChange map[string]time.Duration
 	changes    map[string]int
 }
@@ -61,7 +64,7 @@ func (r *recorder) Add(event record.Event) {
 	}
 	if all, perTurn := r.evidence.Changes(name); all > r.changes[name] {
 		if r.changes[name], r.lastChange[name] = all, r.now(); perTurn <= writesThatAdvance {
-			r.advanced, r.quietSince = time.Now(), r.now()
+			r.endLull()
 		}
 	}
 }
@@ -94,9 +97,21 @@ func (r *recorder) beat() {
 	r.read(func(*judge.Evidence) { r.counted, r.lastBeat = r.now(), time.Now() })
 }
 
-// advance begins the quiet period and the timeout anew, for all fixtures.
-func (r *recorder) advance() {
-	r.read(func(*judge.Evidence) { r.advanced, r.quietSince = time.Now(), r.now() })
+func (r *recorder) endLull() {
+	if now := r.now(); now-r.quietSince >= r.settle && r.settle > 0 {
+		r.lulls = append(r.lulls, [2]time.Duration{r.quietSince, now})
+	}
+	r.advanced, r.quietSince = time.Now(), r.now()
+}
+
+// advance begins the timeout anew, and the quiet period of these fixtures and of any that has not had one.
+func (r *recorder) advance(names ...string) {
+	r.read(func(*judge.Evidence) {
+		r.endLull()
+		for _, name := range names {
+			r.lastChange[name] = r.quietSince
+		}
+	})
 }
 
 // sinceAdvance gives the time since then, by the wall and by the quiet clock.
@@ -105,8 +120,15 @@ func (r *recorder) sinceAdvance() (idle, quiet time.Duration) {
 	return idle, quiet
 }
 
-// sinceChange counts the tool's changes to a fixture, and gives the time since the last, by the quiet clock.
-func (r *recorder) sinceChange(name string) (changes int, quiet time.Duration) {
-	r.read(func(*judge.Evidence) { changes, quiet = r.changes[name], r.now()-r.lastChange[name] })
-	return changes, quiet
+// sinceChange counts the tool's changes to a fixture, and gives the time since the last and the longest lull in that time.
+// A lull that has ended still counts, or the fixtures that go on first would keep the others waiting.
+func (r *recorder) sinceChange(name string) (changes int, unchanged, lull time.Duration) {
+	r.read(func(*judge.Evidence) {
+		since := r.lastChange[name]
+		changes, unchanged, lull = r.changes[name], r.now()-since, r.now()-max(r.quietSince, since)
+		for _, ended := range r.lulls {
+			lull = max(lull, ended[1]-max(ended[0], since))
+		}
+	})
+	return changes, unchanged, lull
 }

@@ -62,7 +62,7 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 	defer abort(nil)
 	job := namespace.Job
 	r := &recorder{
-		abort: abort, recording: record.Recording{Header: HeaderOf(job, name)},
+		abort: abort, settle: job.Settle, recording: record.Recording{Header: HeaderOf(job, name)},
 		changed: map[string]chan struct{}{}, lastChange: map[string]time.Duration{}, changes: map[string]int{},
 	}
 	r.evidence = judge.Read(job, &r.recording)
