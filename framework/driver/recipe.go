@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A Recipe repeats one check by hand.
@@ -26,10 +27,20 @@ type Recipe struct {
 	remarks  []string
 }
 
+var situationRemarks = map[result.Situation]string{
+	result.Existing: "Apply the file before the tool starts.",
+	result.Edited:   "Then edit or remove the field, and make the tool act again.",
+	result.Conflict: "It takes a conflict: change the object between the tool's read and its write.",
+	result.Deleted:  "Then delete the object.",
+}
+
 // RecipeFor gives the content of a file: the least that shows a finding on any cluster where the tool runs.
-func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, file string) ([]byte, error) {
+func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
 	const name, namespace = "kubeskew-repro", "default"
 	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}}
+	if situation == result.Bystander && !family.OptedOut {
+		f.Situation = situation
+	}
 	if check != fixtures.Plain() {
 		f.checks = append(f.checks, check)
 	}
@@ -44,11 +55,14 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, file st
 	}
 	r.add(f, f.scenario.Given)
 	r.objects = append(r.objects, f.object)
+	if remark := situationRemarks[situation]; remark != "" {
+		r.remarks = append(r.remarks, remark)
+	}
 	driver := drivers[job.Profile.Type]
 	if err := driver.describe(f, r); err != nil {
 		return nil, err
 	}
-	if _, isOffline := driver.(offline); !isOffline {
+	if _, isOffline := driver.(offline); !isOffline && f.Situation == "" {
 		f.vars["attempt"] = "1"
 		r.add(f, f.scenario.Trigger)
 		r.commands = append(r.commands, []string{"kubectl", "get", f.Kind, name, "-o", "yaml"})

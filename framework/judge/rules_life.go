@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -30,28 +31,39 @@ type laterRefusal struct {
 }
 
 func (f *fixture) laterRefusals() (all []*laterRefusal) {
-	var refusals []*refusal
 	for _, turn := range f.turns {
 		if turn.refusal != nil && !turn.refusal.blameless {
-			refusals = append(refusals, turn.refusal)
+			all = append(all, f.traced(turn.refusal, nil))
 		}
 	}
+	var tried []*write
 	for _, w := range f.refused {
-		isRepeat := func(r *refusal) bool { return r.write != nil && r.history == w.history && w.isLike(r.write) }
-		if f.turnAt(w.at) != nil && w.history.stage != inUnlisted && !slices.ContainsFunc(refusals, isRepeat) && !isPolicy(w.Status) && f.stands(w, true) {
-			refusals = append(refusals, f.refusalOf(w))
+		isRepeat := func(other *write) bool {
+			return other.history == w.history && f.turnAt(other.at) == f.turnAt(w.at) && w.isLike(other)
 		}
-	}
-	for _, r := range refusals {
-		later := &laterRefusal{refusal: r}
-		f.harm(r.history, f.intendedChanges(r), func(check string, c change, d damage) {
-			if d.source = r.source; c.Type == diff.Removed && f.kind.NewerField(c.Path) != nil && !d.owned {
-				later.lost.add(check, d)
-			}
-		})
-		all = append(all, later)
+		if f.turnAt(w.at) == nil || w.history.stage == inUnlisted || isPolicy(w.Status) || slices.ContainsFunc(tried, isRepeat) {
+			continue
+		}
+		// A write that was made good still shows what it would have lost without a word, had the object lacked the fields that the server missed.
+		switch causes := causesOf(w.Status); {
+		case f.stands(w, true):
+			all, tried = append(all, f.traced(f.refusalOf(w), nil)), append(tried, w)
+		case len(causes) > 0 && !w.isAside() && len(all) < 4:
+			all = append(all, f.traced(f.refusalOf(w), causes))
+		}
 	}
 	return all
+}
+
+// traced finds the new fields that a refused write lacked, but for those at some generic paths.
+func (f *fixture) traced(r *refusal, except []fieldpath.Path) *laterRefusal {
+	later := &laterRefusal{refusal: r}
+	f.harm(r.history, f.intendedChanges(r), func(check string, c change, d damage) {
+		if d.source = r.source; c.Type == diff.Removed && f.kind.NewerField(c.Path) != nil && !d.owned && !slices.ContainsFunc(except, c.Path.Generic().Overlaps) {
+			later.lost.add(check, d)
+		}
+	})
+	return later
 }
 
 // editLeftBehind holds a pack's children to what the tool did for the control's.

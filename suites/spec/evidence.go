@@ -39,7 +39,7 @@ func (r *run) withEvidence(checkID string, question judge.Question, found judge.
 	if family := question.Family; question.Topic == judge.Keeps {
 		parts := slices.DeleteFunc([]string{checkID, strings.ToLower(family.Kind), family.Variant, family.Case()}, func(part string) bool { return part == "" })
 		name := strings.Join(parts, "_") + ".yaml"
-		diagnosis.Manifest = r.save(name, func() ([]byte, error) { return driver.RecipeFor(r.job, family, question.Check, name) })
+		diagnosis.Manifest = r.save(name, func() ([]byte, error) { return driver.RecipeFor(r.job, family, question.Check, found.Situation, name) })
 	}
 	return found.Result
 }
