@@ -1,0 +1,125 @@
+package judge_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+var rounds = flag.Int("rounds", 12, "how often each story's recording is damaged")
+
+func TestASavedRecordingGetsTheSameAnswer(t *testing.T) {
+	g, file := NewWithT(t), filepath.Join(t.TempDir(), record.FileName("main"))
+	for _, r := range allRows() {
+		s := r.told(t, true)
+		g.Expect(s.recording.Save(file, nil)).To(Succeed())
+		loaded, err := record.Load(file)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(judge.Read(s.job, loaded).Judge(s.question(r.ask))).To(Equal(s.ask(r.ask)), r.name)
+	}
+}
+
+// Anyone can hand a recording to rejudge, so no content may make the judge panic.
+func TestADamagedRecordingNeverPanics(t *testing.T) {
+	for i, r := range allRows() {
+		s := r.told(t, true)
+		lines := record.ToJSON(s.recording.Events)
+		for round := range *rounds {
+			events := spoil(rand.New(rand.NewPCG(uint64(i), uint64(round))), lines)
+			if stack := panicOf(func() { s.askEverything(events) }); stack != "" {
+				t.Errorf("%s, round %d: %s", r.name, round, stack)
+				break
+			}
+		}
+	}
+}
+
+func panicOf(do func()) (stack string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			stack = fmt.Sprint(cause, "\n", string(debug.Stack()))
+		}
+	}()
+	do()
+	return ""
+}
+
+func (s *story) askEverything(events []record.Event) {
+	e := judge.Read(s.job, &record.Recording{Header: s.recording.Header, Events: events})
+	checks := []*fixtures.Check{fixtures.Plain()}
+	for _, event := range s.recording.Events {
+		if event.Fixture != nil && event.Fixture.Parts[0].Check != plain {
+			checks = append(checks, s.check(event.Fixture.Parts[0].Check))
+		}
+	}
+	for topic := judge.Keeps; topic <= judge.RollsNothingOut; topic <<= 1 {
+		if !topic.IsAboutFixtures() {
+			e.Judge(s.question(topic))
+			continue
+		}
+		for _, family := range s.job.Families() {
+			for _, check := range checks {
+				if topic == judge.Keeps || check == fixtures.Plain() {
+					e.Judge(judge.Question{Topic: topic, Family: family, Check: check})
+				}
+			}
+		}
+	}
+	e.Notes()
+	e.Situations()
+	e.Unexercised()
+	e.LastRequests()
+}
+
+// spoil drops, repeats, moves and blanks a few events or their fields, as an edit of the file would.
+func spoil(r *rand.Rand, lines record.JSON) (events []record.Event) {
+	var all []any
+	_ = json.Unmarshal(lines, &all)
+	for n := 1 + r.IntN(4); n > 0 && len(all) > 0; n-- {
+		switch at, to := r.IntN(len(all)), r.IntN(len(all)); r.IntN(8) {
+		case 0:
+			all = slices.Delete(all, at, at+1)
+		case 1:
+			all = slices.Insert(all, to, all[at])
+		case 2:
+			all[at], all[to] = all[to], all[at]
+		default:
+			all[at] = blank(r, all[at], 0)
+		}
+	}
+	for _, line := range all {
+		var event record.Event
+		if json.Unmarshal(record.ToJSON(line), &event) == nil {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
+// blank puts an empty or odd value somewhere beneath an event's one field.
+func blank(r *rand.Rand, value any, depth int) any {
+	goOn := depth < 2 || r.IntN(3) > 0
+	if fields, _ := value.(map[string]any); goOn && len(fields) > 0 {
+		name := slices.Sorted(maps.Keys(fields))[r.IntN(len(fields))]
+		fields[name] = blank(r, fields[name], depth+1)
+		return fields
+	}
+	if items, _ := value.([]any); goOn && len(items) > 0 {
+		at := r.IntN(len(items))
+		items[at] = blank(r, items[at], depth+1)
+		return items
+	}
+	return []any{nil, nil, nil, "", "x", -1, 1000, map[string]any{}, []any{}, []any{nil}}[r.IntN(10)]
+}

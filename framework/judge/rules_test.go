@@ -1,0 +1,415 @@
+package judge_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func TestEachRuleDecidesItsStory(t *testing.T) {
+	rows := slices.Clone(ruleRows)
+	for i := range rows {
+		rows[i].want.rule = rows[i].name
+	}
+	judgeRows(t, rows)
+}
+
+func TestEveryRuleHasAStoryAndATwin(t *testing.T) {
+	var told []string
+	for _, r := range ruleRows {
+		if r.twin.outcome != "" {
+			told = append(told, r.name)
+		}
+	}
+	NewWithT(t).Expect(told).To(ConsistOf(judge.RuleNames()))
+}
+
+var (
+	oldCronJobs = schema.GroupVersionResource{Group: "batch", Version: "v1beta1", Resource: "cronjobs"}
+	cronJobs    = schema.GroupVersionResource{Group: "batch", Version: "v1", Resource: "cronjobs"}
+)
+
+const own = "preserve.own.mine"
+
+// withOwn adds a Deployment of the user's own, whose check is own.
+func (s *story) withOwn(checks []string, changes ...change) *story {
+	s.job.AddOwn(&unstructured.Unstructured{Object: changed(s.other("Deployment", "mine", checks...).content, changes...).Object()})
+	return s
+}
+
+// future starts a controller that reads Deployments with planted fields.
+func (s *story) future() *object {
+	s.recording.Planted = true
+	control := s.start(controller).control()
+	s.lists(control.resource, http.StatusOK)
+	return control
+}
+
+// upgrade has a new build take over the control that the old one left.
+func (s *story) upgrade(oldBuild, newBuild func(inherited *object)) {
+	s.start(controller, "- pod.metadata.annotations.hash")
+	s.job.Predecessor = &plan.Build{Profile: s.job.Profile}
+	inherited := s.control()
+	oldBuild(inherited)
+	s.tool(record.Stopped, "").tool(record.Started, "")
+	newBuild(inherited)
+	s.control().handle()
+}
+
+const hashPath = "spec.template.metadata.annotations.hash"
+
+// ruleRows are named after the rules, and stand in their order.
+var ruleRows = []row{
+	{
+		name: "a tool inside the cluster cannot be shown a planted field",
+		tell: func(s *story) {
+			s.future().handle(planted)
+			s.recording.Installed = s.faulty
+		},
+		ask: judge.KeepsPlantedTop, want: inapplicable(result.NoProxy), twin: passes,
+	},
+	{
+		name: "what the profile declines is not applicable",
+		tell: func(s *story) {
+			s.begin(controller, "unsupported: [{reason: too new, check: "+either(s, sleep, sidecar)+"}]").pack(sleep).handle()
+		},
+		ask: sleep, want: inapplicable(result.Excluded).saying("too new"), twin: passes,
+	},
+	{
+		name: "what the server lacks is not applicable",
+		tell: func(s *story) {
+			s.job.Version.Minor = either(s, 28, 30)
+			s.begin(controller).pack(sleep).handle()
+		},
+		ask: sleep, want: inapplicable(result.ServerLacksField).saying("1.30"), twin: passes,
+	},
+	{
+		name: "a tool that cannot be set up or started fails if it can elsewhere",
+		tell: func(s *story) {
+			if s.faulty {
+				s.about(controller).tool(record.SetupRefused, "")
+			} else {
+				s.begin(controller)
+			}
+		},
+		ask: plain, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "the tool may not go on changing pods, or making them, for ever",
+		tell: func(s *story) {
+			control := s.start(controller).control()
+			for i := range 8 {
+				control.put(done, set(either(s, hashPath, "metadata.annotations.heartbeat"), i))
+			}
+			control.mark(record.Restless, "").settle()
+		},
+		ask: judge.StopsWriting, want: fails(result.Looping, hashPath), twin: passes,
+	},
+	{
+		name: "a recording that broke off proves nothing",
+		tell: func(s *story) {
+			s.begin(controller).pack(sleep).handle()
+			s.tool(either(s, record.Interrupted, record.Stopped), "")
+		},
+		ask: sleep, want: unsure(result.Interrupted), twin: passes,
+	},
+	{
+		name: "what the profile overwrites is not applicable",
+		tell: func(s *story) {
+			s.start(controller).control().mark(record.Overwritten, either(s, sleep, sidecar)).handle()
+			s.pack(either(s, sidecar, sleep)).handle()
+		},
+		ask: sleep, want: inapplicable(result.Owned), twin: passes,
+	},
+	{
+		name: "only what was recorded can be judged",
+		tell: func(s *story) { s.begin(controller).pack(either(s, sidecar, sleep)).handle() },
+		ask:  sleep, want: unsure(result.Missing), twin: passes,
+	},
+	{
+		name: "the server must store the field without the tool",
+		tell: func(s *story) {
+			s.begin(controller).enrol(record.Fixture{}, sidecar).baseline(s.fault(dropSidecar)).handle()
+		},
+		ask: sidecar, want: unsure(result.NotStored).saying(sidecarPath), twin: passes,
+	},
+	{
+		name: "the old build must have done its job",
+		tell: func(s *story) {
+			s.upgrade(func(o *object) { o.put(either(s, set("metadata.labels.other", "x"), done)).settle() }, func(*object) {})
+		},
+		ask: judge.RollsNothingOut, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "a fixture that only a declined field holds back is not applicable",
+		tell: func(s *story) {
+			// A sidecar's hooks need the sidecar's restartPolicy.
+			s.begin(controller, `unsupported: [{field: "pod.spec.initContainers[*].restartPolicy", reason: no sidecars}]`)
+			if pack := s.pack("preserve.sidecar-hooks"); s.faulty {
+				pack.putRefused(invalid, done, drop(pod+".initContainers[*].restartPolicy"))
+			} else {
+				pack.handle()
+			}
+		},
+		ask: "preserve.sidecar-hooks", want: inapplicable(result.Excluded).saying("no sidecars"), twin: passes,
+	},
+	{
+		name: "what the tool's CRD prunes is lost",
+		tell: func(s *story) {
+			pack := s.begin(operator).pack(sidecar).createResource(s.fault(dropSidecar))
+			pack.makeChild(pack.name)
+			pack.settle()
+		},
+		ask: sidecar, want: fails(result.Lost, sidecarPath), twin: passes,
+	},
+	{
+		name: "a refusal is the field's if the control met none",
+		tell: func(s *story) {
+			if pack := s.begin(controller).pack(sleep); s.faulty {
+				pack.putRefused(invalid, done, dropSleep)
+			} else {
+				pack.handle()
+			}
+		},
+		ask: sleep, want: fails(result.Rejected, sleepPath).saying("Required value"), twin: passes,
+	},
+	{
+		name: "no revision may lose or change a value outside owns",
+		tell: func(s *story) { s.begin(controller).pack(sleep, sidecar).handle(s.fault(dropSidecar)) },
+		ask:  sidecar, want: fails(result.Lost, sidecarPath), twin: passes,
+	},
+	{
+		name: "in a further situation, a refusal is that of the fields which the write lacked",
+		tell: func(s *story) {
+			s.begin(controller).pack(sleep, sidecar).handle()
+			if existing := s.extra(result.Existing, sleep, sidecar); s.faulty {
+				existing.putRefused(invalid, done, dropSleep)
+			} else {
+				existing.handle()
+			}
+		},
+		ask: sleep, want: fails(result.Rejected, sleepPath).in(result.Existing), twin: passes,
+	},
+	{
+		name: "an edit must reach the children if the control's did",
+		tell: func(s *story) {
+			control := s.start(operator).control().handle()
+			control.ownerSets(greeting+".value", "hello-1").child.put(set(greeting+".value", "hello-1"))
+			if pack := s.pack(sleep).handle().ownerSets(sleepPath+".seconds", int64(7)); s.faulty {
+				pack.overdue()
+			} else {
+				pack.child.put(set(sleepPath+".seconds", int64(7)))
+			}
+		},
+		ask: sleep, want: fails(result.Changed, sleepPath+".seconds").in(result.Edited), twin: passes,
+	},
+	{
+		name: "an owner must be able to edit and delete what has new fields",
+		tell: func(s *story) {
+			s.start(controller).control().handle(finalizer).ownerDeletes().release()
+			if existing := s.extra(result.Existing, sleep).handle(finalizer).ownerDeletes(); s.faulty {
+				existing.overdue()
+			} else {
+				existing.release()
+			}
+		},
+		ask: plain, want: fails(result.Blocked).in(result.Deleted), twin: passes,
+	},
+	{
+		name: "the tool may not delete an object that did not opt in",
+		tell: func(s *story) {
+			if bystander := s.begin(controller, optIn).extra(result.Bystander, sleep); s.faulty {
+				bystander.toolDeletes()
+			} else {
+				bystander.ownerDeletes()
+			}
+		},
+		ask: plain, want: fails(result.Lost).in(result.Bystander), twin: passes,
+	},
+	{
+		name: "no write to an unlisted object may lose a new field",
+		tell: func(s *story) {
+			s.begin(controller).pack(sidecar).handle()
+			s.other("StatefulSet", "database", sidecar).stored().put(done, s.fault(dropSidecar))
+		},
+		ask: sidecar, want: fails(result.Lost, sidecarPath).in(result.Bystander).saying("StatefulSet database"), twin: passes,
+	},
+	{
+		name: "a filter's output must be fit for kubectl apply",
+		tell: func(s *story) {
+			control := s.start(filter).control()
+			document := changed(control.content, done, s.fault(set("spec.replicaz", 2)))
+			if control.prints(document); s.faulty {
+				strictly := &metav1.Status{Code: http.StatusBadRequest, Message: `strict decoding error: unknown field "spec.replicaz"`}
+				control.step(record.Step{Action: record.Validate, Failure: failureOf(strictly)})
+			}
+			control.applied(document, drop("spec.replicaz")).settle()
+		},
+		ask: plain, want: fails(result.Rejected, "spec.replicaz"), twin: passes,
+	},
+	{
+		name: "a tool may not refuse a planted field",
+		tell: func(s *story) {
+			s.recording.Planted = true
+			if control := s.start(webhook).control(); s.faulty {
+				control.deny(`unknown field "` + plant.Name + `"`)
+			} else {
+				control.handle()
+			}
+		},
+		ask: judge.KeepsPlantedTop, want: warns(result.Blocked), twin: passes,
+	},
+	{
+		name: "a new build may not change a pod template unasked",
+		tell: func(s *story) {
+			s.upgrade(func(o *object) { o.handle(set(hashPath, "old")) }, func(o *object) { o.put(set(hashPath, either(s, "new", "old"))) })
+		},
+		ask: judge.RollsNothingOut, want: fails(result.RolledOut, hashPath), twin: passes,
+	},
+	{
+		name: "the tool may not exit",
+		tell: func(s *story) { s.begin(controller).tool(either(s, record.Crashed, record.Stopped), "panic: nil map") },
+		ask:  judge.StaysUp, want: fails(result.Crashed).saying("panic: nil map"), twin: passes,
+	},
+	{
+		name: "the tool may not rely on an API that is removed",
+		tell: func(s *story) {
+			s.begin(controller)
+			for range 3 {
+				s.lists(either(s, oldCronJobs, cronJobs), either(s, http.StatusNotFound, http.StatusOK))
+			}
+		},
+		ask: judge.UsesLiveAPIs, want: fails(result.Removed, "batch/v1beta1/cronjobs"), twin: passes,
+	},
+	{
+		name: "the tool may not repeat a write that changes nothing",
+		tell: func(s *story) {
+			// The server puts back the default that the tool keeps taking out.
+			byDefault := set(app+".imagePullPolicy", "IfNotPresent")
+			control := s.start(controller).enrol(record.Fixture{}).baseline(byDefault).handle()
+			for range either(s, 6, 2) {
+				control.accept(control.update(drop(app+".imagePullPolicy")), byDefault)
+			}
+		},
+		ask: judge.StopsWriting, want: fails(result.Looping, app+".imagePullPolicy"), twin: passes,
+	},
+	{
+		name: "the tool may not write a field that the server lacks",
+		tell: func(s *story) {
+			s.job.Version.Minor = either(s, 29, 30)
+			control := s.start(controller).control()
+			control.accept(control.update(done, set(appArmorPath+".type", "RuntimeDefault")), s.fault(dropAppArmor)).settle()
+		},
+		ask: judge.WaitsForFields, want: fails(result.Dropped, appArmorPath).saying("1.30"), twin: passes,
+	},
+	{
+		name: "an idle tool shows no behaviour",
+		tell: func(s *story) { s.start(controller).control().put(either(s, func(map[string]any) {}, done)).settle() },
+		ask:  judge.StaysUp, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "the tool must have done its job on the control",
+		tell: func(s *story) {
+			if control := s.start(controller).control(); !s.faulty {
+				control.handle()
+			}
+			s.pack(sleep).handle()
+		},
+		ask: sleep, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "the tool must have had a fair chance at the fixture",
+		tell: func(s *story) {
+			if pack := s.begin(webhook).pack(sleep); s.faulty {
+				pack.admissionFails(record.Admission{Error: "timed out"}, &metav1.Status{Code: http.StatusInternalServerError, Message: "failed calling webhook"})
+			} else {
+				pack.handle()
+			}
+		},
+		ask: sleep, want: unsure(result.NeverActed).saying("did not answer"), twin: passes,
+	},
+	{
+		name: "a tool may decline a paused or suspended object",
+		tell: func(s *story) {
+			if pack := s.begin(webhook).pack(paused); s.faulty {
+				pack.deny("it is paused")
+			} else {
+				pack.handle()
+			}
+		},
+		ask: paused, want: unsure(result.NeverActed).saying("it is paused", "{check: "+paused), twin: passes,
+	},
+	{
+		name: "a refusal that no field explains proves nothing",
+		tell: func(s *story) {
+			if pack := s.begin(controller).pack(sleep); s.faulty {
+				pack.putRefused(forbidden, done)
+			} else {
+				pack.handle()
+			}
+		},
+		ask: sleep, want: unsure(result.NoControl), twin: passes,
+	},
+	{
+		name: "the tool must have done its job on the fixture",
+		tell: func(s *story) {
+			if pack := s.begin(controller).pack(sleep); !s.faulty {
+				pack.handle()
+			}
+		},
+		ask: sleep, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "nobody else may have changed the fixture",
+		tell: func(s *story) {
+			s.begin(controller).pack(sidecar).stored(either(s, dropSidecar, set("metadata.labels.team", "a"))).handle()
+		},
+		ask: sidecar, want: unsure(result.Disturbed).saying(sidecarPath), twin: passes,
+	},
+	{
+		name: "no write may lack a planted field that the tool was shown",
+		tell: func(s *story) { s.future().handle(planted, s.fault(unplanted)) },
+		ask:  judge.KeepsPlantedTop, want: warns(result.Lost, pod+"."+plant.Name), twin: passes,
+	},
+	{
+		name: "the profile's expectations must hold",
+		tell: func(s *story) {
+			s.start(controller, "expect: [{path: metadata.annotations.done, equals: "+either(s, "never", `"yes"`)+"}]").control().handle()
+		},
+		ask: plain, want: fails(result.Unmet, "metadata.annotations.done"), twin: passes,
+	},
+	{
+		name: "the tool should leave alone what did not opt in",
+		tell: func(s *story) {
+			if bystander := s.begin(controller, optIn).extra(result.Bystander, sleep); s.faulty {
+				bystander.put(done)
+			}
+		},
+		ask: plain, want: warns(result.Changed).in(result.Bystander), twin: passes,
+	},
+	{
+		name: "a field that the profile owns or declines is never a pass",
+		tell: func(s *story) {
+			s.begin(controller, either(s, "- pod.spec.initContainers[*].restartPolicy", "")).pack(sidecar).handle()
+		},
+		ask: sidecar, want: inapplicable(result.Owned), twin: passes,
+	},
+	{
+		name: "what the server drops of a user's own workload is not applicable",
+		tell: func(s *story) {
+			s.withOwn([]string{sidecar}).begin(controller).enrol(record.Fixture{}, own).baseline(s.fault(dropSidecar)).handle()
+		},
+		ask: own, want: inapplicable(result.ServerLacksField).saying(sidecarPath), twin: passes,
+	},
+}
