@@ -58,6 +58,8 @@ func remedyFor(mechanism string, from source) string {
 		return "Send a merge patch with only your own fields, or apply them. A newer library helps only until the next new field."
 	case mechanism == listReplace && from.admission != nil:
 		return "Answer with one add operation for each item or value, and never replace the list."
+	case mechanism == listReplace && from.in(inResource):
+		return "Patch the element, not the list: send a JSON patch, or apply only your own fields."
 	}
 	return remedies[mechanism]
 }
