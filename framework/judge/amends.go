@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/record"
 )
 
 // amends tell whether a later write stored some, or all, of what a refused one meant to change. Noting the error on the object does neither.
@@ -62,7 +63,10 @@ func (f *fixture) amendsFor(refused *write) *amends {
 				// All that can be seen is that the same request went through.
 				a.all = a.all || last.Subresource == refused.Subresource && (last.Verb == refused.Verb || refused.base() < 0)
 			case !seen:
-				a.all = a.all || other.removed // as when the last finalizer goes
+				a.all = a.all || other.removed
+			case other.removed && index == len(other.revisions)-1 && record.MetaOf(other.revisions[index].text).DeletionTimestamp != "" && last.wanted() != nil:
+				// The write that removes the last finalizer is never stored, and is answered with the revision before it.
+				a.search(&fieldpath.Finder{Object: last.wanted()})
 			case !a.tried[other.revisions[index]]:
 				a.tried[other.revisions[index]] = true
 				a.search(&fieldpath.Finder{Object: other.object(index)})
