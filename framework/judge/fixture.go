@@ -82,6 +82,9 @@ func newFixture(e *Evidence, recorded *record.Fixture) (*fixture, error) {
 		Fixture: recorded, evidence: e, kind: kind, manifest: &fieldpath.Finder{Object: recorded.Manifest.Object()},
 		ownSteps: map[string]ownStep{}, asked: map[string][]any{},
 	}
+	if len(f.manifest.Object) == 0 {
+		return nil, errors.New("the recording lacks its manifest")
+	}
 	f.self = &history{stage: inFixture, fixture: f, kind: kind, name: f.Name}
 	switch {
 	case f.PodSpec != nil:
