@@ -3,6 +3,7 @@ package replay
 
 import (
 	"errors"
+	"fmt"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -69,7 +70,13 @@ func patch(object map[string]any, kind types.PatchType, body []byte) (map[string
 }
 
 // mergeByKeys uses the typed kind only for its merge keys: the object stays untyped.
-func mergeByKeys(object map[string]any, body []byte) (map[string]any, error) {
+func mergeByKeys(object map[string]any, body []byte) (merged map[string]any, err error) {
+	// The library panics on a merge key whose value is a map or a list.
+	defer func() {
+		if cause := recover(); cause != nil {
+			merged, err = nil, fmt.Errorf("the patch cannot be merged: %v", cause)
+		}
+	}()
 	changes, err := decode(body)
 	if err != nil {
 		return nil, err
