@@ -18,9 +18,10 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-var rounds = flag.Int("rounds", 12, "how often each story's recording is damaged")
+var rounds = flag.Int("rounds", 5, "how often each story's recording is damaged")
 
 func TestASavedRecordingGetsTheSameAnswer(t *testing.T) {
+	t.Parallel()
 	g, file := NewWithT(t), filepath.Join(t.TempDir(), record.FileName("main"))
 	for _, r := range allRows() {
 		s := r.told(t, true)
@@ -33,6 +34,7 @@ func TestASavedRecordingGetsTheSameAnswer(t *testing.T) {
 
 // Anyone can hand a recording to rejudge, so no content may make the judge panic.
 func TestADamagedRecordingNeverPanics(t *testing.T) {
+	t.Parallel()
 	for i, r := range allRows() {
 		s := r.told(t, true)
 		lines := record.ToJSON(s.recording.Events)

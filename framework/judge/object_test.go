@@ -115,12 +115,16 @@ func (o *object) profilePatches(merge string) *object {
 
 // ownerSets enters the situation "edited" with a new value, or with nil to remove the field.
 func (o *object) ownerSets(text string, value any) *object {
+	return o.enter(result.Edited).ownerEdits(text, value)
+}
+
+func (o *object) ownerEdits(text string, value any) *object {
 	path := fieldpath.MustParse(text)
 	edit, c := fixtures.Edit{Path: path, From: fieldpath.Get(o.content.Object(), path), To: value}, set(text, value)
 	if value == nil {
 		edit.Removes, c = path, drop(text)
 	}
-	return o.enter(result.Edited).step(record.Step{Action: record.Write, Edits: []fixtures.Edit{edit}}, func() { o.stored(c) })
+	return o.step(record.Step{Action: record.Write, Edits: []fixtures.Edit{edit}}, func() { o.stored(c) })
 }
 
 // ownerDeletes leaves an object with a finalizer waiting.

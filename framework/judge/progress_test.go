@@ -61,6 +61,7 @@ func TestAFailedStepHalts(t *testing.T) {
 
 // The driver asks after every event, and nothing that was worked out then may go stale.
 func TestAskingAlongTheWayChangesNoAnswer(t *testing.T) {
+	t.Parallel()
 	for _, r := range allRows() {
 		for _, faulty := range []bool{true, false} {
 			s := r.told(t, faulty)

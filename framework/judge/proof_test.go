@@ -122,9 +122,8 @@ var proofRows = []row{
 		name: "an operator's update must show in the child",
 		tell: func(s *story) {
 			s.start(operator).family.Operation = plan.Update
-			if control := s.control().handle(); !s.faulty {
+			if control := s.control().handle().ownerEdits(image, "pause"+record.UpdatedImage); !s.faulty {
 				control.child.put(set(image, "pause"+record.UpdatedImage))
-				s.job.Profile.Owns = []string{"pod.spec.containers[*].image"}
 			}
 		},
 		ask: plain, want: neverActed, twin: passes,
@@ -219,6 +218,11 @@ var proofRows = []row{
 			pack.put(dropSidecar)
 		},
 		ask: sidecar, want: fails(result.Lost, sidecarPath),
+	},
+	{
+		name: "a fixture whose manifest is not on record cannot be judged",
+		tell: func(s *story) { s.future().handle().fixture.Manifest = nil },
+		ask:  judge.KeepsPlantedTop, want: unsure(result.Harness),
 	},
 	{
 		name: "a fixture that never settled is no pass",
