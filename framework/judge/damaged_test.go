@@ -35,13 +35,18 @@ func TestASavedRecordingGetsTheSameAnswer(t *testing.T) {
 // Anyone can hand a recording to rejudge, so no content may make the judge panic.
 func TestADamagedRecordingNeverPanics(t *testing.T) {
 	t.Parallel()
-	for i, r := range allRows() {
+	var stories []*story
+	var strangers []record.Event
+	for _, r := range allRows() {
 		s := r.told(t, true)
-		lines := record.ToJSON(s.recording.Events)
+		// What tells a story from the others is at its end.
+		stories, strangers = append(stories, s), append(strangers, s.recording.Events[max(0, s.position()-4):]...)
+	}
+	for i, s := range stories {
 		for round := range *rounds {
-			events := spoil(rand.New(rand.NewPCG(uint64(i), uint64(round))), lines)
+			events := spoil(rand.New(rand.NewPCG(uint64(i), uint64(round))), s.recording.Events, strangers)
 			if stack := panicOf(func() { s.askEverything(events) }); stack != "" {
-				t.Errorf("%s, round %d: %s", r.name, round, stack)
+				t.Errorf("%s, round %d: %s", allRows()[i].name, round, stack)
 				break
 			}
 		}
@@ -85,26 +90,25 @@ func (s *story) askEverything(events []record.Event) {
 	e.LastRequests()
 }
 
-// spoil drops, repeats, moves and blanks a few events or their fields, as an edit of the file would.
-func spoil(r *rand.Rand, lines record.JSON) (events []record.Event) {
-	var all []any
-	_ = json.Unmarshal(lines, &all)
-	for n := 1 + r.IntN(4); n > 0 && len(all) > 0; n-- {
-		switch at, to := r.IntN(len(all)), r.IntN(len(all)); r.IntN(8) {
+// spoil drops, repeats, moves and blanks a few events or their fields, and slips in some of other recordings.
+func spoil(r *rand.Rand, events, strangers []record.Event) []record.Event {
+	events = slices.Clone(events)
+	for n := 1 + r.IntN(6); n > 0 && len(events) > 0; n-- {
+		switch at, to := r.IntN(len(events)), r.IntN(len(events)); r.IntN(10) {
 		case 0:
-			all = slices.Delete(all, at, at+1)
+			events = slices.Delete(events, at, at+1)
 		case 1:
-			all = slices.Insert(all, to, all[at])
+			events = slices.Insert(events, to, events[at])
 		case 2:
-			all[at], all[to] = all[to], all[at]
+			events[at], events[to] = events[to], events[at]
+		case 3, 4, 5:
+			events = slices.Insert(events, max(at, to)+1, strangers[r.IntN(len(strangers))])
 		default:
-			all[at] = blank(r, all[at], 0)
-		}
-	}
-	for _, line := range all {
-		var event record.Event
-		if json.Unmarshal(record.ToJSON(line), &event) == nil {
-			events = append(events, event)
+			// Only what a file can hold counts.
+			var event record.Event
+			if json.Unmarshal(record.ToJSON(blank(r, record.ToJSON(events[at]).Object(), 0)), &event) == nil {
+				events[at] = event
+			}
 		}
 	}
 	return events
