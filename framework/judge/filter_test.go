@@ -104,6 +104,18 @@ var filterRows = []row{
 		ask: own, want: fails(result.Lost, "spec.replicas"), twin: passes,
 	},
 	{
+		name: "the output that was applied is the one that counts",
+		tell: func(s *story) { s.start(filter).control().handle().prints() },
+		ask:  plain, want: passes,
+	},
+	{
+		name: "a refusal with no output on record blames no field",
+		tell: func(s *story) {
+			s.begin(filter).pack(sleep).step(record.Step{Action: record.Write, Failure: failureOf(forbidden)})
+		},
+		ask: sleep, want: unsure(result.NoControl),
+	},
+	{
 		name: "it drops a planted field",
 		tell: func(s *story) {
 			s.recording.Planted = true

@@ -50,7 +50,7 @@ func (e *Evidence) addOutput(output *record.Output) {
 	}
 	for _, name := range output.Fixtures {
 		switch f := e.byName[name]; {
-		case f == nil:
+		case f == nil || f.output != nil: // a fixture goes through the filter once
 		case output.Error == "":
 			f.takeOutput(documents[key{f.Kind, serial.FindString(name)}])
 		case failure != nil:

@@ -123,7 +123,7 @@ func (f *fixture) intent(r *refusal) (object map[string]any) {
 	case r.reason != result.Rejected:
 	case r.admission != nil:
 		object, _ = replay.Admission(f.baseline.Object, r.admission.Admission)
-	case r.in(inOutput):
+	case r.in(inOutput) && f.output.isWhole():
 		object = f.output.unplanted()
 	}
 	return object
