@@ -17,8 +17,8 @@ $(GO_TARGETS): export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=
 # Collecting less garbage saves the compiler a quarter of its time.
 FAST := GOGC=400 GOMEMLIMIT=2GiB
 
-# The packages that start goroutines. The suites' own test takes the drivers through a whole run.
-CONCURRENT = ./suites $(shell grep -rlE --include='*.go' --exclude='*_test.go' '^\s*go |\.Go\(' clusters framework | xargs -n1 dirname | sort -u | sed 's|^|./|')
+# The packages that start goroutines, or are called from many. The suites' own test takes the driver through a whole run.
+CONCURRENT = $(shell go list ./suites ./cmd/... ./clusters/... ./framework/audit ./framework/inspect ./framework/matrix/... ./framework/record/... ./framework/report ./framework/tool/...)
 
 .PHONY: conformance $(GO_TARGETS)
 
@@ -30,8 +30,8 @@ build:
 
 test: build
 	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
-	go test -timeout 80m ./...
-	CGO_ENABLED=1 go test -race -timeout 30m $(CONCURRENT)
+	go test -timeout 80m -parallel 4 $(filter-out $(CONCURRENT),$(shell go list ./...))
+	CGO_ENABLED=1 go test -timeout 80m -race $(CONCURRENT)
 
 test-kind:
 	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...

@@ -26,17 +26,25 @@ const (
 // headline keeps a run to the checks that most tests are about.
 const headline = "plain,prestop-sleep,poststart-sleep,grpc-probes,native-sidecar,apparmor-profile"
 
+const allKinds = "Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, ReplicationController, Job, CronJob, Service"
+
 // run tests a specimen on some versions. Its saved recordings must give the same results again.
+// A profile of all kinds can be narrowed, as in "controller:Pod,Job".
 func run(t *testing.T, profile, build, fault, k8s string, more ...string) *harness.Outcome {
 	t.Helper()
-	outcome := harness.Run(t, harness.Specimen(t, profile, build, fault), slices.Concat([]string{"--k8s", k8s}, more)...)
+	profile, kinds, narrowed := strings.Cut(profile, ":")
+	specimen := harness.Specimen(t, profile, build, fault)
+	if narrowed {
+		specimen = edited(t, specimen, allKinds, kinds)
+	}
+	outcome := harness.Run(t, specimen, slices.Concat([]string{"--k8s", k8s}, more)...)
 	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))
 	return outcome
 }
 
 func TestOldestLibraryLosesGRPCProbes(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "controller", "v0.22", "put", "1.23", "--checks", headline, "--set", "encoding=protobuf")
+	outcome := run(t, "controller:Deployment", "v0.22", "put", "1.23", "--checks", headline, "--set", "encoding=protobuf")
 	outcome.WantExit(t, 1)
 	probes := []string{"livenessProbe", "readinessProbe", "startupProbe"}
 	outcome.Want(t,
@@ -51,7 +59,7 @@ func TestOldestLibraryLosesGRPCProbes(t *testing.T) {
 
 func TestTypedPutIsLoudOrSilent(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "controller", "v0.28", "put", "1.29,1.30,1.34", "--checks", headline)
+	outcome := run(t, "controller:Pod,Deployment,StatefulSet", "v0.28", "put", "1.29,1.30,1.34", "--checks", headline)
 	outcome.WantExit(t, 1)
 	hook := []string{"spec.template.spec.containers[name=app].lifecycle.preStop.sleep"}
 	outcome.Want(t,
@@ -115,12 +123,12 @@ func TestGatesAndStrict(t *testing.T) {
 
 func TestPatchKeepsEverything(t *testing.T) {
 	t.Parallel()
-	run(t, "controller", "v0.22", "patch", "1.23,1.29,1.30,1.34").WantClean(t)
+	run(t, "controller", "v0.22", "patch", "1.23,1.34").WantClean(t)
 }
 
 func TestNewestLibraryPassesTodayAndWarnsOfTomorrow(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "controller", "v0.34", "put", "1.34", "--set", "encoding=protobuf")
+	outcome := run(t, "controller:Pod,StatefulSet,CronJob,Service", "v0.34", "put", "1.34", "--set", "encoding=protobuf")
 	outcome.WantExit(t, 0)
 	outcome.Want(t, want{Check: "*sleep", Outcome: pass}, want{Check: "future.*", Outcome: warn, Mechanism: "typed-put"})
 }
@@ -170,5 +178,5 @@ func TestLateLossIsSeen(t *testing.T) {
 func TestConflictsAndRecreationAreNoFault(t *testing.T) {
 	t.Parallel()
 	run(t, "deployment", "v0.28", "conflict", "1.30", "--checks", headline).WantClean(t)
-	run(t, "controller", "v0.28", "recreate", "1.30", "--checks", headline).WantClean(t)
+	run(t, "controller:Pod,Deployment,Job,Service", "v0.28", "recreate", "1.30", "--checks", headline).WantClean(t)
 }

@@ -58,14 +58,14 @@ func TestEveryWriteIsJudged(t *testing.T) {
 			{Check: "*.write-loop", Outcome: fail, Reason: result.Looping, Mechanism: "write-loop"},
 		}},
 		{"webhook-adopted", "v0.28", "shadow", "", "1.30", "plain", []want{{Case: "create", Outcome: fail, Reason: result.Changed, Names: []string{"GREETING"}}}},
-		{"filter", "v0.28", "old-budget", "budget", "1.30", "plain,behaviour", []want{{Check: "*.removed-api", Outcome: fail, Says: []string{"policy/v1beta1"}}}},
+		{"filter:Deployment", "v0.28", "old-budget", "budget", "1.30", "plain,behaviour", []want{{Check: "*.removed-api", Outcome: fail, Says: []string{"policy/v1beta1"}}}},
 	})
 }
 
 func TestFilterOutputMustPassStrictValidation(t *testing.T) {
 	t.Parallel()
 	// The older server has no strict validation of its own.
-	run(t, "filter", "v0.28", "misplaced-field", "1.24,1.30", "--checks", "plain").Want(t,
+	run(t, "filter:Deployment,Service", "v0.28", "misplaced-field", "1.24,1.30", "--checks", "plain").Want(t,
 		want{Kind: "Deployment", Case: "-", Outcome: fail, Reason: result.Rejected, Names: []string{"readOnlyRootFilesystem"}}, want{Kind: "Service", Outcome: pass})
 }
 

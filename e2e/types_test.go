@@ -33,7 +33,7 @@ func testPairs(t *testing.T, pairs []pair) {
 func TestWebhooks(t *testing.T) {
 	const sidecar = "plain,native-sidecar"
 	testPairs(t, []pair{
-		{"webhook", "v0.28", "typed-diff", "append", "1.34", "plain,pod-resources,prestop-sleep,future", []want{
+		{"webhook:Pod,Deployment", "v0.28", "typed-diff", "append", "1.34", "plain,pod-resources,prestop-sleep,future", []want{
 			{Check: "*.pod-resources", Kind: "Pod", Case: "create", Outcome: fail, Reason: result.Lost, Mechanism: "webhook-typed-diff"},
 			{Check: "*.pod-resources", Kind: "Pod", Case: "opt-out-create", Outcome: fail, Reason: result.Lost},
 			{Check: "*.pod-resources", Kind: "Deployment", Case: "*update", Outcome: fail, Reason: result.Lost},
@@ -68,23 +68,23 @@ func TestFilters(t *testing.T) {
 		return []want{{Check: "*.plain", Kind: "StatefulSet", Outcome: fail, Reason: reason}, {Kind: "Deployment", Outcome: pass}}
 	}
 	testPairs(t, []pair{
-		{"filter", "v0.28", "typed", "unstructured", "1.30", headline + ",future", []want{
+		{"filter:Deployment,StatefulSet", "v0.28", "typed", "unstructured", "1.30", headline + ",future", []want{
 			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "typed-put"},
 			{Check: "*sleep", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put"},
 			{Check: "*.grpc-probes", Outcome: pass},
 			{Check: "future.*", Outcome: warn},
 		}},
-		{"filter", "v0.28", "sidecar", "sidecar-checked", "1.24", "plain,behaviour", []want{
+		{"filter:Deployment,StatefulSet", "v0.28", "sidecar", "sidecar-checked", "1.24", "plain,behaviour", []want{
 			{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Dropped, Mechanism: "new-field-old-server"},
 		}},
 		{"images", "v0.28", "container-images", "all-images", "1.34", "plain,grpc-probes,image-volume", []want{
 			{Check: "*.image-volume", Case: "-", Outcome: warn, Reason: result.Unmet, Mechanism: "meaning-ignored"},
 			{Check: "*.grpc-probes", Outcome: pass},
 		}},
-		{"filter", "v0.28", "drop", "", "1.30", "plain", stream(result.Dropped)},
-		{"filter", "v0.28", "duplicate", "", "1.30", "plain", stream(result.Duplicated)},
-		{"filter", "v0.28", "garble", "", "1.30", "plain", stream(result.Unparsable)},
-		{"filter", "v0.28", "ignore-opt-out", "", "1.30", "plain", []want{{Case: "opt-out", Outcome: fail, Reason: result.Changed}, {Case: "-", Outcome: pass}}},
+		{"filter:Deployment,StatefulSet", "v0.28", "drop", "", "1.30", "plain", stream(result.Dropped)},
+		{"filter:Deployment,StatefulSet", "v0.28", "duplicate", "", "1.30", "plain", stream(result.Duplicated)},
+		{"filter:Deployment,StatefulSet", "v0.28", "garble", "", "1.30", "plain", stream(result.Unparsable)},
+		{"filter:Deployment,StatefulSet", "v0.28", "ignore-opt-out", "", "1.30", "plain", []want{{Case: "opt-out", Outcome: fail, Reason: result.Changed}, {Case: "-", Outcome: pass}}},
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
@@ -133,6 +134,10 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 	}
 	if object := written.Object; object != nil && object.GetName() == f.storedAs && object.GetKind() == f.Kind {
 		f.noteWrite(recorded, object, written.Asked)
+	} else if object != nil && written.Asked["status"] != nil {
+		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+		stored := unmanaged(object)
+		t.recorder.Add(record.Event{Revision: &record.Revision{Resource: resource, Meta: record.MetaOf(stored), Object: stored, ByProfile: true}})
 	}
 	if step.Exec != nil && !t.running.OneShot() && f.created {
 		stored, err := t.namespace.Metadata.Resource(f.Resource).Namespace(t.namespace.Name).Get(ctx, f.storedAs, metav1.GetOptions{})

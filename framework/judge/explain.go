@@ -36,7 +36,7 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 	message := "the write succeeded, but " + what
 	switch first.history.stage {
 	case inUnlisted:
-		message = fmt.Sprintf("in the %s %s, which the profile does not list, %s", first.history.kind.Name, spelledName().ReplaceAllString(first.history.name, "$${case}"), what)
+		message = fmt.Sprintf("in the %s %s, which the profile does not list, %s", cmp.Or(first.history.kind.Name, "object"), spelledName().ReplaceAllString(first.history.name, "$${case}"), what)
 	case inChild:
 		message = fmt.Sprintf("in the %s that the tool made, %s", first.history.kind.Name, what)
 	case inResource:

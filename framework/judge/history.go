@@ -53,22 +53,25 @@ type revision struct {
 	// at is its position in the recording.
 	at int
 	// fresh are the changes that the revision before did not have.
-	fresh         []change
-	conditionsMet bool
+	fresh                    []change
+	conditionsMet, byProfile bool
 }
 
 func (h *history) add(recorded *record.Revision, at int) {
 	version := recorded.Meta.ResourceVersion
 	h.removed, h.hasFinalizers, h.newest = recorded.Object == nil, len(recorded.Meta.Finalizers) > 0, record.VersionNumber(version)
 	h.storedAs, h.gone = recorded.Meta.Name, h.removed || recorded.Meta.DeletionTimestamp != ""
-	if _, seen := h.indexOf[version]; seen || recorded.Object == nil {
+	if index, seen := h.indexOf[version]; seen {
+		h.revisions[index].byProfile = h.revisions[index].byProfile || recorded.ByProfile
+		return
+	} else if recorded.Object == nil {
 		return
 	}
 	if h.indexOf == nil {
 		h.indexOf = map[string]int{}
 	}
 	h.indexOf[version] = len(h.revisions)
-	h.revisions = append(h.revisions, &revision{version: version, text: recorded.Object, at: at})
+	h.revisions = append(h.revisions, &revision{version: version, text: recorded.Object, at: at, byProfile: recorded.ByProfile})
 }
 
 // object decodes a revision. It is nil for -1, which stands for the time before the first.

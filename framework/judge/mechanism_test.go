@@ -59,7 +59,7 @@ var mechanismRows = []row{
 	ofRule("no revision may lose or change a value outside owns", "typed-put", "strategic merge patch"),
 	ofRule("a refusal is the field's if the control met none", "typed-put", "strategic merge patch"),
 	ofRule("no write may lack a planted field that the tool was shown", "typed-put", "strategic merge patch"),
-	ofRule("what the tool's CRD prunes is lost", "crd-schema", "Regenerate the CRD"),
+	ofRule("what the custom resource loses comes before what follows in a child", "crd-schema", "Regenerate the CRD"),
 	ofRule("a tool may not refuse a planted field", "strict-decode", "Ignore unknown fields"),
 	ofRule("the tool may not write a field that the server lacks", "new-field-old-server", "server's version"),
 	ofRule("the tool may not rely on an API that is removed", "removed-api", "batch/v1"),

@@ -51,7 +51,7 @@ var rules = []struct {
 	{"a fixture that only a declined field holds back is not applicable", Keeps, heldBackByDeclined},
 
 	// Did the tool do harm?
-	{"what the tool's CRD prunes is lost", Keeps, pruned},
+	{"what the custom resource loses comes before what follows in a child", Keeps, pruned},
 	{"a refusal is the field's if the control met none", Keeps, refusedForField},
 	{"no revision may lose or change a value outside owns", Keeps, damaged},
 	{"in a further situation, a refusal is that of the fields which the write lacked", Keeps, refusedLater},

@@ -165,7 +165,7 @@ var ruleRows = []row{
 		ask: "preserve.sidecar-hooks", want: inapplicable(result.Excluded).saying("no sidecars"), twin: passes,
 	},
 	{
-		name: "what the tool's CRD prunes is lost",
+		name: "what the custom resource loses comes before what follows in a child",
 		tell: func(s *story) {
 			pack := s.begin(operator).pack(sidecar).createResource(s.fault(dropSidecar))
 			pack.makeChild(pack.name)

@@ -1,9 +1,11 @@
 package judge_test
 
 import (
+	"net/http"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -50,6 +52,28 @@ func (s *story) beside(situation result.Situation) *object {
 }
 
 var situationRows = []row{
+	{
+		name: "a write that was made good still shows what it would have lost without a word",
+		tell: func(s *story) {
+			s.begin(controller).pack(sleep, sidecar).handle()
+			s.extra(result.Conflict, sleep, sidecar).
+				putRefused(invalidAt(pod+".containers[0].lifecycle.preStop"), done, dropSleep, s.fault(dropSidecar)).put(done)
+		},
+		ask: sidecar, want: fails(result.Rejected, sidecarPath).in(result.Conflict), twin: passes,
+	},
+	{
+		name: "a PUT may not lose a status that the profile gave another object",
+		tell: func(s *story) {
+			s.begin(controller)
+			node := record.JSON(`{"metadata": {"name": "one", "resourceVersion": "900"}, "status": {"features": {"supplementalGroupsPolicy": true}}}`)
+			nodes := schema.GroupVersionResource{Version: "v1", Resource: "nodes"}
+			s.add(record.Event{Revision: &record.Revision{Resource: nodes, Meta: record.MetaOf(node), Object: node, ByProfile: true}})
+			put := record.Request{Verb: "update", Resource: nodes, Subresource: "status", Code: http.StatusOK, ResourceVersion: "901"}
+			put.SetBody(changed(node, set("status.phase", "Running"), s.fault(drop("status.features"))))
+			s.add(record.Event{Request: &put})
+		},
+		ask: plain, want: fails(result.Lost, "status.features").in(result.Bystander), twin: passes,
+	},
 	{
 		name: "the first situation with harm is named",
 		tell: func(s *story) {

@@ -69,7 +69,9 @@ func (e *Evidence) historyOf(resource schema.GroupVersionResource, meta record.M
 
 func (e *Evidence) addRevision(revision *record.Revision) *fixture {
 	h := e.historyOf(revision.Resource, revision.Meta, revision.Object)
-	h.add(revision, e.events)
+	if !revision.ByProfile || h.stage == inUnlisted {
+		h.add(revision, e.events)
+	}
 	return h.fixture
 }
 

@@ -97,7 +97,7 @@ func (e *Evidence) allStrays() []stray {
 	}
 	e.strays = []stray{}
 	for _, h := range e.unlisted {
-		if h.kind.Name == "" || len(h.answered)+len(h.refused) == 0 {
+		if e.strays = append(e.strays, e.statusStrays(h)...); h.kind.Name == "" || len(h.answered)+len(h.refused) == 0 {
 			continue
 		}
 		for i := 1; i < len(h.revisions); i++ {
@@ -132,6 +132,25 @@ func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal
 		}
 		d := damage{Change: c, source: source{history: h, write: w}, situation: situation}
 		all = append(all, stray{d, cmp.Or(field.Check, plain), !field.StoredOn(e.job.Version.Minor, false), r})
+	}
+	return all
+}
+
+// statusStrays are the fields of a status from the profile's steps that a PUT of the tool's lacked. The catalogue does not say
+// which of those are new, so any counts. A custom resource's status may well be the tool's own to rewrite.
+func (e *Evidence) statusStrays(h *history) (all []stray) {
+	for _, version := range slices.Sorted(maps.Keys(h.answered)) {
+		w := h.answered[version][0]
+		base := w.base()
+		if w.Verb != "update" || w.Subresource != "status" || base < 0 || !h.revisions[base].byProfile || strings.Contains(strings.TrimSuffix(w.Resource.Group, ".k8s.io"), ".") {
+			continue
+		}
+		for _, c := range diff.Status(h.object(base), w.Body.Object()) {
+			last := c.Path[len(c.Path)-1]
+			if c.Type == diff.Removed && len(c.Path) > 1 && last.Kind == fieldpath.FieldStep && !strings.Contains(last.Name, "/") && !isZero(c.Before) {
+				all = append(all, stray{damage: damage{Change: c, source: source{history: h, write: w}, situation: result.Bystander}, check: plain})
+			}
+		}
 	}
 	return all
 }

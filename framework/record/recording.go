@@ -193,6 +193,8 @@ type Revision struct {
 	Meta     Meta
 	// Object is nil once it is deleted.
 	Object JSON `json:",omitempty"`
+	// ByProfile says that it is no watch's, but the answer to a step that gave another object a status.
+	ByProfile bool `json:",omitempty"`
 }
 
 // Output is what a filter made of some fixtures.

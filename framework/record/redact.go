@@ -56,10 +56,12 @@ func (r redactor) text(name, text string) string {
 		return text
 	}
 	if r.standIns[text] == "" {
-		if r.uses[hidden]++; r.uses[hidden] > 1 {
-			hidden += fmt.Sprint("-", r.uses[hidden])
+		standIn := hidden
+		for r.uses[standIn] > 0 {
+			r.uses[hidden]++
+			standIn = fmt.Sprint(hidden, "-", r.uses[hidden])
 		}
-		r.standIns[text] = hidden
+		r.standIns[text], r.uses[standIn] = standIn, 1
 	}
 	return r.standIns[text]
 }
