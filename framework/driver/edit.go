@@ -59,7 +59,7 @@ func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made
 		if edit.From == nil {
 			edit.From = was
 		}
-		if was == nil || !diff.Equal(was, edit.From) || slices.ContainsFunc(declined, func(d plan.Declined) bool { return edit.Path.Generic().HasPrefix(d.Path) }) {
+		if was == nil && !edit.Adds || !diff.Equal(was, edit.From) || slices.ContainsFunc(declined, func(d plan.Declined) bool { return edit.Path.Generic().HasPrefix(d.Path) }) {
 			continue
 		}
 		if made = append(made, edit); edit.Removes != nil {

@@ -46,13 +46,20 @@ func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*
 		}
 		inputs, output.Fixtures = append(inputs, input), append(output.Fixtures, f.Name)
 	}
+	originals := map[string]record.JSON{}
 	stream, err := d.run(ctx, t, inputs)
 	if err == nil {
 		var documents []*unstructured.Unstructured
 		documents, err = manifest.Decode("the filter's output", bytes.NewReader(stream))
 		output.Unparsable = err != nil
 		for _, document := range documents {
-			output.Documents = append(output.Documents, record.ToJSON(document.Object))
+			whole := record.ToJSON(document.Object)
+			// A filter may decrypt or make up secrets, which we could not know to redact.
+			if document.GetKind() == "Secret" {
+				document.Object = map[string]any{"apiVersion": document.GetAPIVersion(), "kind": "Secret", "metadata": map[string]any{"name": document.GetName()}}
+			}
+			recorded := record.ToJSON(document.Object)
+			output.Documents, originals[recorded.String()] = append(output.Documents, recorded), whole
 		}
 	}
 	output.Failure = t.failureOf(err)
@@ -61,7 +68,7 @@ func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*
 	t.recorder.read(func(e *judge.Evidence) { additions = e.Additions(output) })
 	var trying sync.WaitGroup
 	for _, document := range additions {
-		trying.Go(func() { t.tryAddition(ctx, document) })
+		trying.Go(func() { t.tryAddition(ctx, originals[document.String()]) })
 	}
 	trying.Wait()
 	t.recorder.advance()

@@ -53,7 +53,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 	var settling, interested <-chan time.Time
 	var ended ending
 	var overdue bool
-	repeats, quietPeriod, began := 0, r.quietPeriod(), time.Now()
+	quietPeriod, began := r.quietPeriod(), time.Now()
 	patience := time.NewTimer(r.job.Timeout)
 	defer patience.Stop()
 
@@ -93,12 +93,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 				settling = time.After(max(quietPeriod-quiet, 10*time.Millisecond))
 				continue
 			}
-			// A write that has begun to repeat is watched until it is plain whether it loops.
-			earlier := repeats
-			r.recorder.read(func(e *judge.Evidence) { repeats = e.UnprovenLoop(f.Name) })
-			if overdue, settling = repeats <= earlier, nil; !overdue {
-				settling = time.After(quietPeriod)
-			}
+			overdue, settling = true, nil
 		case <-patience.C:
 			// A rate-limited tool has time as long as it is getting on with other fixtures.
 			idle, quiet := r.recorder.sinceAdvance()

@@ -161,14 +161,15 @@ func (r *trial) live(f *Fixture) {
 	if !watched || !f.created || f.progress().Deleted || !r.await(f.life.over) {
 		return
 	}
-	released := f.life.control.progress().Released
+	// The request that released the control may come on record after the watch has shown it gone.
+	isOwed := func(now judge.Progress) bool { return now.Held && f.life.control.progress().Released }
 	watched = r.remove(f, func(now judge.Progress) time.Duration {
-		if released && now.Held && !now.Stuck {
+		if isOwed(now) && !now.Stuck {
 			return r.job.Timeout
 		}
 		return r.pauseFor(f, now)
 	})
-	if watched && released && f.progress().Held {
+	if watched && isOwed(f.progress()) {
 		f.mark(record.Overdue, "")
 	}
 }

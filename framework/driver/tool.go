@@ -44,7 +44,7 @@ type Tool struct {
 
 	running         *launch.Tool
 	namespaceLabels map[string]string
-	// beforeStart runs once the tool's setup is applied. early are the fixtures that it made.
+	// beforeStart runs just before the tool's first start. early are the fixtures that it made.
 	beforeStart func()
 	early       []*Fixture
 	falseStarts int

@@ -86,6 +86,14 @@ func (r *trial) run(families []plan.Family) {
 		r.startFamily(group[0], group[1:])
 	}
 	r.following.Wait()
+
+	// A write that has begun to repeat is watched, with no more steps of ours, until it is plain whether it loops.
+	for earlier, repeats := 0, 0; ctx.Err() == nil; earlier = repeats {
+		if t.recorder.read(func(e *judge.Evidence) { repeats = e.UnprovenLoops() }); repeats <= earlier {
+			break
+		}
+		pause(ctx, t.quietPeriod())
+	}
 }
 
 func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
@@ -100,6 +108,10 @@ func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 		extras := slices.DeleteFunc(slices.Clone(r.early), func(f *Fixture) bool { return f.Family != family || f.Situation != result.Existing || !f.created })
 		if control.life.edited && control.progress().Wrote && !r.job.Installed {
 			extras = append(extras, r.extras(family, r.checks, record.Fixture{Situation: result.Conflict})...)
+		}
+		// Some object with new fields must be deleted, and the packs lose theirs to the edits.
+		if len(extras) == 0 && family.Operation == operations[0] {
+			extras = r.extras(family, r.checks, record.Fixture{Situation: result.Created})
 		}
 		if family.Operation == operations[0] {
 			extras = append(extras, r.ownedPods(family)...)

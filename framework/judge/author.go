@@ -18,6 +18,8 @@ type write struct {
 	*record.Request
 	history *history
 	at      int
+	// stepsBefore counts our own steps up to then.
+	stepsBefore int
 	// amends is what is known so far of how a refused write was made good.
 	amends *amends
 }

@@ -87,7 +87,7 @@ var changeRows = []row{
 			s.begin(webhook, either(s, optOut, optIn)).family.OptedOut = true
 			s.control().handle()
 		},
-		ask: plain, want: fails(result.Changed).in(result.Bystander), twin: warns(result.Changed).in(result.Bystander),
+		ask: plain, want: fails(result.Changed).in(result.Bystander), twin: warns(result.Unasked).in(result.Bystander),
 	},
 	{
 		name: "owning a parent does not excuse a loss beneath it, and naming the field does",

@@ -21,9 +21,9 @@ type Evidence struct {
 	record.Header
 	job *plan.Job
 
-	events   int
-	fixtures []*fixture
-	byName   map[string]*fixture
+	events, steps int
+	fixtures      []*fixture
+	byName        map[string]*fixture
 	// parents are the fixtures that expect a child of a resource.
 	parents map[schema.GroupResource][]*fixture
 	// groups has, for each family, one group for each start of the tool in which it was tried.
@@ -91,6 +91,7 @@ func (e *Evidence) Add(event record.Event) (name string) {
 			e.addTool(&record.Tool{State: record.Broken, Cause: "preparing a " + event.Fixture.Family.Kind + ": " + err.Error()})
 		}
 	case event.Step != nil:
+		e.steps++
 		if f = e.byName[event.Step.Fixture]; f != nil {
 			f.addStep(event.Step)
 		}

@@ -228,7 +228,9 @@ func (f *fixture) addMark(mark *record.Mark) {
 	case record.Settled, record.Resumed:
 		f.settled = mark.State == record.Settled
 	case record.Vanished:
-		f.self.gone = true
+		if !f.self.gone {
+			f.self.gone, f.self.goneAt = true, f.evidence.events
+		}
 	case record.Entered:
 		f.turns = append(f.turns, &turn{situation: result.Situation(mark.Detail), at: f.evidence.events})
 		f.waitingFor, f.deletedByUs = "", f.deletedByUs || result.Situation(mark.Detail) == result.Deleted
@@ -245,8 +247,10 @@ func (f *fixture) addMark(mark *record.Mark) {
 	}
 }
 
-// isLost says that the fixture is gone, and that neither we nor the profile deleted it.
-func (f *fixture) isLost() bool { return f.self.gone && !f.deletedByUs }
+// isLost says that the fixture went before it had been judged as created, and that the profile did not delete it.
+func (f *fixture) isLost() bool {
+	return f.self.gone && !f.deletedByUs && f.turnAt(f.self.goneAt) == nil
+}
 
 // withPieces lists some fixtures, and all that they were split into.
 func withPieces(all []*fixture) (whole []*fixture) {

@@ -37,6 +37,8 @@ type history struct {
 	// An object that is gone may still wait for its finalizers. Then it is not yet removed.
 	gone, removed, deletedByTool bool
 	hasFinalizers                bool
+	// goneAt is the position at which it went, if it is gone.
+	goneAt int
 	// newest is the last resource version that the watch showed, a deletion's too.
 	newest uint64
 
@@ -59,6 +61,9 @@ type revision struct {
 
 func (h *history) add(recorded *record.Revision, at int) {
 	version := recorded.Meta.ResourceVersion
+	if !h.gone {
+		h.goneAt = at
+	}
 	h.removed, h.hasFinalizers, h.newest = recorded.Object == nil, len(recorded.Meta.Finalizers) > 0, record.VersionNumber(version)
 	h.storedAs, h.gone = recorded.Meta.Name, h.removed || recorded.Meta.DeletionTimestamp != ""
 	if index, seen := h.indexOf[version]; seen {

@@ -116,12 +116,16 @@ func (e *Evidence) CallFailed(name string, since int) bool {
 // Output is the document that a filter wrote for a fixture, fit to create.
 func (e *Evidence) Output(name string) map[string]any { return e.byName[name].output.unplanted() }
 
-// UnprovenLoop counts the repeats of a futile write, as long as it is not yet plain whether that is a loop.
-func (e *Evidence) UnprovenLoop(name string) int {
-	if loop := e.byName[name].longestLoop(); !loop.proven() {
-		return loop.repeats
+// UnprovenLoops counts the repeats of futile writes, as long as it is not yet plain whether any is a loop.
+func (e *Evidence) UnprovenLoops() (repeats int) {
+	for _, f := range e.fixtures {
+		longest, all := f.longestLoop()
+		if longest.proven() {
+			return 0
+		}
+		repeats += all
 	}
-	return 0
+	return repeats
 }
 
 // Split divides the checks of a pack that was refused or skipped, to find those at fault. Those that the

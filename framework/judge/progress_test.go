@@ -88,9 +88,18 @@ func TestALoopIsUnprovenUntilItHasLasted(t *testing.T) {
 	var repeats []int
 	for range 5 {
 		control.accept(control.update(drop("spec.replicas")), byDefault)
-		repeats = append(repeats, s.evidence().UnprovenLoop(control.name))
+		repeats = append(repeats, s.evidence().UnprovenLoops())
 	}
-	NewWithT(t).Expect(repeats).To(Equal([]int{0, 2, 3, 4, 0}))
+	NewWithT(t).Expect(repeats).To(Equal([]int{0, 1, 2, 3, 0}))
+}
+
+func TestAWriteThatEachOfOurStepsDrawsOutIsNoLoop(t *testing.T) {
+	s, byDefault := newStory(t), set("spec.replicas", 1)
+	control := s.start(controller).enrol(record.Fixture{}).baseline(byDefault).handle()
+	for range 10 {
+		control.step(record.Step{Action: record.Prepare}).accept(control.update(drop("spec.replicas")), byDefault)
+	}
+	passes.expectOf(t, s.ask(judge.StopsWriting))
 }
 
 func TestOnlyAFixtureOfThatSituationIsContested(t *testing.T) {

@@ -103,7 +103,7 @@ func (f *fixture) lastWriteMayBeRetried() bool {
 func (f *fixture) missedRevision() bool {
 	return f.evidence.gap && slices.ContainsFunc(f.writes, func(w *write) bool {
 		_, seen := w.history.indexOf[w.ResourceVersion]
-		return w.Succeeded() && !seen
+		return w.Succeeded() && !seen && f.turnAt(w.at) == nil
 	})
 }
 

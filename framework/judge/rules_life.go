@@ -70,7 +70,7 @@ func (f *fixture) traced(r *refusal, except []fieldpath.Path) *laterRefusal {
 func editLeftBehind(q *inquiry) *Finding {
 	for _, f := range q.witnesses() {
 		for _, turn := range f.turns {
-			if theirs := f.counterpart(turn); !turn.overdue || theirs == nil || !f.control().lagOf(theirs).arrived {
+			if !turn.overdue {
 				continue
 			}
 			stale := slices.DeleteFunc(f.lagOf(turn).stale, func(d damage) bool { return !slices.Contains(f.checksAt(d.Path), q.carried) })
@@ -105,8 +105,8 @@ func (q *inquiry) heldUp(f *fixture) *Finding {
 		theirs, r := f.counterpart(turn), turn.refusal
 		var found *Finding
 		switch {
-		case r != nil && r.reason == result.Blocked && (ofComplaint(r.message) == strictDecode || theirs != nil && theirs.wrote && theirs.refusal == nil):
-			found = q.explainConduct(result.Blocked, ofComplaint(r.message), "the tool refuses this for an object with new fields, and not for a plain one: "+r.message, nil, r.source)
+		case r != nil && r.admission != nil && !r.blameless && (ofComplaint(r.message) == strictDecode || theirs != nil && theirs.wrote && theirs.refusal == nil):
+			found = q.explainConduct(r.reason, ofComplaint(r.message), "the tool's webhook stops this for an object with new fields, and not for a plain one: "+r.message, nil, r.source)
 		case turn.overdue && turn.situation == result.Deleted && !f.self.removed && f.control().wasReleased():
 			const message = "the tool removes its finalizer from a plain object, and never from one with new fields"
 			found = q.explainConduct(result.Blocked, stuckFinalizer, message, nil, source{})
@@ -129,7 +129,7 @@ func (f *fixture) wasReleased() bool {
 func deletesBystander(q *inquiry) *Finding {
 	for _, f := range q.extras[q.Family] {
 		if q.carried == plain && f.hadToOptIn() && f.self.gone && f.self.deletedByTool {
-			found := q.explainConduct(result.Lost, UnknownMechanism, "the tool deleted a "+f.Kind+" that did not opt in", nil, source{})
+			found := q.explainConduct(result.Unasked, UnknownMechanism, "the tool deleted a "+f.Kind+" that did not opt in", nil, source{})
 			found.Situation = result.Bystander
 			return found
 		}
@@ -168,7 +168,7 @@ func actsUnasked(q *inquiry) *Finding {
 	for _, f := range q.witnesses() {
 		if changes := f.judge().unasked.of[q.carried]; len(changes) > 0 {
 			const message = "the tool does its job on an object that did not opt in. If that is meant, the profile needs no optIn"
-			found := q.explainConduct(result.Changed, UnknownMechanism, message, changes, changes[0].source)
+			found := q.explainConduct(result.Unasked, UnknownMechanism, message, changes, changes[0].source)
 			found.Outcome = result.Warn
 			return found
 		}

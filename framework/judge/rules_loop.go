@@ -23,16 +23,17 @@ const (
 type loop struct {
 	write *write
 	// unkept is how the write differs from what stays stored.
-	unkept  []damage
-	repeats int
-	span    time.Duration
+	unkept   []damage
+	examined bool
+	repeats  int
+	span     time.Duration
 }
 
 func (l loop) proven() bool { return l.repeats >= loopRepeats && l.span >= loopSpan }
 
 func loops(q *inquiry) *Finding {
 	for _, f := range q.fixtures {
-		if l := f.longestLoop(); l.proven() {
+		if l, _ := f.longestLoop(); l.proven() {
 			const message = "the tool sends the same write again and again, and it changes nothing"
 			return q.explainConduct(result.Looping, writeLoop, message, l.unkept, source{write: l.write})
 		}
@@ -67,8 +68,8 @@ func neverRests(q *inquiry) *Finding {
 	return nil
 }
 
-// longestLoop leaves out subresources: a status heartbeat is no loop.
-func (f *fixture) longestLoop() (longest loop) {
+// longestLoop leaves out subresources: a status heartbeat is no loop. It also counts all futile repeats.
+func (f *fixture) longestLoop() (longest loop, all int) {
 	runs := map[string]*loop{}
 	for _, w := range f.writes {
 		if w.Subresource != "" || w.Verb == "create" || !w.Succeeded() || len(w.history.answered[w.ResourceVersion]) < 2 {
@@ -81,14 +82,21 @@ func (f *fixture) longestLoop() (longest loop) {
 			runs[key] = &loop{write: w, repeats: 1}
 			continue
 		}
-		if run.repeats, run.span = run.repeats+1, w.Time.Sub(run.write.Time); run.repeats == 2 {
-			run.unkept = unkept(w)
+		if !run.examined {
+			run.unkept, run.examined = unkept(w), true
 		}
-		if run.repeats > longest.repeats && (len(run.unkept) > 0 || patchesList(w)) {
+		if len(run.unkept) == 0 && !patchesList(w) {
+			continue
+		}
+		// So does a step of ours: a tool may go over all its objects whenever one changes.
+		if all++; w.stepsBefore != run.write.stepsBefore {
+			run.write, run.repeats = w, 0
+		}
+		if run.repeats, run.span = run.repeats+1, w.Time.Sub(run.write.Time); !longest.proven() && (run.repeats > longest.repeats || run.proven()) {
 			longest = *run
 		}
 	}
-	return longest
+	return longest, all
 }
 
 func unkept(w *write) (all []damage) {

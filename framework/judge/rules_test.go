@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -32,7 +31,11 @@ func TestEveryRuleHasAStoryAndATwin(t *testing.T) {
 			told = append(told, r.name)
 		}
 	}
-	NewWithT(t).Expect(told).To(ConsistOf(judge.RuleNames()))
+	for _, rule := range judge.RuleNames() {
+		if !slices.Contains(told, rule) {
+			t.Errorf("ruleRows has no row with a twin for the rule %q", rule)
+		}
+	}
 }
 
 var (
@@ -235,7 +238,7 @@ var ruleRows = []row{
 				bystander.ownerDeletes()
 			}
 		},
-		ask: plain, want: fails(result.Lost).in(result.Bystander), twin: passes,
+		ask: plain, want: fails(result.Unasked).in(result.Bystander), twin: passes,
 	},
 	{
 		name: "no write to an unlisted object may lose a new field",
@@ -396,7 +399,7 @@ var ruleRows = []row{
 				bystander.put(done)
 			}
 		},
-		ask: plain, want: warns(result.Changed).in(result.Bystander), twin: passes,
+		ask: plain, want: warns(result.Unasked).in(result.Bystander), twin: passes,
 	},
 	{
 		name: "a field that the profile owns or declines is never a pass",

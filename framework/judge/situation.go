@@ -67,7 +67,7 @@ func (f *fixture) valuesIn(h *history, index int) *fieldpath.Finder {
 
 // isUndoneIn says that an object has the value from before the edit.
 func (f *fixture) isUndoneIn(values *fieldpath.Finder, e *edit) bool {
-	if !diff.Equal(values.Get(e.Path), e.From) || f.declines(e.Path) || len(f.ownedIn(values.Object).Above(e.Path)) > 0 {
+	if e.Adds || !diff.Equal(values.Get(e.Path), e.From) || f.declines(e.Path) || len(f.ownedIn(values.Object).Above(e.Path)) > 0 {
 		return false
 	}
 	// A value that the tool gives the control too is its default, and no left-over.
@@ -130,37 +130,48 @@ type lag struct {
 	arrived bool
 }
 
-// lagOf asks only for one child of each rule to be up to date, since a tool may make a new one for each change.
-func (f *fixture) lagOf(t *turn) (l lag) {
+// lagOf holds each sort of child to what the tool did for the control's. One that it makes only once owes nothing.
+func (f *fixture) lagOf(t *turn) (all lag) {
+	control, theirs := f.control(), f.counterpart(t)
+	for i, rule := range f.childRules {
+		own := f.lagOfChildren(t, rule)
+		if all.arrived = all.arrived || own.arrived; theirs == nil || i >= len(control.childRules) {
+			continue
+		}
+		// A Pod can take a new image, and nothing else.
+		if led := control.lagOfChildren(theirs, control.childRules[i]); led.arrived && (!rule.kind.FixedPod || len(led.stale) == 0) {
+			all.stale = append(all.stale, own.stale...)
+		}
+	}
+	return all
+}
+
+// lagOfChildren asks only for one child to be up to date, since a tool may make a new one for each change.
+func (f *fixture) lagOfChildren(t *turn, rule *childRule) (l lag) {
 	edits := slices.DeleteFunc(slices.Clone(f.edits), func(e *edit) bool { return e.turn != t })
-	if len(edits) == 0 || f.baseline == nil {
+	if len(edits) == 0 || f.baseline == nil || rule.kind.HasPod != f.kind.HasPod {
 		return l
 	}
-	end := f.evidence.events
+	end, first := f.evidence.events, true
 	if next := slices.Index(f.turns, t) + 1; next < len(f.turns) {
 		end = f.turns[next].at
 	}
-	for _, rule := range f.childRules {
-		var least []damage
-		first := true
-		for _, h := range slices.Backward(f.children) {
-			index := h.before(end)
-			if h.rule != rule || index < 0 || h.kind.HasPod != f.kind.HasPod || len(h.answered) == 0 || !first && len(least) == 0 {
-				continue
-			}
-			var stale []damage
-			values := f.valuesIn(h, index)
-			for _, e := range edits {
-				if f.isUndoneIn(values, e) {
-					stale = append(stale, damage{Change: e.undone(), source: source{history: h}, situation: result.Edited, undone: true})
-				}
-				l.arrived = l.arrived || e.Removes == nil && diff.Equal(values.Get(e.Path), e.To)
-			}
-			if first || len(stale) < len(least) {
-				least, first = stale, false
-			}
+	for _, h := range slices.Backward(f.children) {
+		index := h.before(end)
+		if h.rule != rule || index < 0 || len(h.answered) == 0 || !first && len(l.stale) == 0 {
+			continue
 		}
-		l.stale = append(l.stale, least...)
+		var stale []damage
+		values := f.valuesIn(h, index)
+		for _, e := range edits {
+			if f.isUndoneIn(values, e) {
+				stale = append(stale, damage{Change: e.undone(), source: source{history: h}, situation: result.Edited, undone: true})
+			}
+			l.arrived = l.arrived || e.Removes == nil && diff.Equal(values.Get(e.Path), e.To)
+		}
+		if first || len(stale) < len(l.stale) {
+			l.stale, first = stale, false
+		}
 	}
 	return l
 }

@@ -53,6 +53,22 @@ func (s *story) beside(situation result.Situation) *object {
 
 var situationRows = []row{
 	{
+		name: "a child that the tool makes only once owes no edit",
+		tell: func(s *story) {
+			control := s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1")
+			if s.faulty {
+				control.child.put(set(greeting+".value", "hello-1"))
+			}
+			s.pack(sleep).handle().ownerSets(sleepPath+".seconds", int64(7)).overdue()
+		},
+		ask: sleep, want: fails(result.Changed).in(result.Edited), twin: passes,
+	},
+	{
+		name: "a fixture that the tool deletes after an edit has been judged already",
+		tell: func(s *story) { s.begin(controller).pack(sleep).handle().enter(result.Edited).toolDeletes() },
+		ask:  sleep, want: passes,
+	},
+	{
 		name: "a write that was made good still shows what it would have lost without a word",
 		tell: func(s *story) {
 			s.begin(controller).pack(sleep, sidecar).handle()

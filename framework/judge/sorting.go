@@ -88,6 +88,12 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 			h.deletedByTool = true
 		}
 	}
+	if request.Verb == "deletecollection" && request.Succeeded() && !request.DryRun && request.Namespace == e.Namespace {
+		for _, f := range e.fixtures {
+			// Of these, those that go were in the collection.
+			f.self.deletedByTool = f.self.deletedByTool || f.Resource.GroupResource() == request.Resource.GroupResource()
+		}
+	}
 	// Events and reviews only tell of other objects.
 	if !isWrite(request) || request.Resource.Resource == "events" || strings.HasSuffix(request.Resource.Resource, "reviews") {
 		return nil
@@ -103,7 +109,7 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 		}
 	}
 	h := e.historyOf(request.Resource, meta, request.Body)
-	h.addWrite(&write{Request: request, history: h, at: e.events})
+	h.addWrite(&write{Request: request, history: h, at: e.events, stepsBefore: e.steps})
 	return h.fixture
 }
 

@@ -21,6 +21,7 @@ var reasonMeanings = map[result.Reason]string{
 	result.Unmet:      "an expectation of the profile does not hold",
 	result.Removed:    "the tool uses an API version that Kubernetes removes",
 	result.Looping:    "the tool never stops writing",
+	result.Unasked:    "the tool acted on an object that did not opt in",
 	result.RolledOut:  "the new build changed a pod template unasked",
 
 	result.ServerLacksField: "this server does not have the field",
@@ -90,7 +91,7 @@ func (f *finding) headline() string {
 	switch {
 	case only(result.FutureSuite) && reasons[0] != result.Lost:
 		text += ", given a field from a later Kubernetes"
-	case only(result.PreserveSuite) && f.status == warned:
+	case only(result.PreserveSuite) && f.status == warned && f.class != result.Unasked:
 		text += " (behind a feature gate)"
 	case slices.Equal(suites, []string{result.PreserveSuite, result.FutureSuite}) && f.status == warned:
 		text += " (behind a feature gate, or from a later Kubernetes)"

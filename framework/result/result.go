@@ -29,6 +29,7 @@ const (
 	Unmet      Reason = "unmet"      // a profile's expect does not hold
 	Removed    Reason = "removed"    // the tool uses an API version that is gone, or will be
 	Looping    Reason = "looping"    // the tool never stops writing
+	Unasked    Reason = "unasked"    // the tool did its job on an object that did not opt in, or deleted it
 	RolledOut  Reason = "rolled-out" // a new build changed a pod template unasked
 )
 

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -59,6 +60,7 @@ type matcher struct {
 	topic judge.Topic
 	check *fixtures.Check
 	found result.Result
+	rule  string
 }
 
 // resultEntry names the report entry in which a matcher leaves its result. Red alone cannot say which it was.
@@ -77,7 +79,8 @@ func (m *matcher) Match(actual any) (bool, error) {
 	if m.check == nil {
 		question.Check = &fixtures.Check{ID: spec.ID}
 	}
-	m.found = current.withEvidence(spec.ID, question, about.recording.Judge(question))
+	finding := about.recording.Judge(question)
+	m.found, m.rule = current.withEvidence(spec.ID, question, finding), finding.Rule
 	ginkgo.AddReportEntry(resultEntry, m.found, ginkgo.ReportEntryVisibilityNever)
 	switch m.found.Outcome {
 	case result.NotApplicable:
@@ -91,9 +94,19 @@ func (m *matcher) Match(actual any) (bool, error) {
 // FailureMessage is the finding.
 func (m *matcher) FailureMessage(any) string {
 	lines := []string{fmt.Sprintf("%s (%s): %s", m.found.Outcome, m.found.Reason, m.found.Message)}
+	facts := []string{"situation", string(m.found.Situation), "rule", m.rule, "mechanism", m.found.Mechanism}
 	if d := m.found.Diagnosis; d != nil {
+		inFolder := func(file string) string {
+			if file == "" {
+				return ""
+			}
+			return filepath.Join(current.job.Root, file)
+		}
 		lines = append(lines, d.Diff...)
-		lines = append(lines, keyed("request", d.Request, "mechanism", m.found.Mechanism, "remedy", d.Remedy, "manifest", d.Manifest)...)
+		facts = append(facts, "request", d.Request, "body", inFolder(d.RequestFile), "library needed", d.NeedsLibrary, "remedy", d.Remedy, "manifest", inFolder(d.Manifest))
+	}
+	for _, fact := range keyed(facts...) {
+		lines = append(lines, strings.Replace(fact, ":", ": ", 1))
 	}
 	return strings.Join(lines, "\n")
 }

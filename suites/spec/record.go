@@ -58,6 +58,15 @@ func Plan() *plan.Plan { return &current.job.Plan }
 // Families lists every variant, kind and case that the profile calls for.
 func Families() []plan.Family { return Plan().Families() }
 
+// Check finds a check of fixtures/checks by its ID. A wrong ID fails the suite as it is built.
+func Check(id string) *fixtures.Check {
+	check, found := fixtures.CheckNamed(id)
+	if !found {
+		panic("there is no check " + id + "; docs/check-list.md has them all")
+	}
+	return check
+}
+
 // Record runs a script with the tool, saves what happens under a name, and gives it to the judge.
 // Each name is recorded once. Under kubeskew rejudge the script is not run: the saved recording stands in.
 func Record(ctx context.Context, name string, script func(*driver.Tool)) *judge.Evidence {

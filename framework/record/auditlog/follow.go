@@ -23,7 +23,7 @@ const (
 	maxLine = 32 << 20
 )
 
-// A Follower is a record.Recorder.
+// A Follower records what an audit log tells of a tool.
 type Follower struct {
 	// reading guards the fields down to events, and firstErr.
 	reading sync.Mutex

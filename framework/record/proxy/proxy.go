@@ -41,7 +41,7 @@ type Config struct {
 	Permit func(context.Context, *record.Request) error
 }
 
-// Proxy is a record.Recorder.
+// A Proxy serves one process of a tool.
 type Proxy struct {
 	config    Config
 	server    *loopback.Server

@@ -29,7 +29,7 @@ var errOutOfReach = errors.New("it is out of reach")
 // Dial connects to one of the tool's ports.
 type Dial = func(ctx context.Context, network, address string) (net.Conn, error)
 
-// Relay is a record.Recorder.
+// A Relay stands between the API server and a local webhook, and records each call.
 type Relay struct {
 	server  *loopback.Server
 	base    string

@@ -23,7 +23,7 @@ import (
 
 const retryInterval = 100 * time.Millisecond
 
-// Watches follow resources in one namespace. Their methods are for one goroutine.
+// Watches follow resources in one namespace, or in all if that is "". Their methods are for one goroutine.
 type Watches struct {
 	Client    rest.Interface
 	Metadata  metadata.Interface

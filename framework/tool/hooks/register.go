@@ -85,7 +85,7 @@ func (r *Registrar) Instrument(ctx context.Context, isTool func(name string) boo
 			return nil, err
 		}
 		for _, object := range list.Items {
-			if !isTool(object.GetName()) {
+			if !isTool(object.GetName()) || r.Shared && object.GetLabels()[clusters.RunLabel] != r.RunID {
 				continue
 			}
 			configuration, err := r.instrumentInPlace(ctx, &object)

@@ -54,7 +54,8 @@ type Tool struct {
 	Planter   *plant.Planter
 	// OnDemand says that the profile's command is run for each input, and not started here.
 	OnDemand bool
-	// BeforeStart, if set, is called when all is ready for the tool. BeforeWrite is called as each of its writes passes the proxy.
+	// BeforeStart, if set, is called last before the tool starts. An installed one has no CRD yet by then.
+	// BeforeWrite is called as each of its writes passes the proxy.
 	BeforeStart func()
 	BeforeWrite func(context.Context, *record.Request)
 
@@ -154,8 +155,14 @@ func (t *Tool) Position() int { return t.Recorder.Position() }
 
 // Request implements record.Sink.
 func (t *Tool) Request(request record.Request) {
-	if takesLock(&request) {
-		t.locks.Store(lock{request.Resource, request.Namespace, request.Name}, nil)
+	if written := (lock{request.Resource, request.Namespace, request.Name}); takesLock(&request) {
+		t.locks.Store(written, nil)
+	} else if request.Resource.Resource == "configmaps" && request.Body != nil && request.Succeeded() {
+		t.locks.Delete(written) // it has been filled
+	}
+	// On someone else's cluster, an object outside our namespace may be theirs, secrets and all.
+	if t.Namespace.Job.Cluster.Shared && request.Namespace != t.Namespace.Name {
+		request.Body = nil
 	}
 	t.Recorder.Add(record.Event{Request: &request})
 }
@@ -174,7 +181,7 @@ func takesLock(request *record.Request) bool {
 		return resource == "leases"
 	}
 	return bytes.Contains(request.Body, []byte("control-plane.alpha.kubernetes.io/leader")) ||
-		request.Verb == "create" && request.Resource.Resource == "configmaps" && request.Body.Object()["data"] == nil
+		request.Verb == "create" && request.Resource.Resource == "configmaps" && request.Body.Object()["data"] == nil && request.Body.Object()["binaryData"] == nil
 }
 
 // apply applies manifests, and marks a refusal of their content.
