@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -123,7 +124,21 @@ func TestGatesAndStrict(t *testing.T) {
 
 func TestPatchKeepsEverything(t *testing.T) {
 	t.Parallel()
-	run(t, "controller", "v0.22", "patch", "1.23,1.34").WantClean(t)
+	outcome := run(t, "controller", "v0.22", "patch", "1.23,1.34")
+	outcome.WantClean(t)
+
+	// A step that fails in a further situation changes no result, so look at the steps themselves.
+	for _, cluster := range outcome.Report.Clusters {
+		recording, err := record.Load(filepath.Join(outcome.Dir, cluster.Dir, record.FileName("main")))
+		if err != nil || len(cluster.Situations) != len(result.Situations()) {
+			t.Fatalf("%s tried %v: %v", cluster.K8s, cluster.Situations, err)
+		}
+		for _, event := range recording.Events {
+			if event.Step != nil && event.Step.Error != "" {
+				t.Errorf("%s: %s: %s", cluster.K8s, event.Step.Fixture, event.Step.Error)
+			}
+		}
+	}
 }
 
 func TestNewestLibraryPassesTodayAndWarnsOfTomorrow(t *testing.T) {

@@ -42,7 +42,9 @@ func TestProgressWaitsForTheWatch(t *testing.T) {
 }
 
 func TestProgressOfAnEdit(t *testing.T) {
-	g, pack := NewWithT(t), newStory(t).begin(operator).pack(sleep).handle()
+	g, s := NewWithT(t), newStory(t)
+	s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1").child.put(set(greeting+".value", "hello-1"))
+	pack := s.pack(sleep).handle()
 	g.Expect(pack.ownerSets(sleepPath+".seconds", int64(7)).progress()).To(And(is("MadeChild"), is("Behind"), Not(is("Arrived"))))
 	pack.child.put(set(sleepPath+".seconds", 7))
 	g.Expect(pack.progress()).To(And(is("Arrived"), Not(is("Behind"))))
