@@ -27,16 +27,14 @@ const (
 // headline keeps a run to the checks that most tests are about.
 const headline = "plain,prestop-sleep,poststart-sleep,grpc-probes,native-sidecar,apparmor-profile"
 
-const allKinds = "Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, ReplicationController, Job, CronJob, Service"
-
 // run tests a specimen on some versions. Its saved recordings must give the same results again.
-// A profile of all kinds can be narrowed, as in "controller:Pod,Job".
+// Its kinds can be narrowed, as in "controller:Pod,Job".
 func run(t *testing.T, profile, build, fault, k8s string, more ...string) *harness.Outcome {
 	t.Helper()
 	profile, kinds, narrowed := strings.Cut(profile, ":")
 	specimen := harness.Specimen(t, profile, build, fault)
 	if narrowed {
-		specimen = edited(t, specimen, allKinds, kinds)
+		specimen = harness.Narrowed(t, specimen, kinds)
 	}
 	outcome := harness.Run(t, specimen, slices.Concat([]string{"--k8s", k8s}, more)...)
 	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))

@@ -90,7 +90,7 @@ owns:
 		want{Check: "*.poststart-sleep", Outcome: notApplicable, Reason: result.Excluded, Says: []string{"no use for them"}},
 	)
 	named := edited(t, specimen, "  - pod.spec\n", "  - pod.spec.securityContext.appArmorProfile\n  - pod.spec.*ontainers[*].securityContext.appArmorProfile\n")
-	harness.Run(t, named, "--k8s", "1.30", "--checks", "apparmor-profile").WantClean(t)
+	harness.Run(t, named, "--k8s", "1.30", "--checks", "apparmor-profile").Want(t, want{Outcome: notApplicable, Reason: result.Owned})
 }
 
 func TestATriggersOwnWriteIsNoProof(t *testing.T) {

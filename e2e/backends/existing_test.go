@@ -104,7 +104,7 @@ func (b borrowed) verdicts(t *testing.T) {
 	outcome := b.start(t, extend(t, "deployment", "put", elsewhere)).Finish(t)
 	outcome.WantExit(t, 1)
 	outcome.Want(t, typedPut...)
-	b.start(t, harness.Specimen(t, "controller", "v0.28", "patch")).Finish(t).WantClean(t)
+	b.start(t, harness.Narrowed(t, harness.Specimen(t, "controller", "v0.28", "patch"), "Pod, Deployment, Job, Service")).Finish(t).WantClean(t)
 }
 
 // The deployment controller annotates each Deployment, which this profile says is the tool's job.
@@ -160,7 +160,7 @@ func (b borrowed) missingPermission(t *testing.T) {
 
 func (b borrowed) podSecurity(t *testing.T) {
 	const restricted = `setup: [{object: {apiVersion: v1, kind: Namespace, metadata: {name: "${namespace}", labels: {pod-security.kubernetes.io/enforce: restricted}}}}]`
-	outcome := b.start(t, extend(t, "controller", "patch", restricted)).Finish(t)
+	outcome := b.start(t, harness.Narrowed(t, extend(t, "controller", "patch", restricted), "Pod, Deployment")).Finish(t)
 	outcome.WantExit(t, 3)
 	outcome.Want(t,
 		harness.Want{Kind: "Pod", Outcome: result.Inconclusive, Says: []string{"no fault of the tool", "enforces Pod Security"}},

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -69,6 +70,17 @@ func Program(t testing.TB) string {
 func Specimen(t testing.TB, profile, build, fault string) []string {
 	t.Helper()
 	return []string{specimens.Profile(profile), "--set", "binary=" + SpecimenProgram(t, build), "--set", "fault=" + fault}
+}
+
+// Narrowed is a specimen with fewer kinds, such as "Pod, Job", for a shorter run.
+func Narrowed(t testing.TB, specimen []string, kinds string) []string {
+	t.Helper()
+	text, err := os.ReadFile(specimen[0])
+	narrowed := filepath.Join(t.TempDir(), "profile.yaml")
+	if err = errors.Join(err, os.WriteFile(narrowed, regexp.MustCompile(`(?m)^kinds: .*`).ReplaceAll(text, []byte("kinds: ["+kinds+"]")), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	return append([]string{narrowed}, specimen[1:]...)
 }
 
 // SpecimenProgram is the path of a specimen's build.

@@ -15,6 +15,9 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
+// cacheLag lets an edit reach the tool's cache before its trigger does.
+const cacheLag = 200 * time.Millisecond
+
 // A life is what the fixtures of one family share. The control goes through each
 // situation first, and what the tool does for it is what the others wait for.
 type life struct {
@@ -119,12 +122,20 @@ func (r *trial) edit(f *Fixture) {
 			continue
 		}
 		f.mark(record.Entered, string(result.Edited))
-		watched := r.attend(f, editing(edits, round.nudged), func(now judge.Progress) time.Duration {
-			if round.followed && now.Behind && !now.Arrived && !now.Stuck {
-				return r.job.Timeout
-			}
-			return r.pauseFor(f, now)
-		})
+		usual := func(now judge.Progress) time.Duration { return r.pauseFor(f, now) }
+		watched := r.attend(f, editing(edits, round.nudged), usual)
+		// The tool may have answered the trigger from a cache that lacked the edit.
+		if watched && round.followed && f.progress().Behind {
+			watched = r.attend(f, func(ctx context.Context, f *Fixture, done func()) error {
+				defer done()
+				return f.trigger(ctx, f.repeatable())
+			}, func(now judge.Progress) time.Duration {
+				if now.Behind && !now.Arrived && !now.Stuck {
+					return r.job.Timeout
+				}
+				return usual(now)
+			})
+		}
 		if now := f.progress(); watched && round.followed && now.Behind && !now.Halted {
 			f.mark(record.Overdue, "")
 			return
@@ -141,6 +152,9 @@ func editing(edits []fixtures.Edit, newImage bool) work {
 		if err := f.edit(ctx, edits); err != nil {
 			return err
 		}
+		if len(edits) > 0 && len(f.scenario.Trigger) > 0 {
+			pause(ctx, cacheLag)
+		}
 		return f.Trigger(ctx)
 	}
 }
@@ -149,8 +163,13 @@ func editing(edits []fixtures.Edit, newImage bool) work {
 func (r *trial) live(f *Fixture) {
 	do := r.provoke
 	if f.Situation == result.Existing {
-		do = editing(nil, false)
+		// What the tool does at its start must stand by itself, so the trigger comes after.
 		f.mark(record.Triggered, "")
+		if do = func(_ context.Context, _ *Fixture, done func()) error { done(); return nil }; len(f.scenario.Trigger) > 0 {
+			r.attend(f, do, func(now judge.Progress) time.Duration { return r.pauseFor(f, now) })
+			f.mark(record.Entered, string(result.Existing))
+			do = editing(nil, false)
+		}
 	}
 	watched := r.attend(f, do, func(now judge.Progress) time.Duration {
 		if now.MayRetry {

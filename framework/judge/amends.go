@@ -58,7 +58,7 @@ func (f *fixture) amendsFor(refused *write) *amends {
 		for version, writes := range other.answered {
 			index, seen := other.indexOf[version]
 			switch last := writes[len(writes)-1]; {
-			case last.at < refused.at:
+			case last.at < refused.at || f.turnAt(writes[0].at) != f.turnAt(refused.at) && writes[0].at > refused.at:
 			case len(a.meant) == 0:
 				// All that can be seen is that the same request went through.
 				a.all = a.all || last.Subresource == refused.Subresource && (last.Verb == refused.Verb || refused.base() < 0)

@@ -33,7 +33,7 @@ type laterRefusal struct {
 func (f *fixture) laterRefusals() (all []*laterRefusal) {
 	for _, turn := range f.turns {
 		if turn.refusal != nil && !turn.refusal.blameless {
-			all = append(all, f.traced(turn.refusal, nil))
+			all = append(all, f.traced(turn.refusal, anyField))
 		}
 	}
 	var tried []*write
@@ -44,22 +44,29 @@ func (f *fixture) laterRefusals() (all []*laterRefusal) {
 		if f.turnAt(w.at) == nil || w.history.stage == inUnlisted || isPolicy(w.Status) || slices.ContainsFunc(tried, isRepeat) {
 			continue
 		}
-		// A write that was made good still shows what it would have lost without a word, had the object lacked the fields that the server missed.
-		switch causes := causesOf(w.Status); {
-		case f.stands(w, true):
-			all, tried = append(all, f.traced(f.refusalOf(w), nil)), append(tried, w)
+		causes := causesOf(w.Status)
+		isCause := func(path fieldpath.Path) bool { return slices.ContainsFunc(causes, path.Generic().Overlaps) }
+		switch stands := f.stands(w, true); {
+		case stands && w.isAside():
+			// It could not have stored a loss, so only the fields that the server missed are at fault.
+			all, tried = append(all, f.traced(f.refusalOf(w), isCause)), append(tried, w)
+		case stands:
+			all, tried = append(all, f.traced(f.refusalOf(w), anyField)), append(tried, w)
 		case len(causes) > 0 && !w.isAside() && len(all) < 4:
-			all = append(all, f.traced(f.refusalOf(w), causes))
+			// A write that was made good still shows what it would have lost without a word, in an object without those fields.
+			all = append(all, f.traced(f.refusalOf(w), func(path fieldpath.Path) bool { return !isCause(path) }))
 		}
 	}
 	return all
 }
 
-// traced finds the new fields that a refused write lacked, but for those at some generic paths.
-func (f *fixture) traced(r *refusal, except []fieldpath.Path) *laterRefusal {
+func anyField(fieldpath.Path) bool { return true }
+
+// traced finds, of the new fields that a refused write lacked, those that count.
+func (f *fixture) traced(r *refusal, counts func(fieldpath.Path) bool) *laterRefusal {
 	later := &laterRefusal{refusal: r}
 	f.harm(r.history, f.intendedChanges(r), func(check string, c change, d damage) {
-		if d.source = r.source; c.Type == diff.Removed && f.kind.NewerField(c.Path) != nil && !d.owned && !slices.ContainsFunc(except, c.Path.Generic().Overlaps) {
+		if d.source = r.source; c.Type == diff.Removed && f.kind.NewerField(c.Path) != nil && !d.owned && counts(c.Path) {
 			later.lost.add(check, d)
 		}
 	})
