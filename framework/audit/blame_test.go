@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -67,7 +68,7 @@ func TestAMutatingPolicysRefusalIsNotValidation(t *testing.T) {
 		`policy "x" denied request: failed to configure policy`,
 	} {
 		err := &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonInvalid, Message: message}}
-		NewWithT(t).Expect(classify(err).cause).To(Equal(policy), message)
+		NewWithT(t).Expect(classify(err).cause).To(Equal(judge.Policy), message)
 	}
 }
 

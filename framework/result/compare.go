@@ -95,6 +95,10 @@ func (r *Result) covers(later *Result) bool {
 	if !r.Damaged() || r.Reason != later.Reason || r.Outcome == Warn && later.Outcome == Fail {
 		return false
 	}
+	// A field is planted in whichever list items the fixtures of that release have.
+	if SuiteOf(r.Check) == FutureSuite {
+		return true
+	}
 	had := make(map[string]bool, len(r.Paths))
 	for _, path := range r.Paths {
 		had[unprefixed.Replace(path)] = true
