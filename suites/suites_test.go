@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestSuites(t *testing.T) {
-	defer spec.Use(t.Context(), &job, progress)(true)
+	spec.Use(t.Context(), &job, progress) // the cluster goes, with all that the specs made
 	suiteConfig, reporterConfig := spec.Configuration()
 	// The folder has the tool's log, the recordings and the evidence of each finding.
 	if ginkgo.RunSpecs(t, fmt.Sprint(job.Profile.Name, " on Kubernetes ", job.Version), suiteConfig, reporterConfig) {

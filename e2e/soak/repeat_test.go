@@ -60,9 +60,9 @@ func TestStalls(t *testing.T) {
 	for name, stalled := range map[string]string{"machine": "", "server": "--etcd-servers"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			// With no refusal to split a pack, all rests on one quiet period.
+			// The tenth fixture is the main pack.
 			running := lateLoss.start(t, nil, "--checks", "plain,apparmor-profile")
-			awaitToolLog(t, running, "deployment-00002}: handled")
+			awaitToolLog(t, running, "deployment-00010}: handled")
 			time.Sleep(200 * time.Millisecond) // for the quiet period to begin
 			running.SendBelow(t, stalled, syscall.SIGSTOP)
 			time.Sleep(8 * time.Second)

@@ -51,8 +51,10 @@ func (f *Fixture) repeatTrigger(ctx context.Context) error {
 	}
 	for steps := f.repeatable(); len(steps) > 0; {
 		pause(ctx, delay)
-		if now := f.progress(); now.Wrote && !now.MayRetry || now.Acted || now.Gone || ctx.Err() != nil {
+		if now := f.progress(); now.Wrote && !now.MayRetry || now.Acted || now.Gone {
 			break
+		} else if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if idle, _ := f.tool.recorder.sinceAdvance(); len(f.checks) > 0 && idle < delay {
 			continue

@@ -40,14 +40,14 @@ var changeRows = []row{
 	{
 		name: "variables keep their order, and tolerations need not",
 		tell: func(s *story) {
-			s.withOwn([]string{tolerations}, push(app+".env", "{name: SECOND}")).begin(controller).pack(own).handle(reverse(either(s, app+".env", pod+".tolerations")))
+			s.withOwn([]string{tolerations}, addVariable("{name: SECOND}")).begin(controller).pack(own).handle(reverse(either(s, app+".env", pod+".tolerations")))
 		},
 		ask: own, want: fails(result.Changed), twin: passes,
 	},
 	{
 		name: "a second variable of the same name overrides the first",
 		tell: func(s *story) {
-			s.start(controller).control().handle(push(app+".env", "{name: "+either(s, "GREETING", "OTHER")+", value: bye}"))
+			s.start(controller).control().handle(addVariable("{name: "+either(s, "GREETING", "OTHER")+", value: bye}"))
 		},
 		ask: plain, want: fails(result.Changed, greeting+".value"), twin: passes,
 	},

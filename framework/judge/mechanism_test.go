@@ -234,7 +234,7 @@ var adviceRows = []row{
 	},
 	{
 		name: "a tool that acts only outside owns is told where",
-		tell: func(s *story) { s.start(controller).control().put(push(app+".env", "{name: MINE, value: x}")).settle() },
+		tell: func(s *story) { s.start(controller).control().put(addVariable("{name: MINE, value: x}")).settle() },
 		ask:  plain, want: unsure(result.NeverActed).saying(addToOwns, "pod.spec.containers[*].env[name=MINE]"),
 	},
 }

@@ -15,8 +15,8 @@ func TestNotes(t *testing.T) {
 		want string
 	}{
 		"an addition outside owns, once for all fixtures": {func(s *story) {
-			s.control().handle(push(app+".env", "{name: MINE, value: x}"))
-			s.pack(sleep).handle(push(app+".env", "{name: MINE, value: x}"))
+			s.control().handle(addVariable("{name: MINE, value: x}"))
+			s.pack(sleep).handle(addVariable("{name: MINE, value: x}"))
 		}, "add to owns: pod.spec.containers[*].env[name=MINE]"},
 		"an object made from a fixture": {func(s *story) {
 			control := s.control().handle()

@@ -80,7 +80,7 @@ func (o *object) enter(situation result.Situation) *object {
 	return o.mark(record.Entered, string(situation))
 }
 
-func (o *object) overdue() *object { return o.mark(record.Overdue, "") }
+func (o *object) overdue() { o.mark(record.Overdue, "") }
 
 // step records a step of ours, after whatever happens during it.
 func (o *object) step(step record.Step, during ...func()) *object {
@@ -246,10 +246,10 @@ func asDryRun(request record.Request) record.Request {
 }
 
 // makeChild copies the fixture's spec into a Deployment that it owns.
-func (o *object) makeChild(name string, changes ...change) *object {
+func (o *object) makeChild(name string, changes ...change) {
 	o.child = o.s.other("Deployment", name)
 	owner := map[string]any{"kind": o.fixture.Kind, "name": o.name, "uid": "1"}
-	return o.child.post(append([]change{set("spec", o.content.Object()["spec"]), set("metadata.ownerReferences", []any{owner})}, changes...)...)
+	o.child.post(append([]change{set("spec", o.content.Object()["spec"]), set("metadata.ownerReferences", []any{owner})}, changes...)...)
 }
 
 // createResource creates an operator's custom resource, less what its CRD prunes.

@@ -248,8 +248,9 @@ func drop(path string) change {
 	return func(object map[string]any) { fieldpath.Remove(object, fieldpath.MustParse(path)) }
 }
 
-// push appends to a list.
-func push(path, item string) change {
+// addVariable appends one to the first container.
+func addVariable(item string) change {
+	const path = app + ".env"
 	return func(object map[string]any) {
 		items, _ := fieldpath.Get(object, fieldpath.MustParse(path)).([]any)
 		set(path, append(items, fromYAML(item)))(object)

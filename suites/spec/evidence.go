@@ -29,11 +29,12 @@ func (r *run) withEvidence(checkID string, question judge.Question, found judge.
 	if body := []byte(found.RequestBody); len(body) > 0 {
 		// Many findings share one request, so the file is named by its content.
 		diagnosis.RequestFile = r.save(fmt.Sprintf("request-%.6x.json", sha256.Sum256(body)), func() ([]byte, error) {
-			var indented bytes.Buffer
-			if json.Indent(&indented, body, "", " ") != nil {
+			if !json.Valid(body) {
 				return body, nil
 			}
-			return indented.Bytes(), nil
+			var indented bytes.Buffer
+			err := json.Indent(&indented, body, "", " ")
+			return indented.Bytes(), err
 		})
 	}
 	if family := question.Family; question.Topic == judge.Keeps {
