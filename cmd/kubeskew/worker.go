@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -21,8 +20,6 @@ func workerCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A tool that inherited the pipe could hold it open, or write results into it.
 			syscall.CloseOnExec(matrix.EventsFD)
-			// A worker is small and short-lived, and by default spends a seventh of its time collecting garbage.
-			debug.SetGCPercent(250)
 			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), spec.Run)
 		},
 	}

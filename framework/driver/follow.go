@@ -53,7 +53,8 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 	var settling, interested <-chan time.Time
 	var ended ending
 	var overdue bool
-	quietPeriod, began := r.quietPeriod(), time.Now()
+	var triggered time.Time
+	quietPeriod := r.quietPeriod()
 	patience := time.NewTimer(r.job.Timeout)
 	defer patience.Stop()
 
@@ -66,7 +67,9 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 		case next > ended:
 			r.recorder.advance(f.Name)
 			ended, overdue, settling = next, false, time.After(quietPeriod)
-			f.life.noteReaction(f, time.Since(began))
+			if worked == nil {
+				f.life.noteReaction(f, time.Since(triggered))
+			}
 		case now.Halted && !now.Refused:
 			return false
 		case overdue && (!now.Gone || now.Refused):
@@ -83,7 +86,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 		select {
 		case <-changed:
 		case <-worked:
-			worked = nil
+			worked, triggered = nil, time.Now()
 		case <-interested:
 			if !now.Refused {
 				onInterest()

@@ -30,7 +30,7 @@ type life struct {
 	over chan struct{}
 
 	mu sync.Mutex
-	// reaction is the least time that the tool took over a pack.
+	// reaction is the least time that the tool took over a pack, once it was triggered.
 	reaction time.Duration
 }
 
