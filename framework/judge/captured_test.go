@@ -77,6 +77,13 @@ func TestRealRecordingsOfTypedTools(t *testing.T) {
 	}
 }
 
+func TestARealRecordingOfATypedPutAfterAConflict(t *testing.T) {
+	s := captured(t, "controller-conflict-put")
+	fails(result.Rejected).in(result.Conflict).expectOf(t, s.ask(appArmor))
+	warns(result.Lost).in(result.Conflict).expectOf(t, s.ask("preserve.recursive-read-only"))
+	passes.expectOf(t, s.ask(plain))
+}
+
 func TestARealRecordingOfAToolThatExitsAtStart(t *testing.T) {
 	s := captured(t, "controller-exits-at-start")
 	neverActed.saying("exited before it acted", "--fault").expectOf(t, s.ask(plain))
