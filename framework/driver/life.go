@@ -172,10 +172,14 @@ func (r *trial) live(f *Fixture) {
 		}
 	}
 	watched := r.attend(f, do, func(now judge.Progress) time.Duration {
-		if now.MayRetry {
-			return 3 * r.pauseFor(f, now)
+		switch pause := r.pauseFor(f, now); {
+		case pause > 0 && !now.Wrote && !now.Halted && f.Situation == result.Conflict:
+			return r.job.Timeout // the tool wrote to its control, so this one is still in its queue
+		case now.MayRetry, !now.Wrote && f.Situation == result.Existing && len(f.scenario.Trigger) > 0:
+			return 3 * pause
+		default:
+			return pause
 		}
-		return r.pauseFor(f, now)
 	})
 	if !watched || !f.created || f.progress().Deleted || !r.await(f.life.over) {
 		return

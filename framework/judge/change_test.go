@@ -47,7 +47,7 @@ var changeRows = []row{
 	{
 		name: "a second variable of the same name overrides the first",
 		tell: func(s *story) {
-			s.start(controller).control().handle(addVariable("{name: "+either(s, "GREETING", "OTHER")+", value: bye}"))
+			s.start(controller).control().handle(addVariable("{name: " + either(s, "GREETING", "OTHER") + ", value: bye}"))
 		},
 		ask: plain, want: fails(result.Changed, greeting+".value"), twin: passes,
 	},
