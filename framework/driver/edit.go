@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,7 +58,7 @@ func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made
 		if edit.From == nil {
 			edit.From = was
 		}
-		if was == nil && !edit.Adds || !diff.Equal(was, edit.From) || slices.ContainsFunc(declined, func(d plan.Declined) bool { return edit.Path.Generic().HasPrefix(d.Path) }) {
+		if was == nil && !edit.Adds || !diff.Equal(was, edit.From) || plan.Declining(declined, edit.Path) != nil {
 			continue
 		}
 		if made = append(made, edit); edit.Removes != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
@@ -62,7 +63,7 @@ func (h *history) isCopy() bool { return h.stage == inChild || h.stage == inUnli
 
 // declines says that a path lies in a field that the profile lists as unsupported.
 func (f *fixture) declines(path fieldpath.Path) bool {
-	return len(f.declined) > 0 && slices.ContainsFunc(f.declined, path.Generic().HasPrefix)
+	return plan.Declining(f.declined, path) != nil
 }
 
 // ownedIn has, for each owned place of an object, the number of steps that its pattern spells out.

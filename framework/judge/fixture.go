@@ -27,9 +27,10 @@ type fixture struct {
 	manifest, baseline *fieldpath.Finder
 	parts              *partIndex
 
-	scenario       profile.Scenario
-	owns, declined []fieldpath.Path
-	childRules     []*childRule
+	scenario   profile.Scenario
+	owns       []fieldpath.Path
+	declined   []plan.Declined
+	childRules []*childRule
 
 	self *history
 	// related are the unlisted objects that bear its name, or that it owns.
@@ -127,9 +128,7 @@ func (f *fixture) readProfile() (err error) {
 			}
 		}
 	}
-	for _, declined := range f.evidence.job.DeclinedFields(f.kind) {
-		f.declined = append(f.declined, declined.Path)
-	}
+	f.declined = f.evidence.job.DeclinedFields(f.kind)
 	for _, child := range f.scenario.Children {
 		kind, known := fixtures.KindNamed(child.Kind)
 		if !known {

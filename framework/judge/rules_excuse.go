@@ -18,7 +18,7 @@ func overwritten(q *inquiry) *Finding {
 // declinedAmong gives the profile's reason for declining any of these paths.
 func (q *inquiry) declinedAmong(paths []fieldpath.Path) *Finding {
 	for _, declined := range q.job.DeclinedFields(q.kind) {
-		if slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return path.Generic().HasPrefix(declined.Path) }) {
+		if slices.ContainsFunc(paths, declined.Covers) {
 			return notApplicable(result.Excluded, "the profile declines "+declined.Path.String()+": "+declined.Reason)
 		}
 	}

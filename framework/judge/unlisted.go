@@ -122,7 +122,7 @@ func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal
 	}
 	for _, c := range diff.Objects(h.object(base), after, h.kind.ListKeys) {
 		if c.Type != diff.Removed || h.kind.NewerField(c.Path) == nil || e.wasToolsOwn(h, base, c.Path) || e.ownsAnywhere(h, base, c.Path) ||
-			slices.ContainsFunc(declined, func(d plan.Declined) bool { return c.Path.Generic().HasPrefix(d.Path) }) {
+			plan.Declining(declined, c.Path) != nil {
 			continue
 		}
 		field, _ := h.kind.Field(c.Path)

@@ -14,6 +14,17 @@ type Declined struct {
 	Reason string
 }
 
+// Covers says that a path lies in the declined field.
+func (d Declined) Covers(path fieldpath.Path) bool { return path.Generic().HasPrefix(d.Path) }
+
+// Declining finds the first of some declined fields that covers a path, or returns nil.
+func Declining(all []Declined, path fieldpath.Path) *Declined {
+	if at := slices.IndexFunc(all, func(d Declined) bool { return d.Covers(path) }); at >= 0 {
+		return &all[at]
+	}
+	return nil
+}
+
 // DeclinedFields lists them for a kind.
 func (p *Plan) DeclinedFields(kind fixtures.Kind) (all []Declined) {
 	for _, entry := range p.Profile.Unsupported {
@@ -41,11 +52,11 @@ func (p *Plan) Exclusion(check *fixtures.Check, kind fixtures.Kind) (reason stri
 		if _, has := catalogue.FieldAt(kind.CatalogueKey(field)); !has && kind.HasJob {
 			continue
 		}
-		at := slices.IndexFunc(declined, func(d Declined) bool { return field.Generic().HasPrefix(d.Path) })
-		if at < 0 {
+		entry := Declining(declined, field)
+		if entry == nil {
 			return "", false
 		}
-		reason, excluded = declined[at].Reason, true
+		reason, excluded = entry.Reason, true
 	}
 	return reason, excluded
 }
