@@ -5,7 +5,7 @@ import "fmt"
 // The minors of Kubernetes 1.x that kubeskew supports.
 const (
 	OldestMinor = 23
-	NewestMinor = 34
+	NewestMinor = 37
 )
 
 // Version is a Kubernetes 1.x minor, or one patch release of it.

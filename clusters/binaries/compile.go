@@ -22,6 +22,7 @@ import (
 // compiledPatches is the patch release that is compiled for each minor.
 var compiledPatches = map[int]int{
 	23: 17, 24: 17, 25: 16, 26: 15, 27: 16, 28: 15, 29: 14, 30: 13, 31: 14, 32: 11, 33: 12, 34: 11,
+	35: 12, 36: 8, 37: 3,
 }
 
 const (
