@@ -87,7 +87,7 @@ func checkVersion(gitVersion string, binary binaries.Binary) error {
 	if end := strings.IndexAny(plain, "-+"); end >= 0 {
 		plain = plain[:end]
 	}
-	if release, err := clusters.ParseVersion(plain); err != nil || !binary.Release.Admits(release) {
+	if release, ok := clusters.ParseRelease(plain); !ok || !binary.Release.Admits(release) {
 		return fmt.Errorf("%s says that it is %q, not %s", binary.Path, gitVersion, binary.Release)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package binaries
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -72,16 +73,27 @@ type releaseFolder struct {
 	release clusters.Version
 }
 
+// ripeness orders the folders of one minor: alpha, beta, rc, and last what is no prerelease.
+func (f releaseFolder) ripeness() string {
+	return cmp.Or(prerelease.FindString(strings.TrimSuffix(f.name, "-"+platform)), "final")
+}
+
+// prerelease is what follows the minor in v1.38.0-rc.0.
+var prerelease = regexp.MustCompile(`\.\d+-(alpha|beta|rc)\.\d+$`)
+
 // releaseFolders lists, newest first, what in dir is named like 1.30, v1.30.3
-// or 1.30.3-linux-amd64.
+// or 1.30.3-linux-amd64. A prerelease counts as its minor, so any release comes before it.
 func releaseFolders(dir string) []releaseFolder {
 	entries, _ := os.ReadDir(dir)
 	var folders []releaseFolder
 	for _, entry := range entries {
-		if release, err := clusters.ParseVersion(strings.TrimSuffix(entry.Name(), "-"+platform)); err == nil {
+		name := prerelease.ReplaceAllString(strings.TrimSuffix(entry.Name(), "-"+platform), "")
+		if release, ok := clusters.ParseRelease(name); ok {
 			folders = append(folders, releaseFolder{entry.Name(), release})
 		}
 	}
-	slices.SortStableFunc(folders, func(a, b releaseFolder) int { return b.release.Compare(a.release) })
+	slices.SortStableFunc(folders, func(a, b releaseFolder) int {
+		return cmp.Or(b.release.Compare(a.release), cmp.Compare(b.ripeness(), a.ripeness()))
+	})
 	return folders
 }

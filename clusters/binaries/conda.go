@@ -127,8 +127,7 @@ func installedRelease(prefix, name string) (clusters.Version, bool) {
 	for _, record := range records {
 		if rest, ok := strings.CutPrefix(record.Name(), name+"-"); ok {
 			text, _, _ := strings.Cut(rest, "-")
-			release, err := clusters.ParseVersion(text)
-			return release, err == nil
+			return clusters.ParseRelease(text)
 		}
 	}
 	return clusters.Version{}, false

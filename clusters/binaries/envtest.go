@@ -60,8 +60,8 @@ func (e *envtest) archives() []archive {
 	var archives []archive
 	for line := range strings.Lines(e.hashes) {
 		hash, file, _ := strings.Cut(strings.TrimSpace(line), "  ")
-		release, err := clusters.ParseVersion(strings.TrimPrefix(path.Dir(file), "envtest-"))
-		if err == nil && strings.HasSuffix(file, "-"+platform+".tar.gz") {
+		release, ok := clusters.ParseRelease(strings.TrimPrefix(path.Dir(file), "envtest-"))
+		if ok && strings.HasSuffix(file, "-"+platform+".tar.gz") {
 			archives = append(archives, archive{release, file, hash})
 		}
 	}

@@ -68,11 +68,10 @@ func readableFile(path string) (absolute string, err error) {
 	return filepath.Abs(path)
 }
 
-// Version is the cluster's minor. It is an error if that is not supported, or if anything else was asked for.
+// Version is the cluster's minor. It is an error if that is too old, or if anything else was asked for.
 func (b *Backend) Version(asked ...clusters.Version) (clusters.Version, error) {
-	if b.server.Minor < clusters.OldestMinor || b.server.Minor > clusters.NewestMinor {
-		return clusters.Version{}, fmt.Errorf("the cluster runs Kubernetes %s, and kubeskew knows 1.%d to 1.%d",
-			b.server.GitVersion, clusters.OldestMinor, clusters.NewestMinor)
+	if b.server.Minor < clusters.OldestMinor {
+		return clusters.Version{}, fmt.Errorf("the cluster runs Kubernetes %s, and kubeskew begins with 1.%d", b.server.GitVersion, clusters.OldestMinor)
 	}
 	for _, version := range asked {
 		if !b.server.Is(version) {

@@ -80,7 +80,7 @@ func (f *backendFlags) open(ctx context.Context, asked []clusters.Version) (clus
 		return f.openExisting(ctx, asked)
 	}
 	if asked == nil {
-		asked = clusters.AllVersions()
+		asked = clusters.DefaultVersions()
 	}
 	if f.name == kindBackend {
 		backend, err := f.openKind(ctx, asked)

@@ -43,7 +43,7 @@ func versionNames() (names []string) {
 	for _, version := range clusters.AllVersions() {
 		names = append(names, version.String())
 	}
-	return names
+	return append(names, clusters.Latest, clusters.All)
 }
 
 func checkNames() []string {

@@ -30,7 +30,7 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	if err != nil {
 		return nil, err
 	}
-	newest := clusters.Version{Minor: clusters.NewestMinor}
+	newest := clusters.Version{Minor: clusters.LastDefaultMinor}
 	if len(versions) > 0 {
 		newest.Minor = versions[len(versions)-1].Minor
 	}

@@ -28,8 +28,8 @@ func versionsCommand() *cobra.Command {
 
 func versionsSubcommand(name, short string, run func(*cobra.Command, *binaries.Store, []clusters.Version) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
-	k8s := cmd.Flags().String("k8s", fmt.Sprintf("1.%d-1.%d", clusters.OldestMinor, clusters.NewestMinor),
-		"the `VERSIONS`: 1.30, v1.30.3, 1.23,1.30 or a range")
+	k8s := cmd.Flags().String("k8s", fmt.Sprintf("1.%d-1.%d", clusters.OldestMinor, clusters.LastDefaultMinor),
+		"the `VERSIONS`: 1.30, v1.30.3, 1.23,1.30, a range, latest or all")
 	openStore := addAssetsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		versions, err := clusters.ParseVersions(*k8s)

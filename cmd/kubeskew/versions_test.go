@@ -77,12 +77,12 @@ func TestVersionsJSONIsAOneLineMatrix(t *testing.T) {
 	var matrix []map[string]any
 	g.Expect(json.Unmarshal([]byte(output), &matrix)).To(gomega.Succeed())
 	g.Expect(strings.Count(output, "\n")).To(gomega.Equal(1))
-	g.Expect(matrix).To(gomega.HaveLen(len(clusters.AllVersions())))
+	g.Expect(matrix).To(gomega.HaveLen(len(clusters.DefaultVersions())))
 	g.Expect(matrix).To(gomega.ContainElement(gomega.And(gomega.HaveKeyWithValue("k8s", "1.30"), gomega.HaveKeyWithValue("ready", true))))
 }
 
 func TestDoctorIsContentWithAssetsAlone(t *testing.T) {
-	machineWithoutSources(t, clusters.AllVersions()...)
+	machineWithoutSources(t, clusters.DefaultVersions()...)
 	if output, code := outputAndExitCode(t, "doctor"); code != exitPass || !strings.HasPrefix(output, "ok ") {
 		t.Errorf("exit %d:\n%s", code, output)
 	}

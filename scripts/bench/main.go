@@ -54,7 +54,7 @@ func (b *bench) run() error {
 		return err
 	}
 
-	all := clusters.AllVersions()
+	all := clusters.DefaultVersions()
 	// The measures take turns, so that a drifting machine treats them alike.
 	measures := []struct {
 		name string
@@ -94,7 +94,7 @@ func (b *bench) warmUp(ctx context.Context) (err error) {
 	return err
 }
 
-var newest = clusters.Version{Minor: clusters.NewestMinor}
+var newest = clusters.Version{Minor: clusters.LastDefaultMinor}
 
 func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 

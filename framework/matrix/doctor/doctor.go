@@ -27,7 +27,7 @@ const (
 	OK State = "ok"
 	// Limited means that only some runs need what is absent.
 	Limited State = "limited"
-	// Missing means that a run on all versions cannot finish.
+	// Missing means that a run on the default versions cannot finish.
 	Missing State = "missing"
 )
 
@@ -53,7 +53,7 @@ func Examine(ctx context.Context, store *binaries.Store, cacheDir string) []Find
 	probes.Go(func() { sources = store.CheckSources(ctx) })
 	probes.Go(func() { toolchain = examineGo(ctx) })
 	probes.Go(func() { engine = examineEngine(ctx) })
-	absent := slices.DeleteFunc(clusters.AllVersions(), func(v clusters.Version) bool { return store.Locate(v).Path != "" })
+	absent := slices.DeleteFunc(clusters.DefaultVersions(), func(v clusters.Version) bool { return store.Locate(v).Path != "" })
 	probes.Wait()
 
 	findings := []Finding{examineServers(absent, sources)}
@@ -78,7 +78,7 @@ func judge(subject, good string, problem error, need State, remedy string) Findi
 }
 
 func examineServers(absent []clusters.Version, sources []binaries.SourceStatus) Finding {
-	detail := fmt.Sprintf("%d of %d are here", len(clusters.AllVersions())-len(absent), len(clusters.AllVersions()))
+	detail := fmt.Sprintf("%d of %d are here", len(clusters.DefaultVersions())-len(absent), len(clusters.DefaultVersions()))
 	var unobtainable []string
 	for _, version := range absent {
 		if !slices.ContainsFunc(sources, func(s binaries.SourceStatus) bool { return s.Problem == nil && slices.Contains(s.Offers, version) }) {
