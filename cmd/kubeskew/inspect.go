@@ -19,14 +19,16 @@ func inspectCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "inspect TARGET...",
-		Short: "List the fields that a tool's client library is too old to know",
+		Short: "List the fields that a tool's client library is too old to know, or that a CRD prunes",
 		Long: `List the fields that a tool's client library is too old to know. That is a risk, not a verdict.
+For a CRD that embeds parts of a pod, a Service or a claim, list the fields that it prunes. That is a verdict.
 
 A target is a Go binary, a go.mod file, an image reference, an image archive, or manifests
-that name images ("-" for standard input). Nothing is run, and no cluster is contacted.
+that name images or hold CRDs ("-" for standard input). Nothing is run, and no cluster is contacted.
 
-It exits 0 whatever the risk, and 3 if an image could not be read.`,
+It exits 0 whatever the risk, 1 if a CRD fails, and 3 if an image or a CRD could not be read.`,
 		Example: `  kubeskew inspect ghcr.io/example/operator:v1.2.0 --k8s 1.33
+  kubeskew inspect config/crd/bases
   helm template ./chart | kubeskew inspect - --workloads workloads.yaml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, targets []string) (err error) {
@@ -46,8 +48,13 @@ It exits 0 whatever the risk, and 3 if an image could not be read.`,
 			if err := printAnswer(command.OutOrStdout(), report, asJSON); err != nil {
 				return err
 			}
-			if !report.Complete() {
+			switch {
+			case report.Verdict == inspect.Fail:
+				return exitError{code: exitFail}
+			case !report.Complete():
 				return exitError{exitInconclusive, errors.New("not every image could be read")}
+			case report.Verdict == inspect.Inconclusive:
+				return exitError{exitInconclusive, errors.New("not every CRD could be read")}
 			}
 			return nil
 		},

@@ -1,5 +1,6 @@
 // Package inspect tells, from the library that a tool is built on, which fields
 // it cannot know. That is a risk and no verdict: a tool may keep what it does not know.
+// A CRD does get a verdict, since the server prunes what its schema lacks.
 package inspect
 
 import (
@@ -37,6 +38,9 @@ type Report struct {
 	// NotSearched are those that have containers, but are of a kind that the catalogue lacks.
 	NotSearched []string `json:"notSearched,omitempty"`
 	Tools       []Tool   `json:"tools"`
+	// CRDs come worst first, and Verdict is that of the first.
+	CRDs    []CRD   `json:"crds,omitempty"`
+	Verdict Verdict `json:"verdict,omitempty"`
 }
 
 // Status says what could be learnt of a tool.
@@ -89,12 +93,15 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team), NotSearched: others}
+	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team), NotSearched: others, Tools: []Tool{}}
 	risks := newRisks(o.K8s.Minor, team)
 	for _, program := range slices.Concat(found.programs, readImages(ctx, found.images)) {
 		report.Tools = append(report.Tools, risks.assess(program))
 	}
 	slices.SortStableFunc(report.Tools, worseTool)
+	if report.CRDs = slices.SortedStableFunc(slices.Values(found.crds), worseCRD); len(report.CRDs) > 0 {
+		report.Verdict = report.CRDs[0].Verdict
+	}
 	return report, nil
 }
 

@@ -20,14 +20,32 @@ const (
 	namesShown = 3
 )
 
-// Print writes the table, and how to get from it to a verdict.
+// Print writes a table of the tools, and one of the CRDs.
 func (r *Report) Print(w io.Writer) {
+	if len(r.Tools) > 0 {
+		r.printTools(w)
+	}
+	if len(r.Tools) > 0 && len(r.CRDs) > 0 {
+		fmt.Fprintln(w)
+	}
+	if len(r.CRDs) > 0 {
+		r.printCRDs(w)
+	}
+}
+
+func newTable(w io.Writer, header ...any) table.Writer {
 	rows := table.NewWriter()
 	rows.SetOutputMirror(w)
 	rows.SetStyle(table.StyleLight)
 	rows.Style().Format.Header = text.FormatDefault
 	rows.Style().Options.SeparateRows = true
-	rows.AppendHeader(table.Row{"Tool", "k8s.io/api", "controller-runtime", "Fields of " + r.K8s + " that it cannot know"})
+	rows.AppendHeader(header)
+	return rows
+}
+
+// printTools also says how to get from a risk to a verdict.
+func (r *Report) printTools(w io.Writer) {
+	rows := newTable(w, "Tool", "k8s.io/api", "controller-runtime", "Fields of "+r.K8s+" that it cannot know")
 	for _, tool := range r.Tools {
 		rows.AppendRow(table.Row{
 			cell(tool.origin()...), cell(cmp.Or(tool.API, "-")), cell(cmp.Or(tool.ControllerRuntime, "-")), wrapped(r.risk(tool)),

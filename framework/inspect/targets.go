@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kubeskew/kubeskew/framework/inspect/crd"
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
@@ -28,9 +29,10 @@ type program struct {
 	build buildinfo.Info
 }
 
-// targets sorts the arguments into programs, and images that are still to be read.
+// targets sorts the arguments into programs, CRDs, and images that are still to be read.
 type targets struct {
 	programs []program
+	crds     []CRD
 	images   []*image
 	pulled   map[string]*image
 }
@@ -149,6 +151,12 @@ func (t *targets) addStream(source string, content io.Reader, o Options) error {
 func (t *targets) addManifests(source string, objects []*unstructured.Unstructured, o Options) error {
 	count := 0
 	for _, object := range objects {
+		if crd.Is(object) {
+			rows := judgeCRD(source, object, o.K8s.Minor)
+			t.addCRDs(rows)
+			count += len(rows)
+			continue
+		}
 		containers := containersIn(object.Object["spec"])
 		for _, container := range containers {
 			t.addReference(container.Image, start{describe(object) + ", container " + container.Name, container.Container}, o)
@@ -156,7 +164,7 @@ func (t *targets) addManifests(source string, objects []*unstructured.Unstructur
 		count += len(containers)
 	}
 	if count == 0 {
-		return fmt.Errorf("%s: none of its %d objects has a container with an image", source, len(objects))
+		return fmt.Errorf("%s: none of its %d objects has a container with an image, or is a CRD that serves a version", source, len(objects))
 	}
 	return nil
 }
