@@ -47,6 +47,7 @@ func TestCRDFieldsAreThoseThatTheServerPrunes(t *testing.T) {
 	const minor, container = 34, "pod.spec.containers[*]"
 	g := NewWithT(t)
 	config := must(clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: minor}}).Info().RESTConfig())
+	config.QPS = -1
 	client := dynamic.NewForConfigOrDie(config)
 	create := func(crd *unstructured.Unstructured, spec any) (*unstructured.Unstructured, error) {
 		plural, _, _ := strings.Cut(crd.GetName(), ".")
@@ -97,17 +98,21 @@ func TestCRDFieldsAreThoseThatTheServerPrunes(t *testing.T) {
 				}
 			}
 		}
-		listed := inspectCRDs(t, minor, crd).CRDs[0].Fields
+		var listed []fieldpath.Path
+		for _, field := range inspectCRDs(t, minor, crd).CRDs[0].Fields {
+			listed = append(listed, fieldpath.MustParse(field.At))
+		}
 		stored := must(create(crd, resource))
 		for _, path := range planted {
-			isListed := slices.ContainsFunc(listed, func(field CRDField) bool { return path.HasPrefix(fieldpath.MustParse(field.At)) })
+			isListed := slices.ContainsFunc(listed, path.HasPrefix)
 			if isPruned := fieldpath.Get(stored.Object, path) == nil; isPruned != isListed {
 				t.Errorf("v0.%d, %s: pruned is %v, but listed is %v", library, path, isPruned, isListed)
 			}
 		}
-		for _, field := range listed {
-			at := fieldpath.MustParse(field.At)
-			g.Expect(planted).To(ContainElement(Satisfy(func(path fieldpath.Path) bool { return path.HasPrefix(at) })), field.At)
+		for _, at := range listed {
+			if !slices.ContainsFunc(planted, func(path fieldpath.Path) bool { return path.HasPrefix(at) }) {
+				t.Errorf("v0.%d: %s is listed, but 1.%d has no such field", library, at, minor)
+			}
 		}
 		g.Expect(len(listed) == 0).To(Equal(library == minor))
 	}

@@ -30,7 +30,7 @@ var (
 	// envelope is no part of a shape. Generators cut it down, and people remove ephemeralContainers to save space.
 	envelope = regexp.MustCompile(`(^|\.)(metadata|ephemeralContainers)($|[.\[])|(^|\.)status[.\[]|(^|Templates\[\*\]\.)status$`)
 	// commonplace shapes are used all over Kubernetes, so alone they are no sign of a pod.
-	commonplace = regexp.MustCompile(`(?i)(selector|ref|strategy)($|\.)`)
+	commonplace = regexp.MustCompile(`(?i)(selector|expressions|matchFields|ref|strategy)($|[.\[])`)
 	enumMember  = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 	separator   = regexp.MustCompile(`,? (?:and|or) |, `)
 )
