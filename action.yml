@@ -9,7 +9,7 @@ inputs:
     description: The tool's profile, as a file or a built-in name
     required: true
   k8s:
-    description: Kubernetes versions, such as 1.30 or 1.23-1.34. All of them by default
+    description: Kubernetes versions, such as 1.30, 1.28-latest or all. By default those in the profile's k8s, or else 1.23-1.34
   backend:
     description: apiserver, kind or existing
     default: apiserver

@@ -30,6 +30,9 @@ func (v Version) String() string {
 	return fmt.Sprintf("1.%d", v.Minor)
 }
 
+// IsUnmeasured says that v is newer than the catalogue, and than every pin.
+func (v Version) IsUnmeasured() bool { return v.Minor > NewestMinor }
+
 // AllVersions lists the minors of the catalogue, oldest first.
 func AllVersions() []Version { return minors(OldestMinor, NewestMinor) }
 

@@ -111,6 +111,22 @@ func ParseVersions(text string) ([]Version, error) {
 	return slices.Compact(versions), nil
 }
 
+// ParseRunVersions is ParseVersions for one run, whose report has one release of each minor.
+func ParseRunVersions(text string) ([]Version, error) {
+	versions, err := ParseVersions(text)
+	for i := 1; i < len(versions); i++ {
+		if versions[i].Minor == versions[i-1].Minor {
+			return nil, fmt.Errorf("it has both %s and %s, and a report has one release of each minor; make two runs", versions[i-1], versions[i])
+		}
+	}
+	return versions, err
+}
+
+// IsOpenEnded says that a list of versions will grow with the catalogue.
+func IsOpenEnded(text string) bool {
+	return slices.ContainsFunc(splitItems(text), func(item string) bool { return item == All || strings.HasSuffix(item, Latest) })
+}
+
 func splitItems(text string) []string {
 	return strings.Fields(strings.ReplaceAll(rangeDash.ReplaceAllString(text, "-"), ",", " "))
 }

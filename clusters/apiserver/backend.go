@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -62,6 +61,9 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 
 // boot fills in c as it goes, so that c.stop can undo a partial start.
 func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, spec clusters.Spec) (err error) {
+	if spec.Gates, err = gatesToTurnOn(ctx, binary.Path, spec); err != nil {
+		return err
+	}
 	dir, remove, err := process.TempDirIn(socketParent(), "kubeskew-")
 	if err != nil {
 		return err
@@ -78,7 +80,7 @@ func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, 
 		Kubeconfig:   filepath.Join(dir, kubeconfigFile),
 		Source:       binary.Source,
 		Digest:       binary.Digest,
-		Gates:        slices.Clone(spec.Gates),
+		Gates:        spec.Gates,
 		CallbackHost: loopback,
 	}
 	if spec.Audit {

@@ -165,3 +165,18 @@ func TestAServerFiledUnderAnotherVersionIsRefused(t *testing.T) {
 	NewWithT(t).Expect(startScript(t.Context(), t, fmt.Sprintf(`exec %q "$@"`, newest))).To(
 		MatchError(MatchRegexp(`says that it is "v1\.%d\..*", not 1\.30\.3`, clusters.NewestMinor)))
 }
+
+func TestAServerNewerThanTheCatalogueGetsOnlyGatesThatAreOff(t *testing.T) {
+	g := NewWithT(t)
+	next, assets := clustertest.NextVersion(t)
+	const on, off = "StructuredAuthenticationConfigurationEgressSelector", "ContainerStopSignals"
+	spec := clusters.Spec{Version: next, Gates: []string{"RemovedLongAgo", on, off}, LogDir: t.TempDir()}
+	cluster := must(apiserver.New(binaries.NewStore(assets, t.TempDir())).Start(t.Context(), spec, nil))
+	defer cluster.Stop(t.Context())
+	g.Expect(cluster.Info().ServerVersion).To(HavePrefix("v" + next.String()))
+	g.Expect(cluster.Info().Gates).To(ConsistOf(off))
+	metrics := call(must(cluster.Info().RESTConfig()), "/metrics", "")
+	for _, gate := range []string{on, off} {
+		g.Expect(metrics).To(MatchRegexp(`kubernetes_feature_enabled\{name="%s".*\} 1`, gate))
+	}
+}

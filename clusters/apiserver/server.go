@@ -31,14 +31,16 @@ func startServer(program, dir string, port int, spec clusters.Spec) (*server, er
 	defer log.Close()
 	cmd := exec.Command(program, flags(port, spec)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	// None of the user's variables: KUBE_* and proxy settings change how it behaves.
-	cmd.Env = []string{"GOGC=200"}
+	cmd.Env = serverEnvironment()
 	started, err := process.Start(cmd)
 	if err != nil {
 		return nil, err
 	}
 	return &server{Process: started, logFile: log.Name()}, nil
 }
+
+// serverEnvironment has none of the user's variables: KUBE_* and proxy settings change how it behaves.
+func serverEnvironment() []string { return []string{"GOGC=200"} }
 
 func flags(port int, spec clusters.Spec) []string {
 	flags := []string{

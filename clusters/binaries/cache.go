@@ -42,10 +42,10 @@ func (c cache) releases(version clusters.Version) []clusters.Version {
 	return releases
 }
 
-// find returns the newest sound release of a version.
+// find returns the newest sound release of a version that is not passed over.
 func (c cache) find(version clusters.Version) (Binary, bool) {
 	for _, release := range c.releases(version) {
-		if binary, sound := c.open(release); sound {
+		if binary, sound := c.open(release); sound && passedOver(release, version) == "" {
 			return binary, true
 		}
 	}

@@ -27,8 +27,18 @@ case $last in kubernetes-node*) name=kubeadm ;; *) name=kube-apiserver ;; esac
 printf "$name $release" >"$prefix/bin/$name"`
 
 // fakeGo "compiles" the go.mod that it finds, and fails if another build is running.
+// Its proxy has 1.60.2, 1.61.0-rc.0, nothing of 1.62, and a 1.63.0 that needs a newer Go.
 const fakeGo = `
-[ "$1" = list ] && { echo "$UPSTREAM"; exit; }
+if [ "$1" = list ]; then
+	case ${5#*@} in
+	v1.60) echo "v1.60.2 $UPSTREAM" ;;
+	v1.61) echo "v1.61.0-rc.0 $UPSTREAM" ;;
+	v1.62) echo "no matching versions" >&2; exit 1 ;;
+	*) echo "${5#*@} $UPSTREAM" ;;
+	esac
+	exit
+fi
+grep -q v1.63.0 go.mod && { echo "go.mod requires go >= 1.40.0 (running go 1.26.0; GOTOOLCHAIN=local)" >&2; exit 1; }
 mkdir "$UPSTREAM.building" || exit
 for word; do [ "$last" = -o ] && install go.mod "$word"; last=$word; done
 sleep 0.02; rmdir "$UPSTREAM.building"`
@@ -46,12 +56,12 @@ func TestSourcesAreAskedInOrder(t *testing.T) {
 	g := NewWithT(t)
 	fakeUpstream(t)
 	calls := fakeClients(t, map[string]string{"mamba": fakeConda, "go": fakeGo})
-	store := newMirror(t, "1.32.0").storeWithAllSources("", t.TempDir())
-	for asked, want := range map[string]string{"1.32": "envtest 1.32.0", "1.30": "conda 1.30.3", "1.31.1": "conda 1.31.1", "1.29": "compiled 1.29.14", "1.26": "compiled 1.26.15"} {
+	store := newMirror(t, "1.33.0").storeWithAllSources("", t.TempDir())
+	for asked, want := range map[string]string{"1.33": "envtest 1.33.0", "1.30": "conda 1.30.3", "1.31.1": "conda 1.31.1", "1.29": "compiled 1.29.14", "1.26": "compiled 1.26.15"} {
 		binary := must(store.Get(t.Context(), version(asked), nil))
 		g.Expect(fmt.Sprint(binary.Source, " ", binary.Release)).To(Equal(want))
 	}
-	g.Expect(leftovers(store)).To(ConsistOf("1.26.15", "1.29.14", "1.30.3", "1.31.1", "1.32.0"))
+	g.Expect(leftovers(store)).To(ConsistOf("1.26.15", "1.29.14", "1.30.3", "1.31.1", "1.33.0"))
 	g.Expect(os.ReadFile(store.Locate(version("1.26")).Path)).To(BeEquivalentTo(
 		"module apiserver\ngo 1.21\nrequire k8s.io/kubernetes v1.26.15\nreplace k8s.io/api => k8s.io/api v0.26.15\n"))
 	g.Expect(calls()).To(ContainElements(
@@ -92,4 +102,30 @@ func TestANewerServerKeepsItsGoSettings(t *testing.T) {
 	module := must(modfile.Parse("go.mod", text, nil))
 	g.Expect(module.Go.Version).To(Equal("1.24.0"))
 	g.Expect(module.Godebug).To(ConsistOf(HaveField("Value", "go1.24")))
+}
+
+func TestAMinorWithNoPinIsCompiledFromItsNewestFinalRelease(t *testing.T) {
+	g := NewWithT(t)
+	fakeUpstream(t)
+	fakeClients(t, map[string]string{"go": fakeGo})
+	store := newMirror(t).storeWithAllSources("", t.TempDir())
+	binary := must(store.Get(t.Context(), version("1.60"), nil))
+	g.Expect(binary.Release).To(Equal(version("1.60.2")))
+	g.Expect(os.ReadFile(binary.Path)).To(ContainSubstring("k8s.io/api v0.60.2"))
+	for asked, why := range map[string]string{"1.61": "no final release", "1.62": "no matching versions", "1.63.0": "GOTOOLCHAIN=auto"} {
+		g.Expect(store.Get(t.Context(), version(asked), nil)).Error().To(MatchError(MatchRegexp(`(?s)may not be released yet.*--assets.*compiled: .*` + why)))
+	}
+	g.Expect(store.Cached()).To(ConsistOf(version("1.60")))
+}
+
+func TestAReleaseWithADefectMustBeAskedForExactly(t *testing.T) {
+	g := NewWithT(t)
+	fakeUpstream(t)
+	fakeClients(t, map[string]string{"go": fakeGo})
+	cache, m := t.TempDir(), newMirror(t, "1.32.0")
+	g.Expect(m.store("", cache).Get(t.Context(), version("1.32.0"), nil)).To(HaveField("Source", "envtest"))
+	g.Expect(m.store("", cache).Get(t.Context(), version("1.32"), nil)).Error().To(MatchError(MatchRegexp(`panics .* ask for 1\.32\.0`)))
+	store := m.storeWithAllSources("", cache)
+	g.Expect(store.Get(t.Context(), version("1.32"), nil)).To(HaveField("Source", "compiled"))
+	g.Expect(leftovers(store)).To(ConsistOf("1.32.0", "1.32.11"))
 }

@@ -1,7 +1,6 @@
 package binaries
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +19,7 @@ import (
 )
 
 // compiledPatches is the patch release that is compiled for each minor.
+// For a newer minor, it is the newest that the module proxy has.
 var compiledPatches = map[int]int{
 	23: 17, 24: 17, 25: 16, 26: 15, 27: 16, 28: 15, 29: 14, 30: 13, 31: 14, 32: 11, 33: 12, 34: 11,
 	35: 12, 36: 8, 37: 3,
@@ -55,14 +55,13 @@ func (compiler) remedy() string {
 }
 
 func (compiler) offer(want request) (clusters.Version, error) {
-	release := pin(want.version, compiledPatches)
-	if want.program != apiServer || !release.Exact {
+	if want.program != apiServer {
 		return clusters.Version{}, errNotOffered
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return clusters.Version{}, errors.New("no go on PATH")
 	}
-	return release, nil
+	return pin(want.version, compiledPatches), nil
 }
 
 func (compiler) probe(ctx context.Context) error {
@@ -73,13 +72,12 @@ func (compiler) probe(ctx context.Context) error {
 		return err
 	}
 	defer remove()
-	_, err = upstreamGoMod(ctx, scratch, pin(clusters.Version{Minor: clusters.OldestMinor}, compiledPatches))
+	_, _, err = lookUp(ctx, scratch, pin(clusters.Version{Minor: clusters.OldestMinor}, compiledPatches))
 	return err
 }
 
 func (compiler) fetch(ctx context.Context, want request, scratch string, progress clusters.Progress) (fetched, error) {
-	release := want.version
-	upstream, err := upstreamGoMod(ctx, scratch, release)
+	release, upstream, err := lookUp(ctx, scratch, want.version)
 	if err != nil {
 		return fetched{}, err
 	}
@@ -113,6 +111,9 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	for start := time.Now(); ; {
 		select {
 		case err := <-built:
+			if err != nil && strings.Contains(err.Error(), "GOTOOLCHAIN=") {
+				err = fmt.Errorf("%w; install that Go, or let Go fetch it with GOTOOLCHAIN=auto", err)
+			}
 			return got, err
 		case <-time.After(compileReports):
 			progress(fmt.Sprintf("%s (%s so far)", step, time.Since(start).Round(time.Second)))
@@ -124,19 +125,24 @@ func goEnvironment(scratch string) []string {
 	return gobuild.Environment("GOFLAGS=-mod=mod", "GOTMPDIR="+scratch)
 }
 
-// upstreamGoMod fetches the go.mod of a Kubernetes release.
-func upstreamGoMod(ctx context.Context, scratch string, release clusters.Version) ([]byte, error) {
+// lookUp asks the module proxy for the newest final release of a version, and its go.mod.
+func lookUp(ctx context.Context, scratch string, version clusters.Version) (release clusters.Version, goMod []byte, err error) {
 	// A module of our own hides any that lies above the folder.
 	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module lookup\n"), 0o644); err != nil {
-		return nil, err
+		return release, nil, err
 	}
-	var path bytes.Buffer
-	cmd := exec.Command("go", "list", "-m", "-f", "{{.GoMod}}", fmt.Sprintf("%s@v%s", kubernetesModule, release))
-	cmd.Dir, cmd.Env, cmd.Stdout = scratch, goEnvironment(scratch), &path
+	var answer strings.Builder
+	cmd := exec.Command("go", "list", "-m", "-f", "{{.Version}} {{.GoMod}}", fmt.Sprintf("%s@v%s", kubernetesModule, version))
+	cmd.Dir, cmd.Env, cmd.Stdout = scratch, goEnvironment(scratch), &answer
 	if err := runQuietly(ctx, cmd); err != nil {
-		return nil, err
+		return release, nil, err
 	}
-	return os.ReadFile(strings.TrimSpace(path.String()))
+	name, path, _ := strings.Cut(strings.TrimSpace(answer.String()), " ")
+	if release, _ = clusters.ParseRelease(name); !release.Exact || !version.Admits(release) {
+		return release, nil, fmt.Errorf("the module proxy has %.40q, which is no final release of %s", name, version)
+	}
+	goMod, err = os.ReadFile(path)
+	return release, goMod, err
 }
 
 // serverGoMod writes a module that depends on Kubernetes. That names its

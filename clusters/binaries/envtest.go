@@ -82,6 +82,9 @@ func (e *envtest) offer(want request) (clusters.Version, error) {
 	if !found || want.program != apiServer {
 		return clusters.Version{}, errNotOffered
 	}
+	if defect := passedOver(archive.release, want.version); defect != "" {
+		return clusters.Version{}, fmt.Errorf("has only %[1]s, which %[2]s; to use it all the same, ask for %[1]s", archive.release, defect)
+	}
 	return archive.release, nil
 }
 

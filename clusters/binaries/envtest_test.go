@@ -16,9 +16,12 @@ func TestEveryMinorHasArchivesAndAPatchToCompile(t *testing.T) {
 	g := NewWithT(t)
 	for _, minor := range clusters.AllVersions() {
 		g.Expect(compiledPatches).To(HaveKey(minor.Minor))
-		release := must(newEnvtest().offer(request{apiServer, minor}))
+		for _, patches := range []map[int]int{compiledPatches, condaPatches} {
+			g.Expect(passedOver(pin(minor, patches), minor)).To(BeEmpty())
+		}
+		archive, _ := newEnvtest().newest(minor)
 		for _, system := range []string{"linux-amd64", "linux-arm64", "darwin-amd64", "darwin-arm64"} {
-			g.Expect(envtestHashes).To(MatchRegexp(`(?m)^[0-9a-f]{128}  envtest-v%[1]s/envtest-v%[1]s-%[2]s\.tar\.gz\r?$`, release, system))
+			g.Expect(envtestHashes).To(MatchRegexp(`(?m)^[0-9a-f]{128}  envtest-v%[1]s/envtest-v%[1]s-%[2]s\.tar\.gz\r?$`, archive.release, system))
 		}
 	}
 }
@@ -83,7 +86,7 @@ func getAll(t *testing.T, store *Store) []error {
 func mirrorOfAll(t *testing.T) *mirror {
 	var releases []string
 	for _, minor := range clusters.AllVersions() {
-		releases = append(releases, minor.String()+".0")
+		releases = append(releases, minor.String()+".9")
 	}
 	return newMirror(t, releases...)
 }

@@ -3,6 +3,7 @@ package binaries
 import (
 	"context"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -56,6 +57,15 @@ func (s *Store) CheckSources(ctx context.Context) []SourceStatus {
 	}
 	probes.Wait()
 	return statuses
+}
+
+// Cached lists the minors of which the cache has an API server, sound or not, oldest first.
+func (s *Store) Cached() []clusters.Version {
+	var minors []clusters.Version
+	for _, folder := range slices.Backward(releaseFolders(s.Dir())) {
+		minors = append(minors, clusters.Version{Minor: folder.release.Minor})
+	}
+	return slices.Compact(minors)
 }
 
 // Removed is a release that was taken out of the cache.

@@ -144,8 +144,10 @@ func (s *Store) obtain(ctx context.Context, want request, progress clusters.Prog
 	if binary, ok := cache.find(want.version); ok {
 		return binary, nil
 	}
-	// All that the version admits is damaged, or find would have returned it.
 	for _, release := range cache.releases(want.version) {
+		if _, sound := cache.open(release); sound {
+			continue
+		}
 		progress(fmt.Sprintf("the cached %s %s is damaged; fetching it again", want.program, release))
 		if err := cache.remove(release); err != nil {
 			return Binary{}, err
@@ -171,8 +173,11 @@ func (s *Store) fetch(ctx context.Context, cache cache, want request, progress c
 		}
 		fmt.Fprintf(&reasons, "\n  %s: %v", source.name(), err)
 	}
-	return Binary{}, fmt.Errorf("found no %s %s for %s; `kubeskew doctor` says how to get one%s",
-		want.program, want.version, platform, reasons.String())
+	advice := "`kubeskew doctor` says how to get one"
+	if want.version.IsUnmeasured() {
+		advice = fmt.Sprintf("it may not be released yet. If you have one, put it in DIR/%s and pass --assets DIR", want.version)
+	}
+	return Binary{}, fmt.Errorf("found no %s %s for %s; %s%s", want.program, want.version, platform, advice, reasons.String())
 }
 
 func isFile(path string) bool {

@@ -151,3 +151,12 @@ func TestPrune(t *testing.T) {
 	g.Expect(asset).To(BeARegularFile())
 	g.Expect(must(store.Get(t.Context(), version("1.30.2"), nil)).Path).To(BeARegularFile(), "a run fetches what was pruned under it")
 }
+
+func TestAPrereleaseAmongAssetsStandsForItsMinorUntilThereIsARelease(t *testing.T) {
+	assets := t.TempDir()
+	put(filepath.Join(assets, "1.60.9-plan9-mips", apiServer), nil)
+	for _, folder := range []string{"v1.60.0-beta.1", "1.60.0-rc.0-" + platform, "v1.60.0-rc.1", "1.60", "1.60.0"} {
+		path := put(filepath.Join(assets, folder, apiServer), nil)
+		NewWithT(t).Expect(newMirror(t).store(assets, t.TempDir()).Locate(version("1.60")).Path).To(Equal(path))
+	}
+}

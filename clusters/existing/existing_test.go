@@ -86,7 +86,11 @@ func TestVersion(t *testing.T) {
 
 	backend, err = New(t.Context(), Target{Kubeconfig: serve(t, "v1.99.0"), Context: "test"}, "")
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(backend.Version()).Error().To(MatchError(ContainSubstring("kubeskew knows 1.23 to")))
+	g.Expect(backend.Version()).To(Equal(clusters.Version{Minor: 99}))
+
+	backend, err = New(t.Context(), Target{Kubeconfig: serve(t, "v1.22.0"), Context: "test"}, "")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(backend.Version()).Error().To(MatchError(ContainSubstring("kubeskew begins with 1.23")))
 }
 
 func TestRefusals(t *testing.T) {

@@ -60,6 +60,10 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if err != nil {
 		return nil, err
 	}
+	if spec.Version.IsUnmeasured() {
+		// An unknown gate stops a server from starting, and this one cannot be asked which it has.
+		spec.Gates = nil
+	}
 	c, err := newCluster(b.engine, spec)
 	if err != nil {
 		return nil, err

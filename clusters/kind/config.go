@@ -27,7 +27,7 @@ var apisOfGates = map[string]map[int]string{
 	"DynamicResourceAllocation": {
 		30: "resource.k8s.io/v1alpha2", 31: "resource.k8s.io/v1alpha3", 32: "resource.k8s.io/v1beta1", 33: "resource.k8s.io/v1beta1",
 	},
-	"PodCertificateRequest": {34: "certificates.k8s.io/v1alpha1"},
+	"PodCertificateRequest": {34: "certificates.k8s.io/v1alpha1", 35: "certificates.k8s.io/v1beta1", 36: "certificates.k8s.io/v1beta1"},
 }
 
 // clusterConfig describes a cluster of one node. Gates go to the API server
@@ -58,7 +58,8 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v
 		volume := map[string]string{"name": "kubeskew", "hostPath": nodeDir, "mountPath": nodeDir, "pathType": "Directory"}
 		server["extraVolumes"] = []any{volume}
 	}
-	// This is a merge patch for kubeadm's configuration.
+	// This is a merge patch for kubeadm's configuration. Since it has no apiVersion, kind
+	// turns extraArgs into the list that kubeadm's v1beta4 takes, from 1.36.
 	patch, err := json.Marshal(map[string]any{"kind": "ClusterConfiguration", "apiServer": server})
 	if err != nil {
 		return nil, err

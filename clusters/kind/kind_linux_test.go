@@ -19,8 +19,11 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 )
 
-// kubeadmMinors are those whose kubeadm conda-forge has.
-var kubeadmMinors = []int{23, 24, 25, 29, 30, 31, 32, 33, 34}
+// kubeadmMinors are those whose kubeadm conda-forge has, and the newest,
+// whose v1beta4 the last of those can read too.
+var kubeadmMinors = []int{23, 24, 25, 29, 30, 31, 32, 33, lastKubeadm, clusters.NewestMinor}
+
+const lastKubeadm = 34
 
 func TestKubeadmAcceptsTheConfiguration(t *testing.T) {
 	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Before: refuseKubeadm}).Use()
@@ -49,6 +52,7 @@ func TestKubeadmAcceptsTheConfiguration(t *testing.T) {
 // readWithKubeadm returns the configuration as kubeadm understood it. These
 // subcommands start nothing, and they run without a network.
 func readWithKubeadm(t *testing.T, version clusters.Version, config string) (string, error) {
+	version.Minor = min(version.Minor, lastKubeadm)
 	file := filepath.Join(t.TempDir(), "kubeadm.conf")
 	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
 		return "", err

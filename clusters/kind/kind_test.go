@@ -47,7 +47,14 @@ func refuseKubeadm(command string) error {
 	return nil
 }
 
+// kind writes kubeadm's v1beta3 for the first of these, and v1beta4 for the second.
 func TestClusterFromBootToDeletion(t *testing.T) {
+	for _, version := range []clusters.Version{{Minor: 34}, {Minor: clusters.NewestMinor}} {
+		t.Run(version.String(), func(t *testing.T) { bootAndDelete(t, version) })
+	}
+}
+
+func bootAndDelete(t *testing.T, version clusters.Version) {
 	g := NewWithT(t)
 	engine := kindtest.Start(t, kindtest.Options{
 		Name:     "docker",
@@ -57,14 +64,14 @@ func TestClusterFromBootToDeletion(t *testing.T) {
 	usersKubeconfig := filepath.Join(t.TempDir(), "config")
 	t.Setenv("KUBECONFIG", usersKubeconfig)
 	spec := clusters.Spec{
-		Version: clusters.Version{Minor: 34}, Gates: fixtures.Gates(34), Audit: true, CallsBack: true,
+		Version: version, Gates: fixtures.Gates(version.Minor), Audit: true, CallsBack: true,
 		Images: []string{"example.test/local:1", "example.test/remote:1"}, LogDir: t.TempDir(),
 	}
 	cluster, err := start(t.Context(), t, kind.Options{}, spec)
 	g.Expect(err).NotTo(HaveOccurred())
 	info := cluster.Info()
-	g.Expect(info.ServerVersion).To(HavePrefix("v1.34."))
-	g.Expect(info.Source).To(HavePrefix("docker.io/kindest/node:v1.34."))
+	g.Expect(info.ServerVersion).To(HavePrefix("v%s.", version))
+	g.Expect(info.Source).To(HavePrefix("docker.io/kindest/node:v%s.", version))
 	g.Expect(engine.Commands()).To(ContainSubstring("pull " + info.Source + "@" + info.Digest))
 	g.Expect(engine.Commands()).To(MatchRegexp(`--publish=127\.0\.0\.1:\d+:6443`))
 	g.Expect(engine.Commands()).To(MatchRegexp(`(?s)save -o \S+ example.test/local:1\n.*images import.*crictl pull example.test/remote:1`))
@@ -186,6 +193,16 @@ func TestNodeImageOfAnotherVersionIsRefused(t *testing.T) {
 	_, err := start(t.Context(), t, options, clusters.Spec{Version: clusters.Version{Minor: 31}})
 	g.Expect(err).To(MatchError(MatchRegexp(`example.test/node:v1.30.0: it runs Kubernetes v1\.30\.\d+, not 1\.31`)))
 	g.Expect(engine.Clusters()).To(BeEmpty())
+}
+
+func TestAnImageNewerThanTheCatalogueGetsNoGates(t *testing.T) {
+	g := NewWithT(t)
+	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Before: refuseKubeadm}).Use()
+	next := clusters.NewestMinor + 1
+	options := kind.Options{NodeImages: map[int]string{next: fmt.Sprintf("example.test/node:v1.%d.0", clusters.NewestMinor)}}
+	_, err := start(t.Context(), t, options, clusters.Spec{Version: clusters.Version{Minor: next}, Gates: []string{"RemovedLongAgo"}})
+	g.Expect(err).To(MatchError(ContainSubstring("the kubelet is not healthy")))
+	g.Expect(engine.KubeadmConfigs()).To(ConsistOf(Not(ContainSubstring("feature-gates"))))
 }
 
 func TestCancellationWhileTheEngineMakesTheNode(t *testing.T) {

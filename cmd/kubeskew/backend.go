@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/existing"
 	"github.com/kubeskew/kubeskew/clusters/kind"
+	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
 // The values of --backend.
@@ -65,7 +66,7 @@ func addBackendFlags(cmd *cobra.Command) *backendFlags {
 }
 
 // open returns the back end and the versions to test on it. asked is nil without --k8s.
-func (f *backendFlags) open(ctx context.Context, asked []clusters.Version) (clusters.Backend, []clusters.Version, error) {
+func (f *backendFlags) open(ctx context.Context, asked []clusters.Version, claim profile.Claim) (clusters.Backend, []clusters.Version, error) {
 	if err := checkBackendName(f.name); err != nil {
 		return nil, nil, err
 	}
@@ -79,9 +80,7 @@ func (f *backendFlags) open(ctx context.Context, asked []clusters.Version) (clus
 	if f.name == existingBackend {
 		return f.openExisting(ctx, asked)
 	}
-	if asked == nil {
-		asked = clusters.DefaultVersions()
-	}
+	asked = claim.Choose(asked)
 	if f.name == kindBackend {
 		backend, err := f.openKind(ctx, asked)
 		return backend, asked, err
@@ -100,7 +99,8 @@ func (f *backendFlags) openKind(ctx context.Context, versions []clusters.Version
 	}
 	options := kind.Options{Engine: f.engine, NodeImages: images}
 	for _, version := range versions {
-		if _, err := options.NodeImage(version); err != nil {
+		// That a minor is too new to have a pin is no mistake of the user's: it alone is inconclusive.
+		if _, err := options.NodeImage(version); err != nil && !version.IsUnmeasured() {
 			return nil, err
 		}
 	}

@@ -52,7 +52,7 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 			defer build.Release()
 			builds = append(builds, build)
 		}
-		runner, err := flags.runner(ctx)
+		runner, err := flags.runner(ctx, builds[1].Plan.Profile.K8s)
 		if err != nil {
 			return err
 		}

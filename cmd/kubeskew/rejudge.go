@@ -19,6 +19,7 @@ func rejudgeCommand() *cobra.Command {
 		Long: `Judge the recordings in a report's folder again, with no cluster and no tool.
 
 With --profile, see what a change to owns, expect or unsupported does to the verdict.
+A change to k8s shows in what the report claims, and the versions stay those that ran.
 Any other change to the profile needs a new run. The exit codes are those of run.`,
 		Example: "  kubeskew rejudge kubeskew-report --profile kubeskew.yaml --out mended-report",
 		Args:    cobra.ExactArgs(1),

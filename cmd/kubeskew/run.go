@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/framework/matrix"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/tool/artifact"
@@ -53,7 +54,7 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 		if name := run.Plan.Profile.Name; baseline != nil && baseline.Tool.Name != name {
 			return fmt.Errorf("--baseline: %s is a report on %q, not on %q", *baselinePath, baseline.Tool.Name, name)
 		}
-		runner, err := flags.runner(ctx)
+		runner, err := flags.runner(ctx, run.Plan.Profile.K8s)
 		if err != nil {
 			return err
 		}
@@ -88,13 +89,20 @@ type runner struct {
 	kept     clusters.Cluster
 }
 
-func (f *runFlags) runner(ctx context.Context) (*runner, error) {
+func (f *runFlags) runner(ctx context.Context, claim profile.Claim) (*runner, error) {
 	asked, err := f.versions()
 	if err != nil {
 		return nil, err
 	}
-	backend, versions, err := f.backend.open(ctx, asked)
-	return &runner{flags: f, backend: backend, versions: versions}, err
+	backend, versions, err := f.backend.open(ctx, asked, claim)
+	if err != nil {
+		return nil, err
+	}
+	if asked == nil && claim == nil && f.backend.name != existingBackend {
+		tellOfNewerVersions(f.cmd.ErrOrStderr())
+	}
+	tellOfUnclaimed(f.cmd.ErrOrStderr(), claim, versions)
+	return &runner{flags: f, backend: backend, versions: versions}, nil
 }
 
 // run returns the report even if it could not be saved.

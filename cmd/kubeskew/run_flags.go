@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -32,7 +31,7 @@ type runFlags struct {
 func addRunFlags(cmd *cobra.Command) *runFlags {
 	f := &runFlags{cmd: cmd, backend: addBackendFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringVar(&f.k8s, "k8s", "", "`VERSIONS` to test, such as 1.30, v1.30.3, 1.23,1.30 or 1.28-1.34 (default: all)")
+	flags.StringVar(&f.k8s, "k8s", "", "`VERSIONS` to test, such as 1.30, v1.30.3, 1.23,1.30, 1.28-latest or all (default: the profile's k8s, else 1.23-1.34)")
 	flags.StringVar(&f.gates, "gates", plan.AllGates, "all turns on the feature gates that the fixtures need; default leaves the server as it ships")
 	flags.BoolVar(&f.strict, "strict", false, "count warnings as failures")
 	flags.StringArrayVar(&f.set, "set", nil, "give a profile's variable a value, as `NAME=VALUE`")
@@ -66,23 +65,6 @@ func (f *runFlags) validate() error {
 		f.gates = plan.DefaultGates
 	}
 	return nil
-}
-
-// versions is nil without --k8s.
-func (f *runFlags) versions() ([]clusters.Version, error) {
-	if !f.cmd.Flags().Changed("k8s") {
-		return nil, nil
-	}
-	versions, err := clusters.ParseVersions(f.k8s)
-	if err != nil {
-		return nil, fmt.Errorf("--k8s: %w", err)
-	}
-	for i, version := range versions[1:] {
-		if version.Minor == versions[i].Minor {
-			return nil, fmt.Errorf("--k8s has both %s and %s, and a report has one release of each minor; make two runs", versions[i], version)
-		}
-	}
-	return versions, nil
 }
 
 // rerunCommand repeats the run, but for the flags that a report adds for each finding.

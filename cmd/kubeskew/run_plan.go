@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
@@ -30,14 +29,10 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	if err != nil {
 		return nil, err
 	}
-	newest := clusters.Version{Minor: clusters.LastDefaultMinor}
-	if len(versions) > 0 {
-		newest.Minor = versions[len(versions)-1].Minor
-	}
 	prepared, err := matrix.Prepare(ctx, plan.Plan{
 		Build:  plan.Build{Installed: f.backend.name != apiserverBackend && !f.local},
 		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep, Timeout: f.timeout, Settle: f.settle,
-	}, source, settings, newest)
+	}, source, settings, versions...)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ func versionsCommand() *cobra.Command {
 
 	prune := versionsSubcommand("prune", "Remove damaged and superseded API servers from the cache", pruneVersions)
 	prune.Flags().Bool("all", false, "remove sound and current ones too")
+	prune.Flag("k8s").DefValue, prune.Flag("k8s").Usage = "", "only these `VERSIONS` (default: all that are cached)"
 
 	cmd.AddCommand(versionsSubcommand("pull", "Fetch API servers into the cache ahead of a run", pullVersions), prune)
 	return cmd
@@ -74,7 +75,11 @@ func listVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.K8s, item.Release, item.Source, item.Path)
 	}
-	return table.Flush()
+	err := table.Flush()
+	if !cmd.Flags().Changed("k8s") {
+		tellOfNewerVersions(cmd.ErrOrStderr())
+	}
+	return err
 }
 
 // versionProgress prints a version's steps as plain lines, which CI logs keep.
@@ -111,6 +116,9 @@ func pullVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters
 
 func pruneVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
 	all, _ := cmd.Flags().GetBool("all")
+	if !cmd.Flags().Changed("k8s") {
+		versions = store.Cached()
+	}
 	var freed int64
 	for _, version := range versions {
 		removed, err := store.Prune(cmd.Context(), version, all, versionProgress(cmd.ErrOrStderr(), new(sync.Mutex), version))

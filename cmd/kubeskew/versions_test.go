@@ -13,6 +13,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
 )
 
 // machineWithoutSources has no clients on PATH, a mirror that refuses, an
@@ -56,6 +57,9 @@ func TestVersionsAndDoctor(t *testing.T) {
 	}{
 		{"versions --k8s 1.30-1.31", `^K8S.*\n1.30 +1.30.1 +assets +/.*\n1.31 +1.31.\d+ +envtest +\(not fetched yet\)\n$`, exitPass},
 		{"versions --k8s 1.31.99", `none +\(see kubeskew doctor\)`, exitPass},
+		{"versions", `\n1.34 .*\nThe default is .* --k8s all .*\n$`, exitPass},
+		{"versions --k8s all", `\n1.37 +1.37.0 +envtest .*\n`, exitPass},
+		{"versions pull --k8s 1.60", `found no kube-apiserver 1.60 .* not be released yet`, exitInconclusive},
 		{"versions --k8s 1.3", `did you mean "1.30"`, exitUsage},
 		{"versions --assets /no/such/folder", `--assets.*/no/such/folder`, exitUsage},
 		{"versions pul", `unknown command`, exitUsage},
@@ -68,6 +72,14 @@ func TestVersionsAndDoctor(t *testing.T) {
 		gomega.NewWithT(t).Expect(output).To(gomega.MatchRegexp(c.output), c.line)
 		gomega.NewWithT(t).Expect(code).To(gomega.Equal(c.code), c.line)
 	}
+}
+
+func TestPruneReachesEveryCachedMinor(t *testing.T) {
+	machineWithoutSources(t)
+	store, err := binaries.OpenStore("")
+	gomega.NewWithT(t).Expect(errors.Join(err, os.MkdirAll(filepath.Join(store.Dir(), "1.60.1"), 0o755))).To(gomega.Succeed())
+	output, _ := outputAndExitCode(t, "versions prune")
+	gomega.NewWithT(t).Expect(output).To(gomega.HavePrefix("removed 1.60.1\n"))
 }
 
 func TestVersionsJSONIsAOneLineMatrix(t *testing.T) {

@@ -20,6 +20,9 @@ const profileCopy = "profile.yaml"
 func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	text := []byte(p.Redact(string(p.Profile.Raw)))
 	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: digest.OfBytes(text)}
+	for _, version := range p.Profile.K8s.Versions() {
+		about.K8s = append(about.K8s, plan.Minor(version.Minor))
+	}
 	for _, variant := range p.Profile.Scenarios() {
 		about.Kinds, about.Owns = appendNew(about.Kinds, variant.Kinds...), appendNew(about.Owns, variant.Owns...)
 		for _, condition := range variant.ActedWhen {

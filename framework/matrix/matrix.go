@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/health"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -143,6 +144,9 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	failed := err != nil || slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == result.Fail || r.Outcome == result.Inconclusive })
 	if failed && ctx.Err() == nil {
 		leftover = cluster.CollectLogs(stopping)
+	}
+	if err == nil {
+		err = health.ServerPanic(spec.LogDir)
 	}
 	if err != nil || !failed || !m.keep(cluster) {
 		leftover = errors.Join(leftover, cluster.Stop(stopping))

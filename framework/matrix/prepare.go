@@ -37,7 +37,7 @@ type Prepared struct {
 
 // Prepare adds a profile to a plan that has the flags, with NAME=VALUE settings for its variables.
 // The plan's Installed says whether the tool should be, if the profile tells how.
-func Prepare(ctx context.Context, p plan.Plan, source string, settings []string, newest clusters.Version) (*Prepared, error) {
+func Prepare(ctx context.Context, p plan.Plan, source string, settings []string, asked ...clusters.Version) (*Prepared, error) {
 	set, err := profile.ParseSettings(settings)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,8 @@ func Prepare(ctx context.Context, p plan.Plan, source string, settings []string,
 	p.Installed, p.RunID = p.Installed && p.Profile.Install != nil, owner.NewID()
 	p.FindSecrets()
 	prepared := &Prepared{Plan: p, Release: func() {}}
-	if err := prepared.checkTool(ctx, newest); err != nil {
+	versions := p.Profile.K8s.Choose(asked)
+	if err := prepared.checkTool(ctx, clusters.Version{Minor: versions[len(versions)-1].Minor}); err != nil {
 		prepared.Release()
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func (r *Rejudging) plan(mended string) (*plan.Plan, error) {
 		}
 		p.FindSecrets()
 		if keys := ran.DiffersInWhatRuns(p.Profile); len(keys) > 0 {
-			return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. Only owns, expect and unsupported can change without a new run", mended, strings.Join(keys, ", "))
+			return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. Only owns, expect, unsupported and k8s can change without a new run", mended, strings.Join(keys, ", "))
 		}
 	}
 	p.Timeout, _ = time.ParseDuration(options.Timeout) // only messages use it

@@ -9,8 +9,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
-// judged are the keys that bear only on how a recording is judged.
-var judged = []string{"owns", "expect", "unsupported"}
+// judged are the keys that bear only on how a recording is judged and reported.
+var judged = []string{"owns", "expect", "unsupported", "k8s"}
 
 // DiffersInWhatRuns names the other keys in which a profile differs from this one, which may have its secrets hidden.
 func (l *Loaded) DiffersInWhatRuns(other *Loaded) []string {

@@ -37,6 +37,7 @@ type Profile struct {
 	APIVersion string            `yaml:"apiVersion"`
 	Name       string            `yaml:"name"`
 	Type       Type              `yaml:"type"`
+	K8s        Claim             `yaml:"k8s"`
 	Vars       map[string]string `yaml:"vars"`
 
 	Command []string          `yaml:"command"`

@@ -21,6 +21,7 @@ func (l *Loaded) validate() error {
 	if v.header(); len(v.faults) > 0 {
 		return v.err()
 	}
+	v.claim()
 	v.variables()
 	v.process()
 	v.helpers()

@@ -35,6 +35,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	}
 
 	var out facts
+	out.prose("claimed", claimed(r))
 	out.prose("not tried", lines...)
 	if phrases := FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
 		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
@@ -44,6 +45,21 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
 	}
 	return out
+}
+
+// claimed tells the versions that the profile claims, and those of them that the run did not ask for.
+func claimed(r *result.Report) string {
+	if len(r.Profile.K8s) == 0 {
+		return ""
+	}
+	text := "Kubernetes " + VersionRanges(r.Profile.K8s) + ", by the profile"
+	absent := slices.DeleteFunc(slices.Clone(r.Profile.K8s), func(minor string) bool {
+		return slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return c.Is(minor) })
+	})
+	if len(absent) > 0 {
+		text += "; this report lacks " + VersionRanges(absent)
+	}
+	return text
 }
 
 // thoseThatRan leaves out the clusters on which nothing was tested, unless that is all of them.

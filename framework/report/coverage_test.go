@@ -81,3 +81,11 @@ func TestLimits(t *testing.T) {
 	g.Expect(of(two, func(r *result.Report) { r.Tool.Type, r.Clusters[0].Situations = "filter", nil })).To(BeEmpty())
 	g.Expect(of(two, func(r *result.Report) { r.Expect([]string{"1.31"}, nil) })).To(BeEmpty(), "a cluster that never ran has a finding of its own")
 }
+
+func TestAClaimIsShownWithWhatTheReportLacksOfIt(t *testing.T) {
+	r := rt.Report(rt.Small("1.23", "1.30"))
+	r.Profile.K8s = []string{"1.28", "1.29", "1.30", "1.31"}
+	for _, format := range []string{"terminal", "markdown", "html", "junit"} {
+		NewWithT(t).Expect(render(t, r, format)).To(MatchRegexp(`Kubernetes 1.28-1.31, by the profile; this report lacks 1.28-1.29, ?1.31`), format)
+	}
+}

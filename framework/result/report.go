@@ -67,6 +67,8 @@ type Profile struct {
 	// File is its copy in the report's folder, and Digest that of the copy.
 	File   string `json:"file"`
 	Digest string `json:"digest"`
+	// K8s are the minors that the profile claims, if it has a claim.
+	K8s []string `json:"k8s,omitempty"`
 	// Kinds were tested, and KindsLeftOut not.
 	Kinds        []string `json:"kinds"`
 	KindsLeftOut []string `json:"kindsLeftOut,omitempty"`

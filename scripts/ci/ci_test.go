@@ -148,7 +148,7 @@ func TestShardsAndTheirMerge(t *testing.T) {
 	g.Expect(j.workflowStep("test")).To(Equal(0))
 	var versions []string
 	g.Expect(json.Unmarshal([]byte(j.values["steps.versions.outputs.versions"]), &versions)).To(Succeed())
-	g.Expect(versions).To(And(HaveLen(len(clusters.AllVersions())), ContainElements("1.23", "1.30", "1.34")))
+	g.Expect(versions).To(And(HaveLen(len(clusters.AllVersions())), ContainElements("1.23", "1.30", "1.37")))
 
 	j.values["join(fromJSON(needs.test.outputs.versions), ',')"] = strings.Join(versions, ",")
 	g.Expect(j.workflowStep("report")).To(Equal(1))

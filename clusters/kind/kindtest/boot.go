@@ -2,6 +2,7 @@ package kindtest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -24,12 +25,27 @@ import (
 type ClusterConfiguration struct {
 	Kind      string
 	APIServer struct {
-		ExtraArgs    map[string]string
+		ExtraArgs    extraArgs
 		ExtraVolumes []struct {
 			HostPath, MountPath string
 		}
 	}
 	Networking struct{ ServiceSubnet string }
+}
+
+// extraArgs are a map in kubeadm's v1beta3, and a list in v1beta4.
+type extraArgs map[string]string
+
+func (e *extraArgs) UnmarshalJSON(text []byte) error {
+	var list []struct{ Name, Value string }
+	if json.Unmarshal(text, &list) != nil {
+		return json.Unmarshal(text, (*map[string]string)(e))
+	}
+	*e = extraArgs{}
+	for _, arg := range list {
+		(*e)[arg.Name] = arg.Value
+	}
+	return nil
 }
 
 // ParseClusterConfiguration picks that document out of a kubeadm configuration.

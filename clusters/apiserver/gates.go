@@ -1,0 +1,40 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/process"
+)
+
+var offGateInHelp = regexp.MustCompile(`(\w+)=true\|false \(\w+ - default=false\)`)
+
+// GatesOffByDefault reads a server's --help for the feature gates that can be turned on.
+func GatesOffByDefault(ctx context.Context, program string) (gates []string, err error) {
+	var help strings.Builder
+	cmd := exec.Command(program, "--help")
+	cmd.Env, cmd.Stdout = serverEnvironment(), &help
+	if err := process.Run(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("%s --help: %w", program, err)
+	}
+	for _, match := range offGateInHelp.FindAllStringSubmatch(help.String(), -1) {
+		gates = append(gates, match[1])
+	}
+	return gates, nil
+}
+
+// gatesToTurnOn are those of the spec, less any that a server newer than the
+// catalogue has on already, or no longer has: an unknown gate stops it from starting.
+func gatesToTurnOn(ctx context.Context, program string, spec clusters.Spec) ([]string, error) {
+	gates := slices.Clone(spec.Gates)
+	if !spec.Version.IsUnmeasured() || len(gates) == 0 {
+		return gates, nil
+	}
+	off, err := GatesOffByDefault(ctx, program)
+	return slices.DeleteFunc(gates, func(gate string) bool { return !slices.Contains(off, gate) }), err
+}

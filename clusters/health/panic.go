@@ -1,0 +1,50 @@
+package health
+
+import (
+	"bufio"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// panicLine is what a server logs when it has recovered from a panic in a request. A timeout gets other words.
+var panicLine = regexp.MustCompile(`wrap\.go:\d+\] "?apiserver panic'd"?(.{0,200})`)
+
+// ServerPanic looks through the API server's logs below a folder, and returns
+// the first panic. The server lives on after one, and its client sees only a
+// broken request, which would look like a tool that does not do its job.
+func ServerPanic(logDir string) error {
+	logs := os.DirFS(logDir)
+	return fs.WalkDir(logs, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || !isServerLog(path) {
+			return nil
+		}
+		if request, found := firstPanic(logs, path); found {
+			return fmt.Errorf("the API server panicked, which says nothing of the tool; try another patch release\n%s has:%s", path, request)
+		}
+		return nil
+	})
+}
+
+// isServerLog knows the log of the apiserver back end, and that of a node's static pod.
+func isServerLog(path string) bool {
+	return strings.HasSuffix("/"+path, "/kube-apiserver.log") || strings.Contains(path, "/pods/kube-system_kube-apiserver-")
+}
+
+func firstPanic(logs fs.FS, path string) (request string, found bool) {
+	log, err := logs.Open(path)
+	if err != nil {
+		return "", false
+	}
+	defer log.Close()
+	for lines := bufio.NewReader(log); err == nil; {
+		var line string
+		line, err = lines.ReadString('\n')
+		if match := panicLine.FindStringSubmatch(line); match != nil {
+			return match[1], true
+		}
+	}
+	return "", false
+}
