@@ -27,14 +27,15 @@ const lastKubeadm = 34
 
 func TestKubeadmAcceptsTheConfiguration(t *testing.T) {
 	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Before: refuseKubeadm}).Use()
-	for i, minor := range kubeadmMinors {
+	for _, minor := range kubeadmMinors {
 		version := clusters.Version{Minor: minor}
 		t.Run(version.String(), func(t *testing.T) {
 			g := NewWithT(t)
 			gates := fixtures.Gates(minor)
 			_, err := start(t.Context(), t, kind.Options{}, clusters.Spec{Version: version, Gates: gates, Audit: true, CallsBack: true})
 			g.Expect(err).To(MatchError(ContainSubstring("the kubelet is not healthy")))
-			config := engine.KubeadmConfigs()[i]
+			configs := engine.KubeadmConfigs()
+			config := configs[len(configs)-1]
 			g.Expect(strings.Contains(config, "featureGates:\n  GRPCContainerProbe: true\n")).To(Equal(minor == 23))
 
 			understood, err := readWithKubeadm(t, version, config)
