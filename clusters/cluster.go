@@ -63,6 +63,8 @@ type Info struct {
 	// CallbackHost is the name by which the API server reaches a loopback
 	// port of this machine. It is empty if it cannot.
 	CallbackHost string
+	// HasControllers says that the cluster may run Kubernetes' own controllers, which write each object's status.
+	HasControllers bool
 	// Shared says that the cluster is someone else's: it outlives the run,
 	// its gates are unknown, and only what the run made may be touched.
 	Shared bool

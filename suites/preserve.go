@@ -25,7 +25,7 @@ var _ = Describe("What a tool writes", first, Ordered, ContinueOnFailure, func()
 
 	// A family is one kind, variant and case. The checks are data: see fixtures/checks.
 	for _, family := range spec.Families() {
-		for _, check := range spec.Plan().FieldChecks(family.FixtureKind()) {
+		for _, check := range spec.Plan().FieldChecks(spec.Plan().Kind(family.Kind)) {
 			It(spec.Title(family, check.Title), spec.FieldLabels(check, family), func() {
 				Expect(spec.FixturesOf(recording, family)).To(spec.Keep(check))
 			})

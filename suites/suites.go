@@ -11,6 +11,7 @@ import (
 
 // Suites with a higher priority run earlier. A spec without one runs last.
 const (
-	first  = SpecPriority(2)
-	second = SpecPriority(1)
+	first  = SpecPriority(3)
+	second = SpecPriority(2)
+	third  = SpecPriority(1)
 )

@@ -71,7 +71,9 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 	if prepared, err = matrix.Prepare(ctx, options, source, settings, job.Version); err != nil {
 		return ctx, err
 	}
-	err = prepared.Resolve(ctx, progress)
+	if _, err = prepared.AddFixtures(nil); err == nil {
+		err = prepared.Resolve(ctx, progress)
+	}
 	job.Plan = prepared.Plan
 	return ctx, err
 }

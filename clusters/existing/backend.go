@@ -35,7 +35,7 @@ func New(ctx context.Context, target Target, auditLog string) (*Backend, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{kubeconfig: file, info: clusters.Info{Source: "context " + file.CurrentContext, Shared: true}}
+	b := &Backend{kubeconfig: file, info: clusters.Info{Source: "context " + file.CurrentContext, HasControllers: true, Shared: true}}
 	if isLoopback(config.Host) {
 		b.info.CallbackHost = "127.0.0.1"
 	}

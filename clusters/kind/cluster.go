@@ -60,7 +60,7 @@ func newCluster(e engine, spec clusters.Spec) (*nodeCluster, error) {
 		engine:    e,
 		name:      clusterName(spec.Version, owner.NewID()),
 		spec:      spec,
-		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), Gates: spec.Gates},
+		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), HasControllers: true, Gates: spec.Gates},
 		dir:       dir,
 		sharedDir: filepath.Join(dir, "node"),
 		log:       log,

@@ -39,7 +39,7 @@ var flagsOfBackend = []struct {
 	flags   []string
 }{
 	{kindBackend, []string{"engine", "node-image"}},
-	{existingBackend, []string{"kubeconfig", "context", "audit-log"}},
+	{existingBackend, []string{"kubeconfig", "context", "audit-log", "may-create"}},
 }
 
 // backendFlags choose where clusters come from.
@@ -51,6 +51,7 @@ type backendFlags struct {
 	nodeImages []string
 	target     existing.Target
 	auditLog   string
+	mayCreate  []string
 }
 
 func addBackendFlags(cmd *cobra.Command) *backendFlags {
@@ -62,6 +63,7 @@ func addBackendFlags(cmd *cobra.Command) *backendFlags {
 	flags.StringVar(&f.target.Kubeconfig, "kubeconfig", "", "existing: the `FILE` that names the cluster")
 	flags.StringVar(&f.target.Context, "context", "", "existing: the context in that file (default: its current one)")
 	flags.StringVar(&f.auditLog, "audit-log", "", "existing: the cluster's audit log, if the `FILE` can be read here")
+	flags.StringSliceVar(&f.mayCreate, "may-create", nil, "existing: make fixtures of these `KINDS` too, which have no namespace, such as Node")
 	return f
 }
 
@@ -164,6 +166,9 @@ func (f *backendFlags) rerunArgs() []string {
 		if flag := f.cmd.Flags().Lookup(name); flag.Changed {
 			args = append(args, "--"+name, flag.Value.String())
 		}
+	}
+	for _, kind := range f.mayCreate {
+		args = append(args, "--may-create", kind)
 	}
 	for _, image := range f.nodeImages {
 		args = append(args, "--node-image", image)

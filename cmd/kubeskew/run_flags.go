@@ -36,7 +36,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.BoolVar(&f.strict, "strict", false, "count warnings as failures")
 	flags.StringArrayVar(&f.set, "set", nil, "give a profile's variable a value, as `NAME=VALUE`")
 	flags.StringVar(&f.checks, "checks", "", "report only the checks that `FILTER` names: IDs, suites or globs, with commas between; ! excludes")
-	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "also test your own workloads, from this file or folder (`PATH`)")
+	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "also test your own workloads and custom resources, from this file or folder (`PATH`)")
 	flags.BoolVar(&f.local, "local", false, "run the profile's command, although it has an install and the cluster runs pods")
 	flags.IntVar(&f.parallel, "parallel", 0, "clusters at once (default: by cores and memory)")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long the tool may take to start, and to act")

@@ -3,12 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/suites/spec"
@@ -31,13 +28,18 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	}
 	prepared, err := matrix.Prepare(ctx, plan.Plan{
 		Build:  plan.Build{Installed: f.backend.name != apiserverBackend && !f.local},
-		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep, Timeout: f.timeout, Settle: f.settle,
+		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep, MayCreate: f.backend.mayCreate,
+		Timeout: f.timeout, Settle: f.settle,
 	}, source, settings, versions...)
 	if err != nil {
 		return nil, err
 	}
 	run := &planned{Prepared: *prepared}
-	if err = run.addFixtures(f.fixtures, f.cmd.ErrOrStderr()); err == nil {
+	leftOut, err := run.AddFixtures(f.fixtures)
+	for _, line := range leftOut {
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "--fixtures: leaving out", report.Line(line))
+	}
+	if err == nil {
 		err = run.listSpecs()
 	}
 	if err != nil {
@@ -58,31 +60,6 @@ func (r *planned) listSpecs() (err error) {
 	}
 	if err := r.Plan.Checks.Validate(ids); err != nil {
 		return fmt.Errorf("--checks: %w", err)
-	}
-	return nil
-}
-
-func (r *planned) addFixtures(paths []string, notices io.Writer) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	objects, others, err := manifest.Workloads(paths)
-	if err != nil {
-		return fmt.Errorf("--fixtures: %w", err)
-	}
-	for _, object := range others {
-		fmt.Fprintf(notices, "--fixtures: leaving out %s %s: it holds a pod, but only built-in workloads can be fixtures\n", report.Line(object.GetKind()), report.Line(object.GetName()))
-	}
-	families := r.Plan.Families()
-	for _, object := range objects {
-		if slices.ContainsFunc(families, func(family plan.Family) bool { return family.Kind == object.GetKind() }) {
-			r.Plan.AddOwn(object)
-		} else {
-			fmt.Fprintf(notices, "--fixtures: leaving out %s %s: the profile's kinds do not have it\n", object.GetKind(), report.Line(object.GetName()))
-		}
-	}
-	if len(r.Plan.Own) == 0 {
-		return fmt.Errorf("--fixtures: %q has no workload of a kind that the profile tests", paths)
 	}
 	return nil
 }

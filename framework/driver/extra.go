@@ -12,7 +12,6 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -27,22 +26,25 @@ func (t *Tool) StartAmong(families []plan.Family, checks []*fixtures.Check) {
 
 func (t *Tool) placeEarly(families []plan.Family, checks []*fixtures.Check) {
 	for _, family := range families {
-		if family.OptedOut || family.Operation != t.job.Operations()[0] {
+		if family.OptedOut || family.Operation != t.job.Operations()[0] || !t.mayMakeNow(family) {
 			continue
 		}
-		// No step can call or await a tool that has not started.
-		if !slices.ContainsFunc(t.running.Build.Scenario(family).Given, func(step profile.Step) bool { return step.HTTP != nil || step.WaitFor != nil }) {
+		if t.canPrecedeTool(family) {
 			t.early = append(t.early, t.extras(family, checks, record.Fixture{Situation: result.Existing})...)
 		}
 		t.early = append(t.early, t.extras(family, checks, record.Fixture{Situation: result.Bystander})...)
 	}
-	t.watch(t.early)
+	t.place(t.early, func(f *Fixture) error { return f.createBeforeTool(t.ctx) })
+}
+
+// place makes fixtures, all at once, without putting them in the tool's way. A step that fails is on record.
+func (t *Tool) place(all []*Fixture, create func(*Fixture) error) {
+	t.watch(all)
 	var placing sync.WaitGroup
-	for _, f := range t.early {
+	for _, f := range all {
 		placing.Go(func() {
-			// A step that fails is on record, and only leaves the situation untried.
 			if f.Situation == result.Bystander || f.run(t.ctx, record.Prepare, f.scenario.Given...) == nil {
-				_ = f.createBeforeTool(t.ctx)
+				_ = create(f)
 			}
 		})
 	}
@@ -52,8 +54,10 @@ func (t *Tool) placeEarly(families []plan.Family, checks []*fixtures.Check) {
 // extras makes fixtures with only the new fields, which are what a further situation can add harm to.
 // Those that need privilege or change behaviour stay out: a tool has reasons of its own to treat them otherwise.
 func (t *Tool) extras(family plan.Family, checks []*fixtures.Check, like record.Fixture) (all []*Fixture) {
-	like.Family = family
-	for _, pack := range t.packs(family, slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) })) {
+	if like.Family = family; !t.job.Kind(family.Kind).Sampled {
+		checks = slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) })
+	}
+	for _, pack := range t.packs(family, checks) {
 		// Before the tool has started, its CRD may not be there.
 		if f, err := t.newFixture(like, pack); err == nil && f != nil {
 			all = append(all, f)
@@ -68,7 +72,7 @@ func isForLife(check *fixtures.Check) bool {
 
 // ownedPods are fixtures that look as if a ReplicaSet had made them.
 func (r *trial) ownedPods(family plan.Family) []*Fixture {
-	if kind := family.FixtureKind(); !kind.HasPod || len(kind.PodPath) > 0 || r.job.Profile.TakesOnlyPods() {
+	if kind := r.job.Kind(family.Kind); !kind.HasPod || len(kind.PodPath) > 0 || r.job.Profile.TakesOnlyPods() {
 		return nil
 	}
 	owner, err := r.podOwner()

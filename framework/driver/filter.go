@@ -133,7 +133,7 @@ func (d *filter) present(ctx context.Context, f *Fixture) error {
 	return f.step(ctx, record.ApplyOutput, func(step *record.Step) error {
 		output := &unstructured.Unstructured{}
 		f.tool.recorder.read(func(e *judge.Evidence) { output.Object = e.Output(f.Name) })
-		output.SetNamespace(f.tool.namespace.Name)
+		output.SetNamespace(f.built.GetNamespace())
 		defer f.tool.takeSlot()()
 		stored, err := f.api(f.Resource).Create(ctx, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
 		// The rest of the output is still to be judged.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
@@ -41,13 +42,12 @@ type Fixture struct {
 
 // newFixture makes a fixture like another, with these checks, and puts it on record. It is nil if the profile overwrites them all.
 func (t *Tool) newFixture(like record.Fixture, checks []*fixtures.Check) (*Fixture, error) {
-	// The fixed width keeps one name from being the start of another.
-	like.Name = fmt.Sprintf("%s-%05d", strings.ToLower(like.Family.Kind), t.namespace.Serial.Add(1))
-	if t.planted {
-		like.Name = futurePrefix + like.Name
+	kind, err := t.namespace.Kind(t.ctx, like.Family.Kind)
+	like.Name = t.nameFor(kind)
+	f := &Fixture{Fixture: like, tool: t, kind: kind, checks: checks, storedAs: like.Name}
+	if err == nil {
+		err = f.build(&t.job.Plan, t.running.Build, t.namespace.Name, t.running.Host.Vars())
 	}
-	f := &Fixture{Fixture: like, tool: t, checks: checks, storedAs: like.Name}
-	err := f.build(&t.job.Plan, t.running.Build, t.namespace.Name, t.running.Host.Vars())
 	if err == nil && len(f.overwritten) > 0 {
 		return t.withoutOverwritten(f, like)
 	}
@@ -66,6 +66,21 @@ func (t *Tool) newFixture(like record.Fixture, checks []*fixtures.Check) (*Fixtu
 	return f, nil
 }
 
+func (t *Tool) nameFor(kind fixtures.Kind) string {
+	if kind.Sampled {
+		kind.Name = record.SampleName
+	}
+	// The fixed width keeps one name from being the start of another.
+	name := fmt.Sprintf("%s-%05d", strings.ToLower(kind.Name), t.namespace.Serial.Add(1))
+	if t.planted {
+		name = futurePrefix + name
+	}
+	if kind.ClusterScoped && t.job.Cluster.Shared {
+		name += "-" + t.job.RunID
+	}
+	return name
+}
+
 func (t *Tool) withoutOverwritten(f *Fixture, like record.Fixture) (*Fixture, error) {
 	if control := t.controls[f.Family]; control != nil && f.Situation == "" {
 		for _, check := range f.overwritten {
@@ -82,10 +97,11 @@ func (t *Tool) withoutOverwritten(f *Fixture, like record.Fixture) (*Fixture, er
 // lookApplied gives the object the annotation that kubectl apply leaves. A tool that applies it again
 // then deletes whatever it left out. Objects that meet a conflict go without, as do Pods that have an owner.
 func (f *Fixture) lookApplied() {
-	if f.Filtered || f.Situation == result.Conflict || f.Situation == result.Created || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
+	if f.Filtered || f.Situation == result.Conflict || f.Situation == result.Created || f.WithStatus || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
 		return
 	}
 	applied := f.object.DeepCopy().Object
+	delete(applied, "status")
 	if f.tool.planted {
 		plant.Into(applied)
 	}
@@ -94,8 +110,8 @@ func (f *Fixture) lookApplied() {
 
 // build makes the object, opted in or out.
 func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars profile.Vars) error {
-	f.kind, f.scenario = f.Family.FixtureKind(), build.Scenario(f.Family)
-	f.Kind, f.Resource, f.Vars = f.kind.Name, f.kind.GVR, map[string]string{}
+	f.scenario, f.ClusterScoped, f.ListKeys = build.Scenario(f.Family), f.kind.ClusterScoped, f.kind.Keys
+	f.Kind, f.Resource, f.Vars = f.kind.GVK.Kind, f.kind.GVR, map[string]string{}
 	f.vars = vars.With(profile.Vars{"case": f.Name, "kind": f.kind.Name, "attempt": "0"})
 	for name, value := range f.vars {
 		f.Vars[name] = fmt.Sprint(value)
@@ -103,12 +119,18 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 	built := p.Fixture(f.kind, f.Name, namespace, f.checks)
 	for _, part := range built.Parts {
 		recorded := record.Part{Check: part.Check.ID, Fields: part.Fields}
+		if part.Check.IsControl() {
+			recorded.Check = fixtures.Plain().ID
+		}
 		for _, value := range part.Values {
 			recorded.Values = append(recorded.Values, value.Path)
 		}
 		f.Parts = append(f.Parts, recorded)
 	}
 	f.built, f.object = built.Object, built.Object
+	if f.tool != nil {
+		f.fitCluster(build.Profile)
+	}
 	unmarked := built.Object.DeepCopy().Object
 
 	// The pod is marked before a driver wraps it, and all else after.
@@ -134,6 +156,18 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 	return nil
 }
 
+// fitCluster gives an object that is there first the status that it would have, unless a controller will.
+// One without a namespace gets the label by which the run finds it again.
+func (f *Fixture) fitCluster(p *profile.Loaded) {
+	job := f.tool.job
+	if f.Situation == result.Existing && p.MeetsStatus() && !job.Cluster.HasControllers {
+		fixtures.AddPlainStatus(f.kind, f.built)
+	}
+	if f.ClusterScoped {
+		fieldpath.Set(f.built.Object, fieldpath.Fields("metadata", "labels", clusters.RunLabel), job.RunID)
+	}
+}
+
 // findOverwritten lists the checks whose field the profile has replaced, or that lack a value which they need.
 func (f *Fixture) findOverwritten(parts []fixtures.Part, unmarked map[string]any) {
 	before, now := fieldpath.Finder{Object: unmarked}, fieldpath.Finder{Object: f.built.Object}
@@ -147,7 +181,7 @@ func (f *Fixture) findOverwritten(parts []fixtures.Part, unmarked map[string]any
 			}
 		}
 		isChanged := func(_, value fieldpath.Path) bool { return len(changed.Above(value)) > 0 }
-		if part.Check != fixtures.Plain() && !plan.IsOwn(part.Check.ID) && (lacks || len(part.Check.Voided(part.Fields, f.Parts[i].Values, isChanged)) > 0) {
+		if !part.Check.IsControl() && !plan.IsOwn(part.Check.ID) && (lacks || len(part.Check.Voided(part.Fields, f.Parts[i].Values, isChanged)) > 0) {
 			f.overwritten = append(f.overwritten, part.Check)
 		}
 	}

@@ -37,7 +37,7 @@ var situationRemarks = map[result.Situation]string{
 // RecipeFor gives the content of a file: the least that shows a finding on any cluster where the tool runs.
 func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
 	const name, namespace = "kubeskew-repro", "default"
-	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}}
+	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, kind: job.Kind(family.Kind)}
 	if situation == result.Bystander && !family.OptedOut {
 		f.Situation = situation
 	}
@@ -55,6 +55,10 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 	}
 	r.add(f, f.scenario.Given)
 	r.objects = append(r.objects, f.object)
+	if status := f.object.Object["status"]; status != nil {
+		patch := record.ToJSON(map[string]any{"status": status}).String()
+		r.commands = append(r.commands, []string{"kubectl", "patch", f.Kind, name, "--subresource=status", "--type=merge", "-p", patch})
+	}
 	if remark := situationRemarks[situation]; remark != "" {
 		r.remarks = append(r.remarks, remark)
 	}

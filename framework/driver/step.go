@@ -3,13 +3,17 @@ package driver
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -85,7 +89,7 @@ func pause(ctx context.Context, duration time.Duration) {
 }
 
 func (f *Fixture) api(resource schema.GroupVersionResource) dynamic.ResourceInterface {
-	return f.tool.namespace.Dynamic.Resource(resource).Namespace(f.tool.namespace.Name)
+	return f.tool.namespace.Dynamic.Resource(resource).Namespace(f.built.GetNamespace())
 }
 
 func unmanaged(object *unstructured.Unstructured) record.JSON {
@@ -111,11 +115,54 @@ func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOpt
 func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, options metav1.CreateOptions) error {
 	return f.step(ctx, record.Baseline, func(step *record.Step) error {
 		defer f.tool.takeSlot()()
-		stored, err := f.api(f.kind.GVR).Create(ctx, object, options)
+		stored, err := f.api(f.kind.GVR).Create(ctx, withoutStatus(f.kind, object), options)
+		if err == nil && object.Object["status"] != nil && options.DryRun == nil {
+			stored, err = f.writeStatus(ctx, stored)
+		}
 		if step.Stored = unmanaged(stored); err == nil && options.DryRun == nil {
 			f.noteWrite(step, stored, nil)
 		}
 		return err
+	})
+}
+
+// withoutStatus spares a built-in kind a status that only its subresource should take. A custom one may have no such subresource.
+func withoutStatus(kind fixtures.Kind, object *unstructured.Unstructured) *unstructured.Unstructured {
+	if kind.Sampled {
+		return object
+	}
+	rest := maps.Clone(object.Object)
+	delete(rest, "status")
+	return &unstructured.Unstructured{Object: rest}
+}
+
+// writeStatus does what a kubelet or a controller would. stored is the answer where the kind took its status with the rest.
+func (f *Fixture) writeStatus(ctx context.Context, stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	patch := record.ToJSON(map[string]any{"status": f.built.Object["status"]})
+	patched, err := f.api(f.kind.GVR).Patch(ctx, f.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	if apierrors.IsNotFound(err) && f.kind.Sampled {
+		return stored, nil
+	}
+	return patched, err
+}
+
+// writeStatusAgain shows the status to a webhook that is registered for it.
+func (f *Fixture) writeStatusAgain(ctx context.Context) error {
+	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		stored, err := api.Patch(ctx, f.Name, types.MergePatchType, []byte("{}"), metav1.PatchOptions{}, "status")
+		if apierrors.IsNotFound(err) {
+			return api.Get(ctx, f.Name, metav1.GetOptions{})
+		}
+		return stored, err
+	})
+}
+
+// dropBypassLabel is an update that every kind allows.
+func (f *Fixture) dropBypassLabel(ctx context.Context) error {
+	patch := map[string]any{}
+	fieldpath.Set(patch, bypassPath, nil)
+	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return api.Patch(ctx, f.Name, types.MergePatchType, record.ToJSON(patch), metav1.PatchOptions{})
 	})
 }
 

@@ -40,7 +40,9 @@ type Tool struct {
 	recorder  *recorder
 	watches   *watch.Watches
 	planted   bool
-	slots     chan struct{} // bounds our own writes, which may each wait on a webhook
+	// isRound says that a further round, and not a restart, finds out why the tool exits.
+	isRound bool
+	slots   chan struct{} // bounds our own writes, which may each wait on a webhook
 
 	running         *launch.Tool
 	namespaceLabels map[string]string
@@ -72,7 +74,7 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 		controls: map[plan.Family]*Fixture{},
 	}
 	if job.Cluster.Shared {
-		t.watches.Namespace = namespace.Name // the rest is none of our business
+		t.watches.Namespace, t.watches.Selector = namespace.Name, namespace.Selector() // the rest is none of our business
 	}
 	// A script's failed assertion is a panic, and must not leave the tool running.
 	defer func() {
@@ -87,10 +89,11 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 			r.Add(record.Event{Tool: &record.Tool{State: record.SetupRefused, Cause: err.Error()}})
 		case errors.Is(err, errFull):
 			r.Add(record.Event{Tool: &record.Tool{State: record.Flooded, Cause: err.Error()}})
-		case err != nil:
+		case err != nil && !errors.Is(err, errChoked):
 			r.Add(record.Event{Tool: &record.Tool{State: record.Broken, Cause: err.Error()}})
-		default:
-			t.clearAway()
+		}
+		if ctx.Err() == nil || t.isRound {
+			t.clearAway(parent)
 		}
 		recording = &record.Recording{Header: r.recording.Header, Events: r.recording.Events}
 		recording.Planted = t.planted
@@ -101,7 +104,7 @@ func Record(parent context.Context, namespace *launch.Namespace, name string, sc
 
 // HeaderOf begins a job's recording.
 func HeaderOf(job *plan.Job, name string) record.Header {
-	header := record.Header{Format: record.Format, Name: name, K8s: job.K8s(), Namespace: job.Namespace(), Installed: job.Installed, Vars: job.Profile.Vars}
+	header := record.Header{Format: record.Format, Name: name, K8s: job.K8s(), Namespace: job.Namespace(), Installed: job.Installed, HasControllers: job.Cluster.HasControllers, Vars: job.Profile.Vars}
 	for _, own := range job.Own {
 		header.Own = append(header.Own, record.ToJSON(own.Object))
 	}
@@ -136,7 +139,7 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 	logName := strings.TrimSuffix("tool-"+t.name, "-main") + logSuffix
 	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: onDemand, BeforeStart: t.beforeStart, BeforeWrite: t.contest}
 	if t.planted {
-		t.running.Planter = plant.New(func(name string) bool { return strings.Contains(name, futurePrefix) })
+		t.running.Planter = plant.New(futurePrefix)
 	}
 	t.recorder.Add(record.Event{Tool: &record.Tool{State: record.Started}})
 	t.watch(nil)
@@ -156,7 +159,7 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 // If it exits twice among objects that were there first, it gets a third start without them.
 func (t *Tool) restartAfterFalseStart() (restarted bool) {
 	var acted bool
-	if t.recorder.read(func(e *judge.Evidence) { acted = e.Acted() }); acted || t.ctx.Err() != nil || t.running == nil || !t.running.Dead() || t.job.Predecessor != nil {
+	if t.recorder.read(func(e *judge.Evidence) { acted = e.Acted() }); acted || t.ctx.Err() != nil || t.running == nil || !t.running.Dead() || t.job.Predecessor != nil || t.isRound {
 		return false
 	}
 	if t.falseStarts++; t.falseStarts > 1 && len(t.early) == 0 {
@@ -164,7 +167,7 @@ func (t *Tool) restartAfterFalseStart() (restarted bool) {
 	}
 	if t.Stop(); t.falseStarts > 1 {
 		t.early = nil
-		t.clearAway()
+		t.clearAway(t.ctx)
 	}
 	t.Start()
 	return true
@@ -198,15 +201,15 @@ func (t *Tool) readOnceMore(chosen func(schema.GroupVersionResource) bool) {
 }
 
 // clearAway keeps the tool's next process from meeting what this one left. An object that will not go may stay.
-func (t *Tool) clearAway() {
-	if t.job.Keep || t.job.Installed || t.planted {
+func (t *Tool) clearAway(ctx context.Context) {
+	if t.job.Keep && !t.isRound || t.job.Installed || t.planted {
 		return
 	}
 	var leftovers map[judge.Object]bool
 	t.recorder.read(func(e *judge.Evidence) { leftovers = e.Leftovers() })
 	var clearing sync.WaitGroup
 	for object, mayBeHeld := range leftovers {
-		if object.Namespace == "" || object.Resource.Resource == "namespaces" || object.Name == "" {
+		if object.Name == "" {
 			continue
 		}
 		release := t.takeSlot()
@@ -214,9 +217,9 @@ func (t *Tool) clearAway() {
 			defer release()
 			api := t.namespace.Metadata.Resource(object.Resource).Namespace(object.Namespace)
 			if mayBeHeld {
-				_, _ = api.Patch(t.ctx, object.Name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+				_, _ = api.Patch(ctx, object.Name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
 			}
-			_ = api.Delete(t.ctx, object.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+			_ = api.Delete(ctx, object.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
 		})
 	}
 	clearing.Wait()

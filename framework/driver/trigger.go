@@ -42,6 +42,16 @@ func (f *Fixture) trigger(ctx context.Context, steps []profile.Step) error {
 	return f.run(ctx, record.Write, steps...)
 }
 
+// triggerUntilWritten calls done after the first trigger.
+func (f *Fixture) triggerUntilWritten(ctx context.Context, done func()) error {
+	if err := f.Trigger(ctx); err != nil {
+		return err
+	}
+	f.mark(record.Triggered, "")
+	done()
+	return f.repeatTrigger(ctx)
+}
+
 // repeatTrigger repeats the steps that use ${attempt} until the tool's first write.
 // One that met a conflict or a busy server does not count: the tool may have given up on it.
 func (f *Fixture) repeatTrigger(ctx context.Context) error {
@@ -142,7 +152,7 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 		t.recorder.Add(record.Event{Revision: &record.Revision{Resource: resource, Meta: record.MetaOf(stored), Object: stored, ByProfile: true}})
 	}
 	if step.Exec != nil && !t.running.OneShot() && f.created {
-		stored, err := t.namespace.Metadata.Resource(f.Resource).Namespace(t.namespace.Name).Get(ctx, f.storedAs, metav1.GetOptions{})
+		stored, err := t.namespace.Metadata.Resource(f.Resource).Namespace(f.object.GetNamespace()).Get(ctx, f.storedAs, metav1.GetOptions{})
 		if recorded.Opaque, recorded.Deleted = true, apierrors.IsNotFound(err); err == nil {
 			recorded.Version, recorded.Deleted = stored.ResourceVersion, stored.DeletionTimestamp != nil
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -54,22 +53,38 @@ func (r *trial) run(families []plan.Family) {
 	if t.running == nil {
 		t.fail(errors.New("the spec did not start the tool"))
 	}
-	groups := make([][]*Fixture, len(families))
-	for i, family := range families {
-		if groups[i] = t.enrol(record.Fixture{Family: family}, nil); len(groups[i]) > 0 {
-			t.controls[family] = groups[i][0]
-			groups[i] = append(groups[i], t.enrol(record.Fixture{Family: family}, t.packs(family, r.checks)...)...)
+	var groups [][]*Fixture
+	for _, family := range families {
+		if !t.admits(family) {
+			continue
+		}
+		for _, control := range t.enrol(record.Fixture{Family: family}, nil) {
+			t.controls[family] = control
+			groups = append(groups, append([]*Fixture{control}, t.enrol(record.Fixture{Family: family}, t.packs(family, r.checks)...)...))
 		}
 	}
-	all := slices.Concat(groups...)
-	if t.watch(all); t.ctx.Err() != nil {
+	all, progress := slices.Concat(groups...), "testing"
+	if t.watch(all); t.planted {
+		progress = "testing future fields"
+	}
+	r.conduct(progress, func(r *trial) {
+		if feeder, isOffline := t.driver.(offline); isOffline {
+			// Users feed all their manifests through in one stream.
+			feeder.feed(r.ctx, t, true, all...)
+		}
+		for _, group := range groups {
+			r.startFamily(group[0], group[1:])
+		}
+	})
+}
+
+// conduct keeps time while start, and all that it sets going, runs.
+func (r *trial) conduct(progress string, start func(*trial)) {
+	t := r.Tool
+	if t.ctx.Err() != nil {
 		return
 	}
-	if t.planted {
-		t.namespace.Progress("testing future fields")
-	} else {
-		t.namespace.Progress("testing")
-	}
+	t.namespace.Progress(progress)
 	ctx, cancel := context.WithTimeout(t.ctx, timeoutsPerTry*t.job.Timeout+4*t.job.Settle)
 	var clock sync.WaitGroup
 	defer clock.Wait()
@@ -77,14 +92,8 @@ func (r *trial) run(families []plan.Family) {
 	clock.Go(func() { t.keepTime(ctx) })
 
 	t.recorder.advance()
-	if feeder, isOffline := t.driver.(offline); isOffline {
-		// Users feed all their manifests through in one stream.
-		feeder.feed(ctx, t, true, all...)
-	}
 	r.ctx, r.podOwner = ctx, sync.OnceValues(func() (metav1.OwnerReference, error) { return t.createPodOwner(ctx) })
-	for _, group := range groups {
-		r.startFamily(group[0], group[1:])
-	}
+	start(r)
 	r.following.Wait()
 
 	// A write that has begun to repeat is watched, with no more steps of ours, until it is plain whether it loops.
@@ -122,25 +131,20 @@ func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 		}
 	})
 	r.following.Go(func() {
-		if able := r.create(control, onInterest); r.wholeLife {
+		able := r.create(control, onInterest)
+		// The control of a sampled kind is a sample too, and its fate says nothing of the others.
+		if now := control.progress(); control.kind.Sampled && (now.Touched || now.Refused) {
+			onInterest()
+		}
+		if r.wholeLife {
 			r.lead(control, able && !family.OptedOut)
 		}
 	})
 }
 
-func (t *Tool) packs(family plan.Family, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
-	var shared []*fixtures.Check
-	kind := family.FixtureKind()
-	for _, check := range t.job.FieldChecks(kind)[1:] {
-		switch {
-		case !slices.Contains(checks, check) || judge.Inapplicable(t.job, kind, check) != nil:
-		case plan.IsOwn(check.ID):
-			packs = append(packs, []*fixtures.Check{check})
-		default:
-			shared = append(shared, check)
-		}
-	}
-	return append(fixtures.Pack(kind, t.job.Server(), shared), packs...)
+func (t *Tool) packs(family plan.Family, checks []*fixtures.Check) [][]*fixtures.Check {
+	kind := t.job.Kind(family.Kind)
+	return judge.Packs(t.job, kind, slices.DeleteFunc(t.job.FieldChecks(kind)[1:], func(check *fixtures.Check) bool { return !slices.Contains(checks, check) }))
 }
 
 // enrol makes one fixture for each group of checks.
@@ -152,27 +156,6 @@ func (t *Tool) enrol(like record.Fixture, groups ...[]*fixtures.Check) (all []*F
 		}
 	}
 	return all
-}
-
-// watch follows the resources of these fixtures, and every kind that fixtures come in: the tool may write to any.
-func (t *Tool) watch(all []*Fixture) {
-	if _, isOffline := t.driver.(offline); isOffline {
-		return
-	}
-	for _, f := range all {
-		t.namespace.Resources[f.Resource] = true
-	}
-	for _, kind := range fixtures.Kinds() {
-		// On someone else's cluster, we may not be allowed to see a kind that the profile does not name.
-		if t.watches.Follow(t.ctx, kind.GVR) == nil || slices.ContainsFunc(all, func(f *Fixture) bool {
-			return slices.ContainsFunc(f.scenario.Children, func(child profile.Child) bool { return child.Kind == kind.Name })
-		}) {
-			t.namespace.Resources[kind.GVR] = true
-		}
-	}
-	for resource := range t.namespace.Resources {
-		t.fail(t.watches.Follow(t.ctx, resource))
-	}
 }
 
 // keepTime beats whenever the server answers. An error is an answer too.
@@ -226,12 +209,7 @@ func (r *trial) provoke(ctx context.Context, f *Fixture, done func()) error {
 	if err := r.driver.present(ctx, f); err != nil {
 		return err
 	}
-	if err := f.Trigger(ctx); err != nil {
-		return err
-	}
-	f.mark(record.Triggered, "")
-	done()
-	return f.repeatTrigger(ctx)
+	return f.triggerUntilWritten(ctx, done)
 }
 
 func (r *trial) split(pack *Fixture) {

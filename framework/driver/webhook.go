@@ -6,12 +6,7 @@ import (
 	"strings"
 
 	admission "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
 
-	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
@@ -30,6 +25,9 @@ func (webhook) place(f *Fixture) error {
 		Resource: f.Resource, Operation: admission.OperationType(strings.ToUpper(f.Family.Operation)),
 		Labels: f.object.GetLabels(), NamespaceLabels: f.tool.namespaceLabels,
 	})
+	if f.WithStatus {
+		f.Reach = max(f.Reach, record.Perhaps) // a rule may name the status alone
+	}
 	return nil
 }
 
@@ -40,12 +38,7 @@ func (webhook) present(ctx context.Context, f *Fixture) error {
 	if err := f.storeWithoutTool(ctx, forReal); err != nil {
 		return err
 	}
-	// Dropping the bypass label is an update that every kind allows.
-	patch := map[string]any{}
-	fieldpath.Set(patch, bypassPath, nil)
-	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-		return api.Patch(ctx, f.Name, types.MergePatchType, record.ToJSON(patch), metav1.PatchOptions{})
-	})
+	return f.dropBypassLabel(ctx)
 }
 
 func (webhook) hasHadItsChance(f *Fixture) bool {

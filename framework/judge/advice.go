@@ -9,6 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
 )
 
 // ownsAdvice gives the lines that would let the tool do what it did.
@@ -49,7 +50,7 @@ func (q *inquiry) deliberatePaths() []string {
 
 // spelledName matches the name of a fixture, also as a tool may spell it in a variable.
 var spelledName = sync.OnceValue(func() *regexp.Regexp {
-	var kinds []string
+	kinds := []string{record.SampleName}
 	for _, kind := range fixtures.Kinds() {
 		kinds = append(kinds, kind.Name)
 	}
@@ -60,7 +61,7 @@ var spelledName = sync.OnceValue(func() *regexp.Regexp {
 func patterns(kind fixtures.Kind, paths []fieldpath.Path) (lines []string) {
 	for _, path := range paths {
 		path = slices.Clone(path)
-		if kind.HasPod && (len(kind.PodPath) > 0 || path[0].Name == "spec") {
+		if kind.HasPod && (len(kind.PodPath) > 0 && !fixtures.InStatus(path) || path[0].Name == "spec") {
 			path, _ = path.Rebase(kind.PodPath, fieldpath.Fields("pod"))
 		}
 		for i, step := range path {

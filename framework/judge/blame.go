@@ -75,6 +75,9 @@ var annotations = fieldpath.Fields("metadata", "annotations")
 
 // harm sorts the changes of one revision by the check that they hurt; the plain check stands for the base.
 func (f *fixture) harm(h *history, changes []change, each func(check string, c change, d damage)) {
+	if f.kind.Sampled && f.isControl() {
+		return // the sample's own fixture shows the same
+	}
 	var added []diff.Change
 	var lostSent, lostChecked bool
 	for _, c := range changes {
@@ -116,6 +119,9 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 		for _, part := range parts {
 			// Owning a parent does not excuse losing a field beneath it; only naming that field does.
 			field, clipped := f.fieldOver(part, c.Path), d
+			if f.kind.Sampled {
+				field = f.kind.NewerField(c.whole.Path)
+			}
 			if owned && (c.Type != diff.Removed || c.named >= len(field)) {
 				continue
 			}

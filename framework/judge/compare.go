@@ -32,7 +32,7 @@ var (
 // compare lists how an object of this history differs from what it would be without the tool, but for what the profile declines.
 func (f *fixture) compare(h *history, object map[string]any, at int) (changes []change) {
 	before, after := f.views(h, object)
-	wholes := diff.Objects(before, after, f.kind.ListKeys)
+	wholes := append(diff.Objects(before, after, f.kind.ListKeys), f.statusChanges(h, object)...)
 	if len(wholes) == 0 {
 		return nil
 	}
@@ -109,13 +109,18 @@ func (f *fixture) views(h *history, object map[string]any) (before, after map[st
 		here := f.kind.PodSpec()
 		return excerpt(f.manifest.Object, here, here), excerpt(object, f.PodSpec, here)
 	case inChild, inUnlisted:
-		if h.kind.HasPod != f.kind.HasPod || h.kind.Name == "" {
+		if !f.sharesPartWith(h.kind) {
 			return nil, nil // such as the Service beside an operator's StatefulSet
 		}
 		here, there := f.shared(h.kind)
 		return excerpt(f.baseline.Object, here, here), excerpt(object, there, here)
 	}
 	return f.baseline.Object, object
+}
+
+// sharesPartWith says that an object of a kind can hold what the fixture does: its pod, or else its spec.
+func (f *fixture) sharesPartWith(kind fixtures.Kind) bool {
+	return kind.HasPod && f.kind.HasPod || kind.Name == f.kind.Name
 }
 
 // shared is the part that a child takes from the fixture: where it lies in each.

@@ -9,9 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 )
 
 const lastRequestsKept = 12
@@ -19,7 +21,11 @@ const lastRequestsKept = 12
 // Evidence is a recording, sorted by fixture. It is for one goroutine at a time.
 type Evidence struct {
 	record.Header
-	job *plan.Job
+	job      *plan.Job
+	families []plan.Family
+	// sampled are the kinds of fixtures that the catalogue lacks, and skips say which got none.
+	sampled map[schema.GroupResource]fixtures.Kind
+	skips   []*record.Skip
 
 	events, steps int
 	fixtures      []*fixture
@@ -44,6 +50,8 @@ type Evidence struct {
 	falseStarts []*record.Tool
 	log         string
 	gap         bool
+	// complaints are the first about each field that the tool does not know.
+	complaints []complaint.Complaint
 	// streamRefusal is how a filter failed on all fixtures together.
 	streamRefusal *refusal
 
@@ -70,7 +78,8 @@ type group struct {
 // Read sorts a recording. The job gives the profile, the server and the flags.
 func Read(job *plan.Job, recording *record.Recording) *Evidence {
 	e := &Evidence{
-		Header: recording.Header, job: job, byName: map[string]*fixture{}, parents: map[schema.GroupResource][]*fixture{},
+		Header: recording.Header, job: job, families: job.Families(), sampled: map[schema.GroupResource]fixtures.Kind{},
+		byName: map[string]*fixture{}, parents: map[schema.GroupResource][]*fixture{},
 		groups: map[plan.Family][]*group{}, extras: map[plan.Family][]*fixture{}, unlistedBy: map[Object]*history{},
 		uses: map[schema.GroupVersionResource]*use{}, seen: map[allowed.Seen]bool{}, read: map[schema.GroupResource]bool{},
 	}
@@ -107,6 +116,10 @@ func (e *Evidence) Add(event record.Event) (name string) {
 		f = e.addAdmission(event.Admission)
 	case event.Output != nil:
 		e.addOutput(event.Output)
+	case event.Skip != nil:
+		e.skips = append(e.skips, event.Skip)
+	case event.Complaint != nil:
+		e.addComplaints(*event.Complaint)
 	case event.Gap:
 		e.gap = true
 	default:

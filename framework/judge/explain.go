@@ -137,15 +137,15 @@ func (q *inquiry) gapAt(d damage) (needs string, lacks bool) {
 	if planted := path[len(path)-1].Name == plant.Name; planted || q.Topic != Keeps {
 		return "", planted
 	}
-	if path[0].Name == "status" {
-		return "", true // the catalogue does not say
-	}
 	// A path is the fixture's own, but for an object that was not made from one.
 	kind := q.kind
 	if h := d.history; h != nil && h.fixture != nil && (h.stage != inUnlisted || len(h.fixture.partsAt(path)) > 0) {
 		kind = h.fixture.kind
 	} else if h != nil {
 		kind = h.kind
+	}
+	if _, listed := kind.Field(path); !listed && (fixtures.InStatus(path) || kind.NewerField(path) != nil) {
+		return "", true // the catalogue does not say
 	}
 	built, known := buildinfo.APIMinor(q.job.Library)
 	for depth := 1; depth <= len(path); depth++ {

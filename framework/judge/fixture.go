@@ -25,6 +25,7 @@ type fixture struct {
 	kind     fixtures.Kind
 	// manifest is what was sent, and baseline what the server stores of it without the tool.
 	manifest, baseline *fieldpath.Finder
+	baselineVersion    uint64
 	parts              *partIndex
 
 	scenario   profile.Scenario
@@ -75,9 +76,13 @@ type childRule struct {
 }
 
 func newFixture(e *Evidence, recorded *record.Fixture) (*fixture, error) {
-	kind, known := fixtures.KindNamed(recorded.Family.Kind)
-	if !known || len(recorded.Parts) == 0 || !slices.Contains(e.job.Families(), recorded.Family) {
+	if len(recorded.Parts) == 0 || !slices.Contains(e.families, recorded.Family) {
 		return nil, errors.New("the profile calls for no such fixture")
+	}
+	kind := e.job.Kind(recorded.Family.Kind)
+	if kind.Sampled {
+		kind.GVR, kind.Keys, kind.ClusterScoped = recorded.Resource, recorded.ListKeys, recorded.ClusterScoped
+		e.sampled[kind.GVR.GroupResource()] = kind
 	}
 	f := &fixture{
 		Fixture: recorded, evidence: e, kind: kind, manifest: &fieldpath.Finder{Object: recorded.Manifest.Object()},
@@ -109,7 +114,7 @@ func (f *fixture) readProfile() (err error) {
 	if f.scenario, err = profile.Expand(written, vars); err != nil {
 		return err
 	}
-	if f.isOwn() {
+	if f.isOwn() && !f.kind.Sampled {
 		f.scenario.Expect = nil // these speak of our fixtures' containers and labels
 	}
 	patterns := f.scenario.Owns
@@ -144,7 +149,7 @@ func (f *fixture) readProfile() (err error) {
 	return nil
 }
 
-func (f *fixture) isControl() bool { return f.Parts[0].Check == plain }
+func (f *fixture) isControl() bool { return f.Parts[0].Check == plain && !f.WithStatus }
 
 // isExtra says that the tool is free to leave the fixture alone.
 func (f *fixture) isExtra() bool { return f.Situation != "" }

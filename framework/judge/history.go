@@ -103,6 +103,9 @@ type changeKey struct {
 func (f *fixture) digest(h *history) {
 	for ; h.digested < len(h.revisions); h.digested++ {
 		rev, object, standing := h.revisions[h.digested], h.object(h.digested), map[changeKey]any{}
+		if f.predatesStatus(h, rev) {
+			continue
+		}
 		rev.conditionsMet = f.meetsConditions(h, object)
 		for _, c := range f.compare(h, object, rev.at) {
 			key := changeKey{c.Type, c.key}

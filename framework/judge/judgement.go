@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
@@ -65,7 +66,7 @@ func (f *fixture) judgeHistory(h *history, j *judgement) {
 		return // it is someone else's
 	}
 	for i, rev := range h.revisions {
-		changes := rev.fresh
+		changes := f.withinReachOf(f.writeOf(h, i), rev.fresh)
 		if h.stage == inUnlisted {
 			changes = f.lostInCopy(h, i)
 		}
@@ -88,7 +89,7 @@ func (f *fixture) judgeHistory(h *history, j *judgement) {
 			}
 		})
 		for _, c := range changes {
-			if c.Type != diff.Added && f.turnAt(rev.at) == nil && (c.owned || byProgram || f.profileAsked(c)) {
+			if c.Type != diff.Added && f.turnAt(rev.at) == nil && (c.owned || byProgram || f.profileAsked(c) || ours && fixtures.InStatus(c.Path)) {
 				j.excused.Add(c.Path, true)
 			}
 			if c.Type == diff.Added && !c.owned && !f.weAsked(c) && !isEmpty(c.After) && (h.stage == inFixture || h.stage == inOutput) && f.turnAt(rev.at) == nil && authorOf(c).direct {
@@ -143,13 +144,17 @@ func (f *fixture) unstored() map[string][]string {
 	if f.baseline == nil {
 		return unstored
 	}
-	for _, whole := range diff.Objects(f.manifest.Object, f.baseline.Object, f.kind.ListKeys) {
+	wholes := diff.Objects(f.manifest.Object, f.baseline.Object, f.kind.ListKeys)
+	if f.WithStatus {
+		wholes = append(wholes, diff.Status(f.manifest.Object, f.baseline.Object, f.kind.ListKeys)...)
+	}
+	for _, whole := range wholes {
 		if whole.Type == diff.Added {
 			continue
 		}
 		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
 			// A server respells and leaves out much of a user's own manifest. Only a value that it drops matters.
-			if f.isOwn() && (leaf.Type != diff.Removed || isZero(leaf.Before)) {
+			if (f.isOwn() || f.kind.Sampled) && (leaf.Type != diff.Removed || isZero(leaf.Before)) {
 				continue
 			}
 			for _, part := range f.partsAt(leaf.Path) {

@@ -7,15 +7,18 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 )
 
 // The ways in which tools break on version skew.
 const (
 	typedPut          = "typed-put"
+	statusPut         = "status-put"
 	webhookTypedDiff  = "webhook-typed-diff"
 	listReplace       = "list-replace"
 	misplaced         = "misplaced"
@@ -35,6 +38,7 @@ const (
 
 var remedies = map[string]string{
 	typedPut:          "Send a strategic merge patch, or apply only your own fields. A newer library helps only until the next new field.",
+	statusPut:         "Patch the status with only your own fields, and set annotations through the object itself. A newer library helps only until the next new field.",
 	webhookTypedDiff:  "Diff the typed object before against the typed object after, not against the raw request.",
 	listReplace:       "Patch the element, not the list: in controller-runtime, client.StrategicMergeFrom.",
 	misplaced:         "Insert the container with one add operation.",
@@ -51,14 +55,15 @@ var remedies = map[string]string{
 
 // remedyFor fits the remedy to what the tool can send: a webhook answers with a JSON patch, and a custom resource takes no strategic merge patch.
 func remedyFor(mechanism string, from source) string {
+	isCustom := from.in(inResource) || from.history != nil && from.history.kind.Sampled
 	switch {
 	case mechanism == typedPut && from.in(inOutput), mechanism == copyToChild && from.history.fixture != nil && from.history.fixture.Filtered:
 		return "Edit the manifest as unstructured data, and pass on the fields that the tool does not know."
-	case mechanism == typedPut && from.in(inResource):
-		return "Send a merge patch with only your own fields, or apply them. A newer library helps only until the next new field."
+	case mechanism == typedPut && isCustom:
+		return "Send a merge patch or a JSON patch with only your own fields, or apply them. A newer library helps only until the next new field."
 	case mechanism == listReplace && from.admission != nil:
 		return "Answer with one add operation for each item or value, and never replace the list."
-	case mechanism == listReplace && from.in(inResource):
+	case mechanism == listReplace && isCustom:
 		return "Patch the element, not the list: send a JSON patch, or apply only your own fields."
 	}
 	return remedies[mechanism]
@@ -67,6 +72,10 @@ func remedyFor(mechanism string, from source) string {
 // mechanismOf reads the mechanism from the write at fault. Each but misplaced and
 // crd-schema rests on the tool not knowing the field, so without that it is unknown.
 func mechanismOf(d damage, unknownToTool bool) string {
+	wholeObject := typedPut
+	if fixtures.InStatus(d.Path) && d.write != nil && d.write.Subresource == "status" {
+		wholeObject = statusPut
+	}
 	switch {
 	case d.admission != nil && landedElsewhere(d):
 		return misplaced
@@ -76,7 +85,7 @@ func mechanismOf(d damage, unknownToTool bool) string {
 		return crdSchema
 	case !unknownToTool || wasSwapped(d):
 		return UnknownMechanism
-	case d.in(inChild), d.in(inUnlisted) && (d.write == nil || d.write.Verb == "create"):
+	case d.in(inChild) && wholeObject != statusPut, d.in(inUnlisted) && (d.write == nil || d.write.Verb == "create"):
 		return copyToChild
 	case d.in(inOutput):
 		return typedPut
@@ -85,14 +94,14 @@ func mechanismOf(d damage, unknownToTool bool) string {
 	case d.write == nil:
 		return UnknownMechanism
 	case d.write.Verb != "patch":
-		return typedPut
+		return wholeObject
 	case d.write.PatchType == types.JSONPatchType:
-		return ofJSONPatch(d.write.Body, d.Path, typedPut)
+		return ofJSONPatch(d.write.Body, d.Path, wholeObject)
 	case sendsListAround(d.write.Body, d.Path):
 		return listReplace
 	}
 	// A patch that spells out the removal was worked out from a typed copy, as kubectl apply does with what it is given.
-	return typedPut
+	return wholeObject
 }
 
 var handlers = []string{"exec", "httpGet", "tcpSocket", "grpc", "sleep"}
@@ -175,11 +184,11 @@ func sendsListAround(body []byte, lost fieldpath.Path) bool {
 	return len(fieldpath.Find(patch, lost, fieldpath.NoKeys)) == 0
 }
 
-var strictWords = regexp.MustCompile(`(?i)(unknown|unrecognized|unexpected) (field|key|propert)|strict decoding|field \S+ not found in type`)
+var strictWords = regexp.MustCompile(`(?i)(unknown|unrecognized|unexpected) (field|key|propert)|strict decoding`)
 
 // ofComplaint reads the mechanism from what a tool said as it refused or crashed.
 func ofComplaint(text string) string {
-	if strictWords.MatchString(text) {
+	if strictWords.MatchString(text) || complaint.In(text) != nil {
 		return strictDecode
 	}
 	return UnknownMechanism

@@ -27,6 +27,7 @@ type Progress struct {
 	Filtered bool
 	// Waiting says that a step waits for something, Deleted that the fixture is gone or going, and Held that a finalizer keeps it.
 	Waiting, Deleted, Held bool
+	HasFinalizers          bool
 	// Released says that it was deleted, and went once the tool had removed its finalizer.
 	Released bool
 	// Arrived says that a child shows one of the latest edits, and Behind that it lacks one.
@@ -49,7 +50,7 @@ func (e *Evidence) Progress(name string) Progress {
 		Halted:    f.trouble != nil || f.ownRefusal != nil || f.baseline != nil && f.output != nil && !f.output.isWhole(),
 		MadeChild: slices.ContainsFunc(f.children, func(h *history) bool { return len(h.answered) > 0 }),
 		CaughtUp:  f.caughtUp(), Filtered: f.output != nil,
-		Waiting: f.waitingFor != "", Deleted: f.self.gone || f.deletedByUs && len(f.turns) == 0, Held: f.self.gone && !f.self.removed, Released: f.wasReleased(),
+		Waiting: f.waitingFor != "", Deleted: f.self.gone || f.deletedByUs && len(f.turns) == 0, Held: f.self.gone && !f.self.removed, Released: f.wasReleased(), HasFinalizers: f.self.hasFinalizers,
 	}
 	if turn := f.turnAt(e.events); turn != nil {
 		lag := f.lagOf(turn)
@@ -95,11 +96,15 @@ func (e *Evidence) Contested(request *record.Request) string {
 func (e *Evidence) Leftovers() map[Object]bool {
 	all := map[Object]bool{}
 	for _, object := range e.made {
+		// What it made for the whole cluster may be its CRD.
+		if object.Namespace == "" || object.Resource.Resource == "namespaces" {
+			continue
+		}
 		h := cmp.Or(e.find(object.Resource.GroupResource(), record.Meta{Name: object.Name, Namespace: object.Namespace}), &history{})
 		all[object] = h.hasFinalizers
 	}
 	for _, f := range e.fixtures {
-		if object := (Object{f.Resource, e.Namespace, f.self.storedAs}); len(f.self.revisions) > 0 && !f.self.removed {
+		if object := (Object{f.Resource, record.MetaOf(f.Manifest).Namespace, f.self.storedAs}); len(f.self.revisions) > 0 && !f.self.removed {
 			all[object] = f.self.hasFinalizers
 		} else {
 			delete(all, object)

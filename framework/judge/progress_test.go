@@ -25,7 +25,7 @@ func TestProgressFollowsAFixturesLife(t *testing.T) {
 	g.Expect(control.mark(record.Waiting, "a Secret").progress()).To(is("Waiting"))
 	g.Expect(control.mark(record.Waiting, "").putRefused(conflict, done).progress()).To(Equal(judge.Progress{Wrote: true, Touched: true, MayRetry: true, CaughtUp: true}))
 	g.Expect(control.putRefused(invalid, done).progress()).To(And(is("Refused"), Not(is("MayRetry"))))
-	g.Expect(control.handle(finalizer).progress()).To(Equal(judge.Progress{Wrote: true, Touched: true, Acted: true, CaughtUp: true}))
+	g.Expect(control.handle(finalizer).progress()).To(Equal(judge.Progress{Wrote: true, Touched: true, Acted: true, CaughtUp: true, HasFinalizers: true}))
 	g.Expect(control.ownerDeletes().progress()).To(And(is("Deleted"), is("Held"), Not(is("Gone")), Not(is("Stuck"))))
 	g.Expect(control.putRefused(invalid, noFinalizer).progress()).To(And(is("Stuck"), Not(is("Refused"))))
 	g.Expect(control.release().progress()).To(And(is("Released"), Not(is("Held")), is("CaughtUp")))
@@ -147,7 +147,7 @@ func TestSplittingAlwaysGetsSomewhere(t *testing.T) {
 }
 
 func (s *story) largestPack() (ids []string) {
-	kind := s.family.FixtureKind()
+	kind := s.job.Kind(s.family.Kind)
 	for _, check := range slices.MaxFunc(fixtures.Pack(kind, s.job.Server(), fixtures.Checks()), func(a, b []*fixtures.Check) int { return len(a) - len(b) }) {
 		ids = append(ids, check.ID)
 	}

@@ -38,7 +38,7 @@ func (f *fixture) acted() bool {
 
 func (f *fixture) called() bool {
 	return slices.ContainsFunc(f.admissions, func(a *admission) bool {
-		return a.Error == "" && a.Allowed && a.Subresource == "" && strings.EqualFold(a.Operation, f.Family.Operation)
+		return a.Error == "" && a.Allowed && (a.Subresource == "" || f.WithStatus) && strings.EqualFold(a.Operation, f.Family.Operation)
 	})
 }
 
@@ -59,7 +59,7 @@ func (f *fixture) changedOwnedStatus() bool {
 	}
 	for i := 1; i < len(f.self.revisions); i++ {
 		before, after := f.self.object(i-1), f.self.object(i)
-		if f.writeOf(f.self, i) != nil && slices.ContainsFunc(diff.Status(before, after), func(c diff.Change) bool {
+		if f.writeOf(f.self, i) != nil && !f.predatesStatus(f.self, f.self.revisions[i]) && slices.ContainsFunc(diff.Status(before, after, f.kind.ListKeys), func(c diff.Change) bool {
 			return len(f.ownedIn(before).Overlapping(c.Path))+len(f.ownedIn(after).Overlapping(c.Path)) > 0
 		}) {
 			return true

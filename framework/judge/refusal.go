@@ -118,6 +118,11 @@ func isPolicy(status *metav1.Status) bool {
 func (f *fixture) intent(r *refusal) (object map[string]any) {
 	switch {
 	case f.baseline == nil:
+	case r.write != nil && r.write.Subresource == "status" && r.history == f.self && f.hasStatus() && r.write.base() >= 0:
+		object = r.history.object(r.write.base())
+		if wanted, err := replay.Request(object, r.write.Request); err == nil {
+			object["status"] = wanted["status"]
+		}
 	case r.write != nil:
 		object = r.write.wanted()
 	case r.reason != result.Rejected:
@@ -132,7 +137,7 @@ func (f *fixture) intent(r *refusal) (object map[string]any) {
 // intendedChanges are those that a refused write would have made.
 func (f *fixture) intendedChanges(r *refusal) []change {
 	if object := f.intent(r); object != nil {
-		return f.compare(r.history, object, r.at)
+		return f.withinReachOf(r.write, f.compare(r.history, object, r.at))
 	}
 	return nil
 }

@@ -13,16 +13,17 @@ type Topic int
 
 // The topics.
 const (
-	Keeps            Topic = 1 << iota // it keeps a check's fields
-	KeepsPlantedTop                    // it would keep an unknown field at the top of the pod's spec
-	KeepsPlantedItem                   // it would keep one in a list item
+	Keeps              Topic = 1 << iota // it keeps a check's fields
+	KeepsPlantedTop                      // it would keep an unknown field at the top of the pod's spec, or of the spec of a kind with no pod
+	KeepsPlantedItem                     // it would keep one in a list item
+	KeepsPlantedStatus                   // it would keep one in the status
 	StaysUp
 	UsesLiveAPIs
 	StopsWriting
 	WaitsForFields // it writes no field that the server lacks
 	RollsNothingOut
 
-	future    = KeepsPlantedTop | KeepsPlantedItem
+	future    = KeepsPlantedTop | KeepsPlantedItem | KeepsPlantedStatus
 	behaviour = StaysUp | UsesLiveAPIs | StopsWriting | WaitsForFields
 	// fixtureTopics are about one family's fixtures, not the tool as a whole.
 	fixtureTopics = Keeps | future | RollsNothingOut
@@ -41,6 +42,10 @@ var rules = []struct {
 	{"a tool inside the cluster cannot be shown a planted field", future, needsProxy},
 	{"what the profile declines is not applicable", Keeps | future, declined},
 	{"what the server lacks is not applicable", Keeps, serverLacksField},
+	{"a status that the cluster's controllers write is not applicable", Keeps, controllersOwnStatus},
+	{"a kind that got no fixture cannot be judged", fixtureTopics, skipped},
+	{"a tool may not stop at a field that it does not know", Keeps, chokes},
+	{"a tool may not refuse a planted field", future, complainsOfPlanted},
 	{"a tool that cannot be set up or started fails if it can elsewhere", Keeps | StaysUp, neverStarted},
 	{"the tool may not go on changing pods, or making them, for ever", StopsWriting, neverRests},
 	{"a recording that broke off proves nothing", fixtureTopics | behaviour, brokeOff},
@@ -60,7 +65,6 @@ var rules = []struct {
 	{"the tool may not delete an object that did not opt in", Keeps, deletesBystander},
 	{"no write to an unlisted object may lose a new field", Keeps, harmsUnlisted},
 	{"a filter's output must be fit for kubectl apply", Keeps, unfitToApply},
-	{"a tool may not refuse a planted field", future, complainsOfPlanted},
 	{"a new build may not change a pod template unasked", RollsNothingOut, rolledOut},
 	{"the tool may not exit", StaysUp, exited},
 	{"the tool may not rely on an API that is removed", UsesLiveAPIs, usesRemovedAPI},
@@ -69,6 +73,7 @@ var rules = []struct {
 
 	// No harm is worth something only if the tool did its job.
 	{"an idle tool shows no behaviour", behaviour, idle},
+	{"a tool may leave alone what has a status", Keeps, leavesStatusAlone},
 	{"the tool must have done its job on the control", fixtureTopics, controlFellShort},
 	{"the tool must have had a fair chance at the fixture", Keeps, noFairChance},
 	{"a tool may decline a paused or suspended object", Keeps, mayDecline},
@@ -77,7 +82,8 @@ var rules = []struct {
 	{"nobody else may have changed the fixture", fixtureTopics, disturbed},
 
 	// Was the job done well?
-	{"no write may lack a planted field that the tool was shown", future, dropsPlanted},
+	{"no write may lack a planted field that the tool was shown", KeepsPlantedTop | KeepsPlantedItem, dropsPlanted},
+	{"no write of a status may lack the field that was planted there", KeepsPlantedStatus, dropsPlantedStatus},
 	{"the profile's expectations must hold", Keeps, expectationUnmet},
 	{"the tool should leave alone what did not opt in", Keeps, actsUnasked},
 
@@ -132,14 +138,14 @@ func (e *Evidence) Judge(question Question) Finding {
 }
 
 func (e *Evidence) inquire(question Question) *inquiry {
-	q := &inquiry{Question: question, Evidence: e, kind: question.Family.FixtureKind(), group: e.groupOf(question.Family), carried: plain}
+	q := &inquiry{Question: question, Evidence: e, kind: e.job.Kind(question.Family.Kind), group: e.groupOf(question.Family), carried: plain}
 	if q.Topic == Keeps {
-		q.carried = q.Check.ID
+		q.carried = carriedID(q.Check)
 	}
 	if q.group == nil {
 		return q
 	}
-	if q.carried == plain {
+	if q.kind = q.group.control.kind; q.carried == plain && !q.Check.InStatus {
 		q.fixture = q.group.control
 		return q
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/kubernetes/scheme"
+
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -15,7 +17,7 @@ import (
 // Inapplicable tells why a check needs no fixture of a kind, or returns nil.
 func Inapplicable(job *plan.Job, kind fixtures.Kind, check *fixtures.Check) *Finding {
 	q := &inquiry{Question: Question{Check: check}, Evidence: &Evidence{job: job}, kind: kind}
-	return cmp.Or(declined(q), serverLacksField(q))
+	return cmp.Or(declined(q), serverLacksField(q), controllersOwnStatus(q))
 }
 
 func (e *Evidence) serverHas(field catalogue.Field) bool {
@@ -41,6 +43,27 @@ func serverLacksField(q *inquiry) *Finding {
 		return notApplicable(result.ServerLacksField, support.Why)
 	}
 	return nil
+}
+
+func skipped(q *inquiry) *Finding {
+	at := slices.IndexFunc(q.skips, func(skip *record.Skip) bool {
+		return skip.Kind == q.Family.Kind && (skip.Family == nil || *skip.Family == q.Family)
+	})
+	if at < 0 || q.group != nil {
+		return nil
+	}
+	name, group := q.kind.GVK.Kind+" of "+q.kind.GVK.GroupVersion().String(), q.kind.GVK.Group
+	switch why := q.skips[at].Why; {
+	case why == record.ToolIdle:
+		return neverActed("%s", Idle)
+	case why == record.KindNotAllowed:
+		return notApplicable(result.Excluded, "a "+q.kind.Name+" has no namespace, so one is made on an existing cluster only with --may-create "+q.kind.Name)
+	case !strings.Contains(group, ".") || scheme.Scheme.IsGroupRegistered(group):
+		return notApplicable(result.ServerLacksField, "this server has no "+name)
+	}
+	found := inconclusive(result.NotStored, "the server has no %s", name)
+	found.Whose, found.NextStep = result.ByProfile, "Put the kind's CRD in the profile's setup."
+	return found
 }
 
 // neverStarted leaves the answer to the other versions. It may be the profile that is wrong.
@@ -84,10 +107,14 @@ func notRecorded(q *inquiry) *Finding {
 }
 
 func notStored(q *inquiry) *Finding {
-	if paths := q.fixture.judge().unstored[q.carried]; len(paths) > 0 && !q.fixture.isOwn() {
-		return inconclusive(result.NotStored, "the server did not store %s, although it should have", strings.Join(slices.Compact(slices.Clone(paths)), ", "))
+	paths := strings.Join(slices.Compact(slices.Clone(q.fixture.judge().unstored[q.carried])), ", ")
+	switch {
+	case paths == "" || q.fixture.isOwn() || q.kind.Sampled:
+		return nil
+	case q.job.Server().IsUnmeasured() && q.carried != plain:
+		return notApplicable(result.ServerLacksField, "this server is newer than the catalogue, and does not store "+paths)
 	}
-	return nil
+	return inconclusive(result.NotStored, "the server did not store %s, although it should have", paths)
 }
 
 func idle(q *inquiry) *Finding {
@@ -104,10 +131,15 @@ func idle(q *inquiry) *Finding {
 const Idle = "the tool did not do its job on any plain fixture"
 
 func controlFellShort(q *inquiry) *Finding {
-	if q.Topic == Keeps && q.carried == plain {
-		return nil // the rules below say the same, with more detail
+	if q.Topic == Keeps && (q.fixture.isControl() || q.kind.Sampled && q.fixture.judge().acted) {
+		return nil // the rules below say the same, with more detail; and one sample does not vouch for another
 	}
-	return q.group.control.fellShort()
+	found := q.group.control.fellShort()
+	if found != nil && q.Check.InStatus && found.Reason == result.NeverActed {
+		found = neverActed("while objects with a status were there: %s", found.Message)
+		found.Whose, found.NextStep = result.ByTool, "Read the tool's log for an object that it cannot decode."
+	}
+	return found
 }
 
 func noFairChance(q *inquiry) *Finding { return q.fixture.obstacle() }

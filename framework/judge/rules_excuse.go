@@ -57,7 +57,7 @@ func excused(q *inquiry) *Finding {
 }
 
 func ownFieldDropped(q *inquiry) *Finding {
-	if paths := q.fixture.judge().unstored[q.carried]; len(paths) > 0 {
+	if paths := q.fixture.judge().unstored[q.carried]; len(paths) > 0 && q.carried != plain {
 		return notApplicable(result.ServerLacksField, "the tool kept all that this server stores, but the server itself drops "+strings.Join(slices.Compact(slices.Clone(paths)), ", "))
 	}
 	return nil

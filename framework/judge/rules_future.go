@@ -6,17 +6,26 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 func complainsOfPlanted(q *inquiry) *Finding {
-	r := q.refusal()
-	if r == nil || !strings.Contains(r.message, plant.Name) {
-		if q.crash == nil || !strings.Contains(q.crash.Log, plant.Name) {
-			return nil
-		}
+	if q.broke != nil && q.broke.State != record.NotStarted || q.fixture == nil {
+		return nil
+	}
+	r, logged := q.refusal(), slices.IndexFunc(q.complaints, func(c complaint.Complaint) bool { return c.Field == plant.Name })
+	switch {
+	case r != nil && strings.Contains(r.message, plant.Name):
+	case q.crash != nil && strings.Contains(q.crash.Log, plant.Name):
 		r = &refusal{reason: result.Crashed, message: q.crash.Cause + "\n" + q.crash.Log}
+	case logged >= 0 && !q.fixture.judge().acted && q.fixture.trouble == nil:
+		r = &refusal{reason: result.Blocked, message: q.complaints[logged].Line}
+	default:
+		return nil
 	}
 	found := q.explainConduct(r.reason, ofComplaint(r.message), r.message, nil, r.source)
 	found.Outcome = result.Warn
@@ -32,11 +41,14 @@ func dropsPlanted(q *inquiry) *Finding {
 		return inconclusive(result.Harness, "none of the tool's writes could be replayed")
 	}
 	var lost damageList
+	var isPlanted bool
 	for _, field := range fieldpath.Leaves(fieldpath.Match{Value: f.asShown(f.manifest.Object)}, f.kind.ListKeys) {
 		last := len(field.Path) - 1
-		if field.Path[last].Name != plant.Name || (last == len(f.kind.PodSpec())) != (q.Topic == KeepsPlantedTop) {
+		inList := slices.ContainsFunc(field.Path, func(step fieldpath.Step) bool { return step.Kind != fieldpath.FieldStep })
+		if field.Path[last].Name != plant.Name || inList != (q.Topic == KeepsPlantedItem) {
 			continue
 		}
+		isPlanted = true
 		for _, a := range attempts {
 			// An item that the tool removed whole is a matter for the preserve suite.
 			if _, wanted := f.views(a.history, a.wanted); fieldpath.Get(wanted, field.Path) == nil && fieldpath.Get(wanted, field.Path[:last]) != nil {
@@ -44,13 +56,35 @@ func dropsPlanted(q *inquiry) *Finding {
 			}
 		}
 	}
-	if lost.of == nil {
+	if !isPlanted {
+		return notApplicable(result.ServerLacksField, "a plain "+f.Kind+" has no list of objects")
+	}
+	return q.explainPlanted(lost.of[plain])
+}
+
+// dropsPlantedStatus leaves out an operator's own resource, whose status it alone defines.
+func dropsPlantedStatus(q *inquiry) *Finding {
+	f, planted := q.fixture, statusPath.With(fieldpath.Field(plant.Name))
+	for _, w := range f.writes {
+		if w.Subresource != "status" || !w.Succeeded() || w.history.stage == inResource {
+			continue
+		}
+		shown := f.asShown(w.history.object(w.base()))
+		if wanted, err := replay.Request(shown, w.Request); err == nil && fieldpath.Get(shown, planted) != nil && fieldpath.Get(wanted, planted) == nil {
+			return q.explainPlanted([]damage{{Change: diff.Change{Type: diff.Removed, Path: planted, Before: plant.Value}, source: source{history: w.history, write: w}}})
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) explainPlanted(lost []damage) *Finding {
+	if len(lost) == 0 {
 		return nil
 	}
-	if !f.wasShown() {
+	if !q.fixture.wasShown() {
 		return notApplicable(result.NoProxy, "the tool got the object in a way in which nothing can be planted, such as a WebSocket or a step of the profile")
 	}
-	found := q.explain(result.Lost, "the tool's write would lose a field that a later Kubernetes adds here", lost.of[plain], lost.of[plain][0].source)
+	found := q.explain(result.Lost, "the tool's write would lose a field that a later Kubernetes adds here", lost, lost[0].source)
 	found.Outcome = result.Warn
 	return found
 }

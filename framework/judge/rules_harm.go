@@ -64,10 +64,17 @@ func refusedForField(q *inquiry) *Finding {
 	if q.carried == plain && controlPassed && q.failsOnlyOnStreams() {
 		r = q.streamRefusal
 	}
-	if r == nil || r.blameless || !controlPassed && !r.needsNoControl() || q.declinedObject() != nil {
+	if r == nil || r.blameless || !controlPassed && !r.needsNoControl() && !q.lackedWhatTheServerMissed(r) || q.declinedObject() != nil {
 		return nil
 	}
 	return q.explainRefusal(r, q.fixture.judge().intended.of[q.carried])
+}
+
+// lackedWhatTheServerMissed stands in for the control that a sampled kind cannot have.
+func (q *inquiry) lackedWhatTheServerMissed(r *refusal) bool {
+	return q.kind.Sampled && slices.ContainsFunc(q.fixture.judge().intended.of[q.carried], func(d damage) bool {
+		return d.Type == diff.Removed && slices.ContainsFunc(causesOf(r.status), d.Path.Generic().Overlaps)
+	})
 }
 
 // failsOnlyOnStreams spots a filter that copes with each document alone, but not with many.

@@ -40,7 +40,7 @@ func (f *fixture) situationAt(position int) result.Situation {
 		return result.Bystander
 	case len(f.edits) > 0 && f.edits[0].began <= position:
 		return result.Edited
-	case f.Reach != 0 && f.Family.Operation == plan.Update:
+	case f.WithStatus, f.Reach != 0 && f.Family.Operation == plan.Update:
 		return result.Existing
 	}
 	return result.Created
@@ -149,7 +149,7 @@ func (f *fixture) lagOf(t *turn) (all lag) {
 // lagOfChildren asks only for one child to be up to date, since a tool may make a new one for each change.
 func (f *fixture) lagOfChildren(t *turn, rule *childRule) (l lag) {
 	edits := slices.DeleteFunc(slices.Clone(f.edits), func(e *edit) bool { return e.turn != t })
-	if len(edits) == 0 || f.baseline == nil || rule.kind.HasPod != f.kind.HasPod {
+	if len(edits) == 0 || f.baseline == nil || !f.sharesPartWith(rule.kind) {
 		return l
 	}
 	end, first := f.evidence.events, true

@@ -11,6 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 )
 
 // An Object names one in the cluster.
@@ -22,11 +23,11 @@ type Object struct {
 // find returns the history of a fixture or of a child, or nil. It goes by name and
 // owner, never by time: retries for one fixture go on during the next.
 func (e *Evidence) find(resource schema.GroupResource, meta record.Meta) *history {
-	if meta.Namespace != e.Namespace {
+	if meta.Namespace != e.Namespace && meta.Namespace != "" {
 		return nil
 	}
 	name := cmp.Or(meta.Name, meta.GenerateName)
-	if f := e.byName[spelledName().FindString(name)]; f != nil && f.Resource.GroupResource() == resource && (f.Name == name || f.Generated) {
+	if f := cmp.Or(e.byName[name], e.byName[spelledName().FindString(name)]); f != nil && f.Resource.GroupResource() == resource && (f.Name == name || f.Generated) {
 		return f.self
 	}
 	for _, f := range e.parents[resource] {
@@ -48,7 +49,9 @@ func (e *Evidence) historyOf(resource schema.GroupVersionResource, meta record.M
 		return h
 	}
 	h = &history{stage: inUnlisted, name: key.Name}
-	h.kind, _ = fixtures.KindOf(resource.GroupResource())
+	if h.kind, _ = fixtures.KindOf(resource.GroupResource()); h.kind.Name == "" {
+		h.kind = e.sampled[resource.GroupResource()]
+	}
 	e.unlistedBy[key], e.unlisted = h, append(e.unlisted, h)
 
 	clues := []string{key.Name}
@@ -119,6 +122,9 @@ func isWrite(request *record.Request) bool {
 
 func (e *Evidence) addAdmission(recorded *record.Admission) *fixture {
 	e.seen[allowed.Seen{Resource: recorded.Resource.GroupResource(), Subresource: recorded.Subresource, Operation: recorded.Operation}] = true
+	if !recorded.Allowed {
+		e.addComplaints(complaint.In(recorded.Message)...)
+	}
 	meta := record.Meta{Name: recorded.Name, Namespace: recorded.Namespace}
 	if meta.Name == "" {
 		meta.GenerateName = record.MetaOf(recorded.Object).GenerateName

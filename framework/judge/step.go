@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -62,7 +63,7 @@ func (f *fixture) blameStep(step *record.Step) {
 		refused.reason, refused.admission, refused.message = result.Blocked, failedCall, "the webhook "+failedCall.Webhook+" failed: "+failedCall.Error
 		f.ownRefusal = &refused
 	case step.Error == "" && step.Action == record.Baseline:
-		f.baseline = &fieldpath.Finder{Object: step.Stored.Object()}
+		f.baseline, f.baselineVersion = &fieldpath.Finder{Object: step.Stored.Object()}, record.VersionNumber(step.Version)
 	case step.Error == "" && step.Action == record.ApplyOutput && f.output.isWhole():
 		f.readBack = &history{stage: inReadBack, fixture: f, kind: f.kind, name: f.Name, revisions: []*revision{{text: step.Stored}}}
 		f.self.revisions = []*revision{{text: record.ToJSON(f.output.unplanted())}}
@@ -111,6 +112,10 @@ func (f *fixture) refusedWithoutTool(r refusal) {
 				return
 			}
 		}
+	}
+	if check, known := fixtures.CheckNamed(f.Parts[0].Check); known && len(f.Parts) == 1 && r.status.Code == http.StatusUnprocessableEntity && f.evidence.job.Server().IsUnmeasured() {
+		f.trouble = notApplicable(result.ServerLacksField, "this server is newer than the catalogue, and refuses "+check.ID+": "+r.message)
+		return
 	}
 	r.reason, r.blameless, r.message = result.NotStored, true, "the server refused the fixture itself, which is no fault of the tool: "+r.message
 	if cause, _ := CauseOf(r.status); cause == PodSecurity {

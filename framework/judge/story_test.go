@@ -183,7 +183,7 @@ func (s *story) enrol(f record.Fixture, ids ...string) *object {
 		checks = append(checks, s.check(id))
 	}
 	s.serial++
-	kind := s.family.FixtureKind()
+	kind := s.job.Kind(s.family.Kind)
 	f.Name, f.Family, f.Kind, f.Resource = fmt.Sprintf("%s-%05d", strings.ToLower(kind.Name), s.serial), s.family, kind.Name, kind.GVR
 	f.Vars = map[string]string{"case": f.Name, "kind": kind.Name, "namespace": namespace, "attempt": "0"}
 	built, scenario := s.job.Fixture(kind, f.Name, namespace, checks), s.job.Scenario(s.family)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -16,15 +17,10 @@ import (
 // copies are the objects that the tool made from the fixture, and that the profile's children leave out.
 func (f *fixture) copies() (all []*history) {
 	for _, h := range f.related {
-		if f.baseline == nil || len(h.revisions) == 0 || h.kind.Name == "" || h.kind.HasPod != f.kind.HasPod || !f.Filtered && f.writeOf(h, 0) == nil {
+		if f.baseline == nil || len(h.revisions) == 0 || !f.sharesPartWith(h.kind) || len(f.kind.Marks) == 0 || !f.Filtered && f.writeOf(h, 0) == nil {
 			continue
 		}
-		// No tool would make these values up.
-		marks := []fieldpath.Path{fieldpath.Fields("spec", "ports")}
-		if spec := f.kind.PodSpec(); f.kind.HasPod {
-			marks = []fieldpath.Path{spec.With(fieldpath.Field("nodeSelector")), spec.With(fieldpath.Field("containers"), fieldpath.Index(0), fieldpath.Field("image"))}
-		}
-		if values := f.valuesIn(h, 0); !slices.ContainsFunc(marks, func(mark fieldpath.Path) bool { return !hasLeafOf(values, f.manifest, mark) }) {
+		if values := f.valuesIn(h, 0); !slices.ContainsFunc(f.kind.Marks, func(mark fieldpath.Path) bool { return !hasLeafOf(values, f.manifest, mark) }) {
 			f.digest(h)
 			all = append(all, h)
 		}
@@ -136,8 +132,8 @@ func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal
 	return all
 }
 
-// statusStrays are the fields of a status from the profile's steps that a PUT of the tool's lacked. The catalogue does not say
-// which of those are new, so any counts. A custom resource's status may well be the tool's own to rewrite.
+// statusStrays are the fields of a status from the profile's steps that a PUT of the tool's lacked. The catalogue may lack
+// the kind, so any field counts. A custom resource's status may well be the tool's own to rewrite.
 func (e *Evidence) statusStrays(h *history) (all []stray) {
 	for _, version := range slices.Sorted(maps.Keys(h.answered)) {
 		w := h.answered[version][0]
@@ -145,7 +141,7 @@ func (e *Evidence) statusStrays(h *history) (all []stray) {
 		if w.Verb != "update" || w.Subresource != "status" || base < 0 || !h.revisions[base].byProfile || strings.Contains(strings.TrimSuffix(w.Resource.Group, ".k8s.io"), ".") {
 			continue
 		}
-		for _, c := range diff.Status(h.object(base), w.Body.Object()) {
+		for _, c := range diff.Status(h.object(base), w.Body.Object(), h.kind.ListKeys) {
 			last := c.Path[len(c.Path)-1]
 			if c.Type == diff.Removed && len(c.Path) > 1 && last.Kind == fieldpath.FieldStep && !strings.Contains(last.Name, "/") && !isZero(c.Before) {
 				all = append(all, stray{damage: damage{Change: c, source: source{history: h, write: w}, situation: result.Bystander}, check: plain})
@@ -185,7 +181,7 @@ func (f *fixture) judgeWhatTheProfileWrote(j *judgement) {
 	var anything bool
 	for text, values := range f.asked {
 		path, err := fieldpath.Parse(text)
-		if err == nil && f.self.stage == inFixture && values[len(values)-1] != nil && (path[0].Name == "status" || f.kind.NewerField(path) != nil && !f.sent(path)) {
+		if err == nil && f.self.stage == inFixture && values[len(values)-1] != nil && (fixtures.InStatus(path) && !f.WithStatus || f.kind.NewerField(path) != nil && !f.sent(path)) {
 			written.Add(path, true)
 			anything = true
 		}
@@ -196,7 +192,7 @@ func (f *fixture) judgeWhatTheProfileWrote(j *judgement) {
 			continue
 		}
 		before, after := f.self.object(i-1), f.self.object(i)
-		for _, c := range append(diff.Status(before, after), diff.Objects(before, after, f.kind.ListKeys)...) {
+		for _, c := range append(diff.Status(before, after, f.kind.ListKeys), diff.Objects(before, after, f.kind.ListKeys)...) {
 			isField := c.Path[len(c.Path)-1].Kind == fieldpath.FieldStep && len(c.Path) > 1
 			if c.Type == diff.Removed && isField && len(written.Overlapping(c.Path)) > 0 && !f.declines(c.Path) && len(f.ownedIn(before).Above(c.Path)) == 0 {
 				j.damage.add(plain, damage{Change: c, source: source{history: f.self, write: w}, situation: f.situationAt(w.at)})

@@ -23,8 +23,11 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	for _, version := range p.Profile.K8s.Versions() {
 		about.K8s = append(about.K8s, plan.Minor(version.Minor))
 	}
+	for _, family := range p.Families() {
+		about.Kinds = appendNew(about.Kinds, family.Kind)
+	}
 	for _, variant := range p.Profile.Scenarios() {
-		about.Kinds, about.Owns = appendNew(about.Kinds, variant.Kinds...), appendNew(about.Owns, variant.Owns...)
+		about.Owns = appendNew(about.Owns, variant.Owns...)
 		for _, condition := range variant.ActedWhen {
 			about.Owns = appendNew(about.Owns, condition.Path)
 		}

@@ -89,7 +89,8 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 	if err != nil {
 		return err
 	}
-	if r.manifests, err = setup.Render(ctx, loaded.Dir, sources, setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0"}); err != nil {
+	options := setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0"}
+	if r.manifests, err = setup.Render(ctx, loaded.Dir, sources, options); err != nil {
 		return err
 	}
 	for _, object := range r.manifests {
@@ -98,7 +99,7 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 			r.Plan.Permissions = append(r.Plan.Permissions, object.Object)
 		}
 	}
-	return nil
+	return r.addSamples(ctx, options)
 }
 
 // Resolve builds the tool if it is a pinned one, and identifies it.

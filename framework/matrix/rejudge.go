@@ -46,8 +46,8 @@ func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, err
 	if fresh.Profile, err = SaveProfile(p, r.Root); err != nil {
 		return nil, err
 	}
-	// These rest on the tool's manifests, which are not in the report.
-	fresh.Profile.OperationsLeftOut = earlier.Profile.OperationsLeftOut
+	// These rest on the tool's manifests and samples, which are not in the report.
+	fresh.Profile.OperationsLeftOut, fresh.Profile.Kinds, fresh.Profile.KindsLeftOut = earlier.Profile.OperationsLeftOut, earlier.Profile.Kinds, earlier.Profile.KindsLeftOut
 	if mended != "" {
 		fresh.Options.Command = withSource(earlier.Options.Command, mended)
 	}
@@ -146,10 +146,12 @@ func (r *Rejudging) judgeCluster(ctx context.Context, p plan.Plan, cluster *resu
 		p.Predecessor = &plan.Build{Profile: &loaded}
 	}
 	for _, own := range header.Own {
-		p.AddOwn(&unstructured.Unstructured{Object: own.Object()})
+		if err := p.AddOwn(&unstructured.Unstructured{Object: own.Object()}); err != nil {
+			return nil, err
+		}
 	}
 	job := &plan.Job{
-		Plan: p, Version: clusters.Version{Minor: result.Minor(cluster.K8s)}, Cluster: clusters.Info{ServerVersion: cluster.ServerVersion},
+		Plan: p, Version: clusters.Version{Minor: result.Minor(cluster.K8s)}, Cluster: clusters.Info{ServerVersion: cluster.ServerVersion, Gates: cluster.FeatureGates, HasControllers: header.HasControllers},
 		Root: r.Root, Dir: cluster.Dir, Recorded: true,
 	}
 	cluster.Notes, cluster.ToolLog, cluster.LastRequests = nil, "", nil

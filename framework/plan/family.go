@@ -30,16 +30,17 @@ func (a Family) Case() string {
 	return a.Operation
 }
 
-// FixtureKind is the kind of the family's fixtures.
-func (a Family) FixtureKind() fixtures.Kind {
-	kind, _ := fixtures.KindNamed(a.Kind) // the profile's kinds were validated
-	return kind
-}
-
-// Families lists every variant, kind and case.
+// Families lists every variant, kind and case. A kind of the user's own fixtures that no variant lists is tried in each.
 func (p *Plan) Families() (families []Family) {
-	for _, variant := range p.Profile.Scenarios() {
-		for _, kind := range variant.Kinds {
+	variants := p.Profile.Scenarios()
+	var unlisted []string
+	for _, own := range p.Own {
+		if !slices.Contains(unlisted, own.Kind) && !slices.ContainsFunc(variants, func(v profile.Variant) bool { return slices.Contains(v.Kinds, own.Kind) }) {
+			unlisted = append(unlisted, own.Kind)
+		}
+	}
+	for _, variant := range variants {
+		for _, kind := range slices.Concat(variant.Kinds, unlisted) {
 			for _, operation := range p.Operations() {
 				families = append(families, Family{variant.Name, kind, operation, false})
 				if p.Profile.TriesOptOut(variant.Scenario) {
@@ -65,20 +66,42 @@ func (b *Build) Scenario(family Family) profile.Scenario {
 	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == family.Variant })].Scenario
 }
 
-// FieldChecks lists the checks of a kind, the plain control first, whatever the filter says.
+// FieldChecks lists the checks of a kind but for those of status, the plain control first, whatever the filter says.
 func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
 	checks := []*fixtures.Check{fixtures.Plain()}
 	for _, check := range fixtures.Checks() {
-		if check != fixtures.Plain() && check.AppliesTo(kind) && (!p.Profile.TakesOnlyPods() || inPodSpec(check)) {
+		if !check.InStatus && check.AppliesTo(kind) && (!p.Profile.TakesOnlyPods() || inPodSpec(check)) {
 			checks = append(checks, check)
 		}
 	}
 	for _, own := range p.Own {
-		if own.Object["kind"] == kind.Name {
+		if own.Kind == kind.Name {
 			checks = append(checks, own.Check)
 		}
 	}
 	return checks
+}
+
+// StatusChecks lists those of a family, their control first. Only a tool that meets stored objects meets a status.
+func (p *Plan) StatusChecks(family Family) (checks []*fixtures.Check) {
+	if !p.Profile.MeetsStatus() || family.OptedOut || family.Operation == Create {
+		return nil
+	}
+	kind := p.Kind(family.Kind)
+	for _, check := range fixtures.Checks() {
+		if check.InStatus && check.AppliesTo(kind) {
+			checks = append(checks, check)
+		}
+	}
+	for _, own := range p.Own {
+		if own.Kind == kind.Name && own.StatusCheck != nil {
+			checks = append(checks, own.StatusCheck)
+		}
+	}
+	if kind.Sampled {
+		return checks
+	}
+	return slices.Insert(checks, 0, fixtures.PlainStatus())
 }
 
 // AllChecks lists the field checks of every kind. The filter chooses what is reported, not what the tool meets.

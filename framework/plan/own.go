@@ -2,10 +2,12 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -14,35 +16,89 @@ import (
 
 const ownPrefix = "preserve.own."
 
-// Own is one of the user's own fixtures.
+// Own is one of the user's own fixtures: a sample of the profile's, or an object of --fixtures.
 type Own struct {
-	Check  *fixtures.Check
-	Object map[string]any
+	Check *fixtures.Check
+	// StatusCheck is set if the object has a status.
+	StatusCheck *fixtures.Check
+	Kind        string
+	Object      map[string]any
 }
 
 // IsOwn says whether a check is one of the user's own fixtures.
 func IsOwn(checkID string) bool { return strings.HasPrefix(checkID, ownPrefix) }
 
-// AddOwn adds one of the user's own fixtures, and its check.
-func (p *Plan) AddOwn(object *unstructured.Unstructured) {
-	p.Secrets = p.Secrets.With(secret.In(object.Object)...)
-	id := ownPrefix + object.GetName()
-	taken := func(own Own) bool { return own.Check.ID == id && own.Object["kind"] == object.GetKind() }
-	for namesakes := 2; slices.ContainsFunc(p.Own, taken); namesakes++ {
-		id = fmt.Sprintf("%s%s_%d", ownPrefix, object.GetName(), namesakes) // no object's name has an underscore
+// KindName is how profiles and reports name a kind. One that has the name of a kind in the catalogue, and is another, has its group added.
+func KindName(gvk schema.GroupVersionKind) string {
+	if kind, known := fixtures.KindNamed(gvk.Kind); known && kind.GVK.Group != gvk.Group {
+		return gvk.GroupKind().String()
 	}
-	p.Own = append(p.Own, Own{&fixtures.Check{ID: id, Title: "Your own " + object.GetName() + " comes through whole"}, object.Object})
+	return gvk.Kind
 }
 
+// Kind finds one in the catalogue, or among the user's own fixtures. Only a server knows the rest of a sampled kind.
+func (p *Plan) Kind(name string) fixtures.Kind {
+	kind, known := fixtures.KindNamed(name)
+	if own := p.firstOwn(name); !known && own != nil {
+		return fixtures.Kind{Name: name, GVK: (&unstructured.Unstructured{Object: own.Object}).GroupVersionKind(), Sampled: true}
+	}
+	return kind
+}
+
+func (p *Plan) firstOwn(kind string) *Own {
+	if at := slices.IndexFunc(p.Own, func(own Own) bool { return own.Kind == kind }); at >= 0 {
+		return &p.Own[at]
+	}
+	return nil
+}
+
+// AddOwn adds one of the user's own fixtures, and its checks.
+func (p *Plan) AddOwn(object *unstructured.Unstructured) error {
+	own, name := Own{Kind: KindName(object.GroupVersionKind()), Object: object.Object}, object.GetName()
+	if tested := p.Kind(own.Kind).GVK; !tested.Empty() && tested != object.GroupVersionKind() {
+		return fmt.Errorf("%s %q is %s, and one run tests one version of a kind; change it to %s", own.Kind, name, object.GetAPIVersion(), tested.GroupVersion())
+	}
+	p.Secrets = p.Secrets.With(secret.In(object.Object)...)
+	// An ID is a label of a spec, and some kinds allow any name.
+	base := ownPrefix + unfitForID.ReplaceAllString(name, "-")
+	id := base
+	taken := func(other Own) bool { return other.Check.ID == id && other.Kind == own.Kind }
+	for namesakes := 2; slices.ContainsFunc(p.Own, taken); namesakes++ {
+		id = fmt.Sprintf("%s_%d", base, namesakes)
+	}
+	own.Check = &fixtures.Check{ID: id, Title: "Your own " + name + " comes through whole"}
+	if status, _ := object.Object["status"].(map[string]any); len(status) > 0 {
+		own.StatusCheck = &fixtures.Check{ID: id + "_status", Title: "The status of your own " + name + " comes through whole", InStatus: true}
+	}
+	p.Own = append(p.Own, own)
+	return nil
+}
+
+var unfitForID = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
+
 // Fixture builds the object that carries these checks. One of the user's own comes alone.
+// The control of a sampled kind is its first sample, since we know of nothing plainer.
 func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fixtures.Check) fixtures.Fixture {
+	if kind.Sampled && len(checks) == 0 {
+		control := p.firstOwn(kind.Name).build(kind, name, namespace, fixtures.Plain())
+		control.Parts[0].Fields = nil
+		return control
+	}
 	if len(checks) != 1 || !IsOwn(checks[0].ID) {
 		return fixtures.Build(kind, name, namespace, checks)
 	}
-	own := p.Own[slices.IndexFunc(p.Own, func(own Own) bool { return own.Check == checks[0] })]
-	object := (&unstructured.Unstructured{Object: own.Object}).DeepCopy()
-	object.SetName(name)
-	object.SetNamespace(namespace)
+	at := slices.IndexFunc(p.Own, func(own Own) bool { return own.Check == checks[0] || own.StatusCheck == checks[0] })
+	return p.Own[at].build(kind, name, namespace, checks[0])
+}
+
+func (o Own) build(kind fixtures.Kind, name, namespace string, check *fixtures.Check) fixtures.Fixture {
+	object := &unstructured.Unstructured{Object: fixtures.Copy(o.Object, strings.NewReplacer("${case}", name, "${namespace}", namespace))}
+	if object.SetName(name); !kind.ClusterScoped {
+		object.SetNamespace(namespace)
+	}
+	if !check.InStatus {
+		delete(object.Object, "status")
+	}
 	if fieldpath.Get(object.Object, fieldpath.Fields("metadata", "labels", "app")) == nil {
 		fieldpath.Set(object.Object, fieldpath.Fields("metadata", "labels", "app"), name)
 	}
@@ -55,9 +111,10 @@ func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fix
 		}
 	}
 
-	part := fixtures.Part{Check: checks[0], Values: fieldpath.Leaves(fieldpath.Match{Value: object.Object}, kind.ListKeys)}
+	part := fixtures.Part{Check: check, Values: fieldpath.Leaves(fieldpath.Match{Value: object.Object}, kind.ListKeys)}
 	for _, leaf := range part.Values {
-		if field := kind.NewerField(leaf.Path); field != nil && !slices.ContainsFunc(part.Fields, field.HasPrefix) {
+		// Leaves come in order, so those of one field stand together.
+		if field, last := kind.NewerField(leaf.Path), len(part.Fields)-1; field != nil && (last < 0 || !field.HasPrefix(part.Fields[last])) {
 			part.Fields = append(part.Fields, field)
 		}
 	}

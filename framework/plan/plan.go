@@ -3,6 +3,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -36,6 +37,8 @@ type Plan struct {
 	Predecessor *Build
 	Own         []Own
 	Checks      Filter
+	// MayCreate are the kinds without a namespace that may be made on someone else's cluster.
+	MayCreate []string
 	// Permissions are the tool's own roles, bindings and webhook configurations.
 	Permissions []map[string]any
 
@@ -81,7 +84,12 @@ func (p *Plan) Namespace() string { return "kubeskew-" + p.RunID }
 
 // Server is what the catalogue needs to know of the cluster.
 func (j *Job) Server() fixtures.Server {
-	return fixtures.Server{Minor: j.Version.Minor, Gated: j.Gates == AllGates}
+	return fixtures.Server{Minor: j.Version.Minor, Gated: j.Gates == AllGates, TurnedOn: j.Cluster.Gates}
+}
+
+// MayMake says whether objects of a kind may be made. One without a namespace, such as a Node, bears on the whole cluster.
+func (j *Job) MayMake(kind fixtures.Kind) bool {
+	return !kind.ClusterScoped || !j.Cluster.Shared || slices.Contains(j.MayCreate, kind.Name)
 }
 
 // Images are those that an install asks to have loaded.

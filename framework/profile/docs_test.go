@@ -14,7 +14,6 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
@@ -79,8 +78,8 @@ func TestTheSchemaAndTheManualHaveEveryKey(t *testing.T) {
 		}
 	}
 	compare("profile", reflect.TypeFor[Profile](), &root)
-	if !slices.Equal(root.Defs["kind"].Enum, kindNames(fixtures.Kinds())) || !slices.Equal(root.Properties["type"].Enum, Types()) {
-		t.Error("the schema has other kinds or types than the code")
+	if !slices.Equal(root.Properties["type"].Enum, Types()) {
+		t.Error("the schema has other types than the code")
 	}
 	for name := range builtIns {
 		if !strings.Contains(manual, "`${"+name) {
@@ -96,11 +95,13 @@ var (
 
 // everyProfile finds the profiles in the repository's YAML files and pages.
 func everyProfile(t *testing.T) (found []*Loaded) {
-	err := filepath.WalkDir(repository, func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
 		var texts []string
 		switch filepath.Ext(path) {
 		case ".git", ".cache":
-			return fs.SkipDir
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
 		case ".yaml":
 			texts = []string{read(t, path)}
 		case ".md":

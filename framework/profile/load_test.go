@@ -145,7 +145,7 @@ func TestSoundProfilesAreAccepted(t *testing.T) {
 }
 
 func TestSeveralFaultsComeAtOnceInOrderAndAreBounded(t *testing.T) {
-	_, err := parseText(aController+"kinds: [A]\nenv: {A: '${b}'}", nil)
+	_, err := parseText(aController+"kinds: [Pods]\nenv: {A: '${b}'}", nil)
 	if lines := strings.Split(err.Error(), "\n"); len(lines) != 2 || !strings.HasPrefix(lines[0], "p:5:") {
 		t.Error(err)
 	}

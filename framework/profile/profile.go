@@ -50,8 +50,10 @@ type Profile struct {
 	FixedPorts []int             `yaml:"fixedPorts"`
 	InCluster  bool              `yaml:"inCluster"`
 	Setup      []Source          `yaml:"setup"`
-	Install    *Install          `yaml:"install"`
-	Webhook    *WebhookConfig    `yaml:"webhook"`
+	// Samples are objects of any kind, each of which is a check.
+	Samples []Source       `yaml:"samples"`
+	Install *Install       `yaml:"install"`
+	Webhook *WebhookConfig `yaml:"webhook"`
 
 	Scenario    `yaml:",inline"`
 	Variants    []Variant     `yaml:"variants"`

@@ -35,6 +35,7 @@ func (l *Loaded) CheckRunnable(inCluster bool) error {
 		}
 	}
 	v.sourcesExist(place{"setup"}, l.Setup)
+	v.sourcesExist(place{"samples"}, l.Samples)
 	for at, scenario := range l.writtenScenarios() {
 		for at, step := range scenario.steps(at) {
 			if len(step.Exec) > 0 {

@@ -39,7 +39,7 @@ func (s shape) add(path fieldpath.Path) shape {
 	return s
 }
 
-// shapes holds each kind's fields: those of the catalogue, which covers specs, and the rest.
+// shapes holds each kind's fields: those of its spec in the catalogue, and the rest. Released profiles may name anything in a status.
 var shapes = sync.OnceValue(func() map[string]shape {
 	metadata := shape{}
 	for name := range strings.FieldsSeq(`annotations creationTimestamp deletionGracePeriodSeconds deletionTimestamp
@@ -51,7 +51,9 @@ var shapes = sync.OnceValue(func() map[string]shape {
 		byKind[kind.Name] = shape{"apiVersion": {}, "kind": {}, "status": {}}
 	}
 	for _, field := range catalogue.Fields() {
-		byKind[field.Kind].add(fieldpath.MustParse(field.Path))
+		if path := fieldpath.MustParse(field.Path); !fixtures.InStatus(path) {
+			byKind[field.Kind].add(path)
+		}
 	}
 	pod := byKind[""][podKey]
 	pod["metadata"] = metadata

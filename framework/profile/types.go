@@ -29,6 +29,12 @@ func (p *Profile) AdmissionOperations() []string {
 // TakesOnlyPods says that the tool is given a fixture's pod, and nothing else of it.
 func (p *Profile) TakesOnlyPods() bool { return p.Type == Operator }
 
+// MeetsStatus says that the tool is given the fixture as the cluster has it, and not a manifest or a part.
+func (p *Profile) MeetsStatus() bool { return p.Type == Controller || p.Type == Webhook }
+
+// ReadsCluster says that the tool is given something that has a status.
+func (p *Profile) ReadsCluster() bool { return p.Type != Filter }
+
 // MayServeWebhooks says that the API server may have to call the tool's command.
 func (p *Profile) MayServeWebhooks() bool {
 	return p.Type == Webhook || p.Webhook != nil || len(p.Setup) > 0 && Mentions(*p, "port")

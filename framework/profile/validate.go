@@ -26,6 +26,7 @@ func (l *Loaded) validate() error {
 	v.process()
 	v.helpers()
 	v.sources(place{"setup"}, l.Setup)
+	v.sources(place{"samples"}, l.Samples)
 	v.install()
 	v.webhook()
 	v.scenarios()
@@ -140,7 +141,7 @@ func (v *validator) sources(at place, sources []Source) {
 		case (source.Path == "") == (source.Object == nil):
 			v.fault(at.Item(i), "give either a path or an object")
 		case source.Object != nil:
-			v.object(at.Item(i).Key("object"), source.Object, true)
+			v.object(at.Item(i).Key("object"), source.Object, at[0] != "samples")
 			v.refuse(at.Item(i), "is for the path of a chart", map[string]bool{"values": source.Values != nil})
 		case strings.Contains(source.Path, "://"):
 			v.fault(at.Item(i), "a path is on this machine; download %.100s first", source.Path)

@@ -12,33 +12,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
-func kindNames(kinds []fixtures.Kind) (names []string) {
-	for _, kind := range kinds {
-		names = append(names, kind.Name)
-	}
-	return names
-}
-
-func (v *validator) kinds(at place, names []string) {
-	for i, name := range names {
-		if v.full() {
-			return
-		}
-		if v.oneOf(at.Item(i), "kind", name, kindNames(fixtures.Kinds())) && slices.Contains(names[:i], name) {
-			v.fault(at.Item(i), "%s is listed twice", name)
-		}
-	}
-}
-
-// kindsMet lists the known kinds of the scenarios' fixtures and children.
-func kindsMet(scenarios ...Variant) []fixtures.Kind {
-	return slices.DeleteFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool {
-		return !slices.ContainsFunc(scenarios, func(s Variant) bool {
-			return slices.Contains(s.Kinds, kind.Name) || slices.ContainsFunc(s.Children, func(c Child) bool { return c.Kind == kind.Name })
-		})
-	})
-}
-
 func (v *validator) scenarios() {
 	merged := v.Scenarios()
 	v.scenario(nil, v.Scenario, kindsMet(merged...))
@@ -160,8 +133,7 @@ func (v *validator) field(at place, text string, kinds []fixtures.Kind) {
 }
 
 func (v *validator) fits(at place, path fieldpath.Path, kinds []fixtures.Kind) {
-	// The rest of an operator's paths may be those of its own resource.
-	if len(path) == 0 || v.full() || v.Type == Operator && path[0].Name != podKey {
+	if len(path) == 0 || v.full() || path[0].Name != podKey && v.mayMeetOtherKinds() {
 		return
 	}
 	if err := checkPath(path, kinds); err != nil {
@@ -266,7 +238,13 @@ func (v *validator) check(at place, glob string) {
 		v.fault(at, "%s is the control for every other check; to leave out a kind, use kinds", control)
 		return
 	}
-	var ids []string
+	if strings.HasPrefix(glob, "preserve.own.") {
+		return // only a run knows these
+	}
+	ids := []string{fixtures.PlainStatus().ID}
+	if glob == ids[0] {
+		return
+	}
 	for _, check := range fixtures.Checks() {
 		if fieldpath.Glob(glob, check.ID) || v.full() {
 			return

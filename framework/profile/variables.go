@@ -19,6 +19,7 @@ const (
 	inInstall                // for a tool that kubeskew does not start
 	perTool                  // once for each cluster
 	filterInput              // for each run of a filter
+	inSample                 // for each fixture, with no more than its name and namespace
 	perFixture
 	inResource
 	inTrigger
@@ -27,6 +28,10 @@ const (
 type builtIn struct {
 	scopes []scope
 	where  string
+}
+
+func (b builtIn) alsoIn(more scope) builtIn {
+	return builtIn{append(slices.Clip(b.scopes), more), b.where}
 }
 
 var (
@@ -38,9 +43,9 @@ var (
 
 // builtIns are the variables that kubeskew gives values, by the part before any dot.
 var builtIns = map[string]builtIn{
-	"k8s": clusterVariable, "namespace": clusterVariable,
+	"k8s": clusterVariable, "namespace": clusterVariable.alsoIn(inSample),
 	"certDir": toolVariable, "kubeconfig": toolVariable, "port": toolVariable, "workDir": toolVariable,
-	"case": fixtureVariable, "kind": fixtureVariable,
+	"case": fixtureVariable.alsoIn(inSample), "kind": fixtureVariable,
 	"attempt": triggerVariable, "fixture": triggerVariable,
 	"input": {[]scope{filterInput}, "only in the command and files of a filter"},
 	"pod":   {[]scope{inResource}, "only in the resource of an operator"},
@@ -67,6 +72,8 @@ func (v *validator) scopeOf(at place) scope {
 		return filterInput
 	case slices.Contains([]string{"command", "env", "files", "ready", "setup", "stubs", "webhook"}, key):
 		return perTool
+	case key == "samples":
+		return inSample
 	case key == "resource":
 		return inResource
 	case key == "trigger":
@@ -134,6 +141,8 @@ func (v *validator) builtInUse(at place, name string, in scope, through string) 
 		} else {
 			v.fault(at, "unknown variable ${%.60s}; declare it under vars, or write $${%.60[1]s} for the text itself", name)
 		}
+	case in == inSample && !slices.Contains(variable.scopes, in):
+		v.fault(at, "${%s}%s has no value in samples, where only ${case} and ${namespace} do", name, through)
 	case !slices.Contains(variable.scopes, in):
 		v.fault(at, "${%s}%s has a value %s", name, through, variable.where)
 	case root == "fixture" && dotted:

@@ -9,6 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -33,6 +34,8 @@ type Header struct {
 	Name, K8s, Namespace string
 	// Installed says that the tool ran inside the cluster, and Planted that it was shown a field that no server has.
 	Installed, Planted bool `json:",omitempty"`
+	// HasControllers says that the cluster's own controllers wrote the status.
+	HasControllers bool `json:",omitempty"`
 	// Vars are the profile's variables, with the values of --set.
 	Vars map[string]string `json:",omitempty"`
 	// Own are the user's own fixtures.
@@ -49,11 +52,31 @@ type Event struct {
 	Request   *Request   `json:",omitempty"`
 	Admission *Admission `json:",omitempty"`
 	Output    *Output    `json:",omitempty"`
+	Skip      *Skip      `json:",omitempty"`
+	// Complaint is from the tool's log.
+	Complaint *complaint.Complaint `json:",omitempty"`
 	// Gap says that a watch had to start anew, and may have missed revisions.
 	Gap bool `json:",omitempty"`
 	// Note is for the report, and bears on no result.
 	Note string `json:",omitempty"`
 }
+
+// A Skip says why there is no fixture of a kind, or of one family of it.
+type Skip struct {
+	Kind   string
+	Family *plan.Family `json:",omitempty"`
+	Why    SkipReason
+}
+
+// SkipReason is why.
+type SkipReason string
+
+// The reasons.
+const (
+	KindNotServed  SkipReason = "not-served"
+	KindNotAllowed SkipReason = "not-allowed" // it has no namespace, and the cluster is someone else's
+	ToolIdle       SkipReason = "tool-idle"   // in an earlier recording
+)
 
 // Tool is a change in the state of the tool, or of the whole recording.
 type Tool struct {
@@ -88,6 +111,8 @@ type Fixture struct {
 	SplitFrom string `json:",omitempty"`
 	// Situation is set for an extra fixture: one beside the control and its packs, which the tool is free to leave alone.
 	Situation result.Situation `json:",omitempty"`
+	// WithStatus says that it was in place, with the status of its checks, before the tool met it.
+	WithStatus bool `json:",omitempty"`
 	// Generated says that the server makes up the end of its name.
 	Generated bool `json:",omitempty"`
 	// Vars expand the profile's paths for this fixture.
@@ -97,6 +122,9 @@ type Fixture struct {
 	Kind     string
 	Resource schema.GroupVersionResource
 	PodSpec  fieldpath.Path `json:",omitempty"`
+	// ClusterScoped says that it has no namespace. ListKeys are the server's, for a kind that the catalogue lacks.
+	ClusterScoped bool                `json:",omitempty"`
+	ListKeys      map[string][]string `json:",omitempty"`
 	// Filtered says that the tool reads the manifest, and kubeskew creates its output.
 	Filtered bool `json:",omitempty"`
 	// Reach is set if the tool meets the fixture in a webhook, and Validated if that webhook cannot change it.
@@ -210,6 +238,9 @@ type Output struct {
 
 // UpdatedImage ends the image by which the update of a custom resource shows in its child.
 const UpdatedImage = ":kubeskew-update"
+
+// SampleName stands for the kind in the name of a fixture whose kind the catalogue lacks.
+const SampleName = "sample"
 
 // BypassLabel keeps an object from the tool's webhooks. That shows what the server stores without them.
 const BypassLabel = "kubeskew.io/bypass"

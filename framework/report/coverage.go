@@ -16,11 +16,21 @@ const vendorsWord = "never seen to run, and part of the tool only on the vendor'
 func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	ran := thoseThatRan(levels)
 	var untried, unseen, wrote linesByTarget
+	statusManaged := map[result.Target]bool{}
+	for i := range r.Results {
+		if one := &r.Results[i]; one.Reason == result.StatusManaged {
+			statusManaged[one.Target()] = true
+		}
+	}
 	for _, c := range ran {
 		target := c.Cluster.Target()
 		untried.add(target, listing("kinds: ", kindsLeftOut(r, c)))
 		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
 		untried.add(target, listing("situations: ", r.SituationsLeftOut(c.Cluster)))
+		untried.add(target, listing("fields that are newer than this kubeskew: ", c.Cluster.UncheckedFields))
+		if statusManaged[target] {
+			untried.add(target, "status, which the cluster's own controllers write")
+		}
 		for _, phrase := range c.Cluster.Unexercised {
 			unseen.add(target, phrase)
 		}

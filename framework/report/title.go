@@ -29,6 +29,8 @@ var reasonMeanings = map[result.Reason]string{
 	result.Owned:            "the profile owns the field, or overwrites it",
 	result.NotSelected:      "the webhook's own rules leave the object out",
 	result.NoProxy:          "the check needs the proxy, and the tool runs in the cluster",
+	result.StatusManaged:    "the cluster's own controllers write the status",
+	result.LeftAlone:        "the tool does not act on objects that have a status",
 
 	result.NoCluster:   "the cluster did not start, or was lost",
 	result.NeverActed:  "the tool did not act on the fixture",

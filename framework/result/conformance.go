@@ -69,7 +69,7 @@ func Worst(levels []Conformance) Level {
 
 // tally sums up one check on one cluster.
 type tally struct {
-	results, passed, excluded                int
+	results, passed, excluded, waived        int
 	failed, inconclusive, withoutPass, owned bool
 }
 
@@ -83,6 +83,8 @@ func (t *tally) add(r *Result) {
 	case r.Outcome == NotApplicable && r.Reason == Owned:
 		t.excluded++
 		t.owned = true
+	case r.Outcome == NotApplicable && (r.Reason == StatusManaged || r.Reason == LeftAlone):
+		t.waived++
 	case r.optional():
 	case r.Outcome == Pass:
 		t.passed++
@@ -133,7 +135,7 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 			missing = append(missing, check.ID)
 		case required && t.owned:
 			owned = append(owned, check.ID)
-		case required && (t.passed == 0 || t.withoutPass):
+		case required && (t.passed+t.waived == 0 || t.withoutPass):
 			withoutPass = append(withoutPass, check.ID)
 		}
 	}
@@ -145,6 +147,9 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	c.explain("no pass", withoutPass)
 	if r.LevelRules() > FirstRules {
 		c.Why = append(c.Why, r.shortcuts()...)
+	}
+	if len(cluster.UncheckedFields) > 0 {
+		c.Why = append(c.Why, "the server has fields that this kubeskew has no check for: use a newer one")
 	}
 	if cluster.Error != "" {
 		c.Why = append(c.Why, "the run did not finish")

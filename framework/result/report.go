@@ -132,6 +132,8 @@ type Cluster struct {
 	Situations []Tried `json:"situations,omitempty"`
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.
 	Unexercised []string `json:"unexercised,omitempty"`
+	// UncheckedFields are in the schema of a server that is newer than the catalogue, and have no check yet.
+	UncheckedFields []string `json:"uncheckedFields,omitempty"`
 	// Notes tell of what the tool added outside owns, and the like.
 	Notes []string `json:"notes,omitempty"`
 	// ToolLog and LastRequests show what a tool did when it did not do its job.

@@ -36,10 +36,12 @@ const (
 // Reasons for not-applicable.
 const (
 	ServerLacksField Reason = "server-lacks-field"
-	Excluded         Reason = "excluded"     // by the profile, in so many words
-	Owned            Reason = "owned"        // the profile owns the field, or overwrites it
-	NotSelected      Reason = "not-selected" // the webhook's own rules leave the object out
-	NoProxy          Reason = "no-proxy"     // the check needs the proxy, and the tool runs in the cluster
+	Excluded         Reason = "excluded"       // by the profile, in so many words
+	Owned            Reason = "owned"          // the profile owns the field, or overwrites it
+	NotSelected      Reason = "not-selected"   // the webhook's own rules leave the object out
+	NoProxy          Reason = "no-proxy"       // the check needs the proxy, and the tool runs in the cluster
+	StatusManaged    Reason = "status-managed" // the cluster's own controllers write the status
+	LeftAlone        Reason = "left-alone"     // the tool does not act on objects that have a status
 )
 
 // Reasons for inconclusive.

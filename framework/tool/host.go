@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ type HostConfig struct {
 	// Secrets are values to keep out of the log, besides our own token and any private key.
 	Secrets  secret.Set
 	Progress func(string)
+	// Listener, if set, is written all that the log is.
+	Listener io.Writer
 
 	// sandboxAvailable lets tests take the way of a machine that has no sandbox.
 	sandboxAvailable func() error
@@ -138,7 +141,7 @@ func (h *Host) chooseIsolation() (err error) {
 func (h *Host) openLog() (err error) {
 	h.secrets = h.config.Secrets.With(h.config.Proxy.Token)
 	if h.log, err = openLog(h.config.LogFile); err == nil {
-		h.cleanups = append(h.cleanups, h.log.Close)
+		h.log.listener, h.cleanups = h.config.Listener, append(h.cleanups, h.log.Close)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -24,6 +25,8 @@ type boundedLog struct {
 	total int64
 	end   tail
 	err   error
+
+	listener io.Writer
 }
 
 func openLog(path string) (*boundedLog, error) {
@@ -40,6 +43,9 @@ func (l *boundedLog) Write(data []byte) (int, error) {
 	defer l.mutex.Unlock()
 	if room := logPart - l.total; room > 0 {
 		l.save(data[:min(int64(len(data)), room)])
+	}
+	if l.listener != nil {
+		_, _ = l.listener.Write(data)
 	}
 	l.total += int64(len(data))
 	return l.end.Write(data)

@@ -45,8 +45,8 @@ func Labels(checkID string, family plan.Family) ginkgo.Labels {
 // FieldLabels are the Labels of a check from fixtures/checks, with the versions on which conformance needs it.
 func FieldLabels(check *fixtures.Check, family plan.Family) ginkgo.Labels {
 	labels := append(Labels(check.ID, family), keyed("from", plan.Minor(check.Since), "until", plan.Minor(check.Until))...)
-	if check == fixtures.Plain() {
-		return append(labels, Required...)
+	if check.IsControl() {
+		labels = append(labels, Required...)
 	}
 	if !check.Headline && !plan.IsOwn(check.ID) {
 		return append(labels, routine)

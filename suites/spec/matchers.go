@@ -30,9 +30,12 @@ func Keep(check *fixtures.Check) types.GomegaMatcher {
 	return &matcher{topic: judge.Keeps, check: check}
 }
 
-// KeepTheFieldPlantedInThePodSpec expects that no write to Fixtures lacks the unknown field at the top of the pod's spec.
-func KeepTheFieldPlantedInThePodSpec() types.GomegaMatcher {
-	return &matcher{topic: judge.KeepsPlantedTop}
+// KeepTheFieldPlantedAtTheTop expects that no write to Fixtures lacks the unknown field at the top of the pod's spec, or of the spec if they have no pod.
+func KeepTheFieldPlantedAtTheTop() types.GomegaMatcher { return &matcher{topic: judge.KeepsPlantedTop} }
+
+// KeepTheFieldPlantedInTheStatus expects the same of writes to the status.
+func KeepTheFieldPlantedInTheStatus() types.GomegaMatcher {
+	return &matcher{topic: judge.KeepsPlantedStatus}
 }
 
 // KeepTheFieldsPlantedInListItems expects the same of those in containers, variables, mounts and volumes.

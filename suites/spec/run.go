@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -79,6 +80,11 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 		}
 		if has(result.Inconclusive) && about.ToolLog == "" && about.LastRequests == nil {
 			about.ToolLog, about.LastRequests = job.Redact(recording.Log()), recording.LastRequests()
+		}
+	}
+	if job.Server().IsUnmeasured() && current.namespace != nil {
+		if about.UncheckedFields, err = current.namespace.UncheckedFields(ctx); err != nil {
+			return nil, errors.Join(err, finish(true))
 		}
 	}
 	for _, lines := range [][]string{about.Notes, about.LastRequests} {

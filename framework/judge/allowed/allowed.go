@@ -57,8 +57,9 @@ func MayAdmit(manifests []map[string]any, operation string, kinds []string) bool
 		rules = append(rules, slices.DeleteFunc(rulesOf(object), func(r rule) bool { return !r.webhook })...)
 	}
 	return len(rules) == 0 || slices.ContainsFunc(kinds, func(name string) bool {
-		kind, _ := fixtures.KindNamed(name)
-		return slices.ContainsFunc(rules, func(r rule) bool { return r.allows(operation, target{resource: kind.GVR.GroupResource()}) })
+		kind, known := fixtures.KindNamed(name)
+		whole := target{resource: kind.GVR.GroupResource(), clusterScoped: kind.ClusterScoped}
+		return slices.ContainsFunc(rules, func(r rule) bool { return r.allows(operation, whole) || !known && slices.Contains(r.verbs, operation) })
 	})
 }
 

@@ -5,19 +5,21 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/fixtures"
 )
 
 // A rule is one of a role, or of a webhook, whose verbs are then its operations.
 type rule struct {
 	webhook                  bool
 	groups, resources, verbs []string
+	// scope is Cluster or Namespaced if the rule is for only such resources.
+	scope string
 }
 
 var (
 	everything = []string{"*"}
-	editing    = rule{groups: everything, verbs: everything, resources: []string{
-		"pods", "services", "replicationcontrollers", "deployments", "replicasets", "statefulsets", "daemonsets", "jobs", "cronjobs", "*/scale",
-	}}
+	editing    = rule{groups: everything, verbs: everything, resources: editable()}
 	// builtInRoles are in every cluster, so a tool's manifests only bind them.
 	builtInRoles = map[string]rule{
 		"cluster-admin": {groups: everything, resources: everything, verbs: everything},
@@ -25,6 +27,17 @@ var (
 		"edit":          editing,
 	}
 )
+
+// editable are the resources of fixtures that those roles may write: all that have a namespace.
+func editable() []string {
+	resources := []string{"*/scale"}
+	for _, kind := range fixtures.Kinds() {
+		if !kind.ClusterScoped {
+			resources = append(resources, kind.GVR.Resource)
+		}
+	}
+	return resources
+}
 
 func rulesOf(object map[string]any) (rules []rule) {
 	kind := (&unstructured.Unstructured{Object: object}).GroupVersionKind().GroupKind()
@@ -41,12 +54,10 @@ func rulesOf(object map[string]any) (rules []rule) {
 	case "MutatingWebhookConfiguration.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.admissionregistration.k8s.io":
 		for _, hook := range listOf[map[string]any](object["webhooks"]) {
 			for _, item := range listOf[map[string]any](hook["rules"]) {
-				// Every kind of fixture has a namespace.
-				if item["scope"] != "Cluster" {
-					r := readRule(item, "operations")
-					r.webhook = true
-					rules = append(rules, r)
-				}
+				r := readRule(item, "operations")
+				r.webhook = true
+				r.scope, _ = item["scope"].(string)
+				rules = append(rules, r)
 			}
 		}
 	}
@@ -71,7 +82,8 @@ func (r rule) allows(verb string, t target) bool {
 	has := func(list []string, value string) bool {
 		return slices.Contains(list, value) || slices.Contains(list, "*")
 	}
-	return has(r.verbs, verb) && has(r.groups, t.resource.Group) &&
+	inScope := r.scope != "Cluster" && r.scope != "Namespaced" || t.clusterScoped == (r.scope == "Cluster")
+	return inScope && has(r.verbs, verb) && has(r.groups, t.resource.Group) &&
 		slices.ContainsFunc(r.resources, func(pattern string) bool { return r.matches(pattern, t) })
 }
 

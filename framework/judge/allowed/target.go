@@ -11,23 +11,15 @@ import (
 
 // A target is a resource of a fixture's kind, or one of its subresources.
 type target struct {
-	resource    schema.GroupResource
-	subresource string
-}
-
-// subresources are those, besides status, that store a part of the object. Exec, eviction and the like store none.
-var subresources = map[string][]string{
-	"Pod":                   {"ephemeralcontainers", "resize"},
-	"Deployment":            {"scale"},
-	"ReplicaSet":            {"scale"},
-	"StatefulSet":           {"scale"},
-	"ReplicationController": {"scale"},
+	resource      schema.GroupResource
+	subresource   string
+	clusterScoped bool
 }
 
 func targets() (all []target) {
 	for _, kind := range fixtures.Kinds() {
-		for _, subresource := range append([]string{"", "status"}, subresources[kind.Name]...) {
-			all = append(all, target{kind.GVR.GroupResource(), subresource})
+		for _, subresource := range append([]string{"", "status"}, kind.Subresources...) {
+			all = append(all, target{kind.GVR.GroupResource(), subresource, kind.ClusterScoped})
 		}
 	}
 	return all

@@ -37,8 +37,8 @@ func Objects(before, after map[string]any, keys fieldpath.ListKeys) []Change {
 }
 
 // Status lists the changes to the status, which Objects leaves out.
-func Status(before, after map[string]any) []Change {
-	c := comparison{keys: fieldpath.NoKeys}
+func Status(before, after map[string]any, keys fieldpath.ListKeys) []Change {
+	c := comparison{keys: keys}
 	c.values(fieldpath.Fields("status"), before["status"], after["status"])
 	return c.changes
 }

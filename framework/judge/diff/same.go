@@ -13,7 +13,7 @@ import (
 // sameAmount says that two values are one quantity in two spellings, as 32Mi and 33554432.
 func sameAmount(path fieldpath.Path, a, b any) bool {
 	last := len(path) - 1
-	if last < 1 || !slices.Contains([]string{"requests", "limits", "overhead"}, path[last-1].Name) && !slices.Contains([]string{"sizeLimit", "divisor"}, path[last].Name) {
+	if last < 1 || !slices.Contains([]string{"requests", "limits", "overhead", "capacity", "allocatable", "allocatedResources"}, path[last-1].Name) && !slices.Contains([]string{"sizeLimit", "divisor"}, path[last].Name) {
 		return false
 	}
 	first, firstErr := resource.ParseQuantity(fmt.Sprint(a))
@@ -40,7 +40,7 @@ var sets = []string{
 	"finalizers", "tolerations", "add", "drop", "supplementalGroups", "readinessGates", "resizePolicy", "accessModes",
 	"nodeSelectorTerms", "requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution",
 	"matchExpressions", "matchFields", "values", "namespaces", "matchLabelKeys", "mismatchLabelKeys",
-	"items", "onPodConditions", "externalIPs", "loadBalancerSourceRanges",
+	"items", "onPodConditions", "externalIPs", "loadBalancerSourceRanges", "conditions",
 }
 
 func isSet(list fieldpath.Path) bool { return slices.Contains(sets, list[len(list)-1].Name) }

@@ -7,6 +7,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
 func lines(changes []Change) (all []string) {
@@ -66,8 +67,8 @@ func TestStatusHasWhatObjectsLeavesOut(t *testing.T) {
 	before := pod(t, "{spec: {a: 1}, status: {phase: Pending, resize: x, conditions: [{type: Ready, observedGeneration: 1}]}}")
 	after := pod(t, "{spec: {a: 2}, status: {phase: Running, conditions: [{type: Mine}, {type: Ready}]}}")
 	g.Expect(lines(Objects(before, after, kind.ListKeys))).To(gomega.ConsistOf("changed spec.a"))
-	g.Expect(lines(Status(before, after))).To(gomega.ConsistOf(
+	g.Expect(lines(Status(before, after, fieldpath.NoKeys))).To(gomega.ConsistOf(
 		"changed status.phase", "removed status.resize", "removed status.conditions[0].observedGeneration", "added status.conditions[0]",
 	))
-	g.Expect(lines(Status(before, nil))).To(gomega.ConsistOf("removed status"))
+	g.Expect(lines(Status(before, nil, fieldpath.NoKeys))).To(gomega.ConsistOf("removed status"))
 }

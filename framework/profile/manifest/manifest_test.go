@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -122,27 +123,32 @@ func TestAFolderMayHoldOtherThings(t *testing.T) {
 	if objects, err := manifest.Read(dir); err != nil || names(objects) != "Pod/a Service/b Deployment/p" {
 		t.Errorf("got %s, %v", names(objects), err)
 	}
-	if objects, _, err := manifest.Workloads([]string{dir}); err != nil || names(objects) != "Pod/a" {
+	if objects, err := manifest.Fixtures(dir); err != nil || names(objects) != "Pod/a Service/b" {
 		t.Errorf("got %s, %v", names(objects), err)
 	}
 }
 
-func TestWorkloadsRefusesWhatWouldTestNothing(t *testing.T) {
+func TestFixturesRefusesWhatWouldTestNothing(t *testing.T) {
 	for text, want := range map[string]string{
 		a + `{"apiVersion": "apps/v1", "kind": "deployment"}`: `did you mean "Deployment"?`,
 		b: "none of its 1 objects is a workload",
 		"{apiVersion: extensions/v1beta1, kind: Deployment, spec: {template: {spec: {containers: [{}]}}}}": "change it to apps/v1",
-		"{apiVersion: batch.volcano.sh/v1, kind: Job, spec: {template: {spec: {containers: [{}]}}}}":       "none of its",
 		"kind: Pod\nmetadata: {name: a}": "m.yaml:1: the \"Pod\" has no apiVersion",
 	} {
-		if _, _, err := manifest.Workloads([]string{folder(t, map[string]string{"m.yaml": text})}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := manifest.Fixtures(folder(t, map[string]string{"m.yaml": text})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }
 
-func TestWorkloadsStripsADump(t *testing.T) {
-	got, _, err := manifest.Workloads([]string{"testdata/dump.yaml"})
+func TestADumpLosesWhatTheClusterWrote(t *testing.T) {
+	got, err := manifest.Fixtures("testdata/dump.yaml")
+	got = slices.DeleteFunc(got, func(object *unstructured.Unstructured) bool {
+		delete(object.Object, "status")
+		manifest.AsFixture(object)
+		_, isWorkload := manifest.WorkloadKind(object)
+		return !isWorkload
+	})
 	want, wantErr := manifest.Read("testdata/dump-stripped.yaml")
 	if err := errors.Join(err, wantErr); err != nil || !reflect.DeepEqual(got, want) {
 		text, _ := manifest.Encode(got...)

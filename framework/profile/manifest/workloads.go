@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,44 +13,41 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
-// Workloads reads a user's own manifests as fixtures. It keeps the workload
-// kinds, without what a cluster wrote into them. Each path must have one.
-// others are the objects of other kinds that hold a pod, which a user may expect to be tested.
-func Workloads(paths []string) (workloads, others []*unstructured.Unstructured, err error) {
-	for _, path := range paths {
-		objects, err := Read(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		before := len(workloads)
-		for _, object := range objects {
-			kind, isWorkload := WorkloadKind(object)
-			if meant, found := misspeltKind(object); found {
-				return nil, nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
-			}
-			if !isWorkload && holdsPod(object) {
-				others = append(others, object)
-			}
-			// A kustomize patch names a workload too, but is not a whole one.
-			if !isWorkload || len(listAt(object, append(podFields(kind), "spec", "containers"))) == 0 {
-				continue
-			}
-			if object.GroupVersionKind() != kind.GVK {
-				return nil, nil, fmt.Errorf("%s: %s %q is %s; change it to %s", path, kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
-			}
-			if err := stripClusterState(object, kind); err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", path, err)
-			}
-			workloads = append(workloads, object)
-		}
-		if len(workloads) == before {
-			return nil, nil, fmt.Errorf("%s: none of its %d objects is a workload with containers, such as a Pod or a Deployment", path, len(objects))
-		}
+// Fixtures reads a user's own manifests. It leaves out those that name a workload and are not a whole one, as a kustomize patch does.
+func Fixtures(path string) (whole []*unstructured.Unstructured, err error) {
+	objects, err := Read(path)
+	if err != nil {
+		return nil, err
 	}
-	return workloads, others, nil
+	for _, object := range objects {
+		if meant, found := misspeltKind(object); found {
+			return nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
+		}
+		kind, isWorkload := WorkloadKind(object)
+		if isWorkload && len(listAt(object, append(podFields(kind), "spec", "containers"))) == 0 {
+			continue
+		}
+		if isWorkload && object.GroupVersionKind() != kind.GVK {
+			return nil, fmt.Errorf("%s: %s %q is %s; change it to %s", path, kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
+		}
+		if isWorkload && object.GetName()+object.GetGenerateName() == "" {
+			return nil, fmt.Errorf("%s: a %s has no metadata.name", path, kind.Name)
+		}
+		whole = append(whole, object)
+	}
+	if !slices.ContainsFunc(whole, mayBeFixture) {
+		return nil, fmt.Errorf("%s: none of its %d objects is a workload with containers, such as a Pod or a Deployment, or a custom resource", path, len(objects))
+	}
+	return whole, nil
 }
 
-func holdsPod(object *unstructured.Unstructured) bool {
+func mayBeFixture(object *unstructured.Unstructured) bool {
+	_, isWorkload := WorkloadKind(object)
+	return isWorkload || strings.Contains(object.GroupVersionKind().Group, ".")
+}
+
+// HoldsPod says that an object of any kind has a list of containers in its spec.
+func HoldsPod(object *unstructured.Unstructured) bool {
 	return slices.ContainsFunc(fieldpath.Leaves(fieldpath.Match{Value: object.Object["spec"]}, fieldpath.NoKeys), func(leaf fieldpath.Match) bool {
 		last := len(leaf.Path) - 1
 		return last >= 2 && leaf.Path[last-2].Name == "containers" && leaf.Path[last-1].Kind == fieldpath.IndexStep
@@ -91,21 +89,24 @@ var (
 	serverPodFields = []string{"ephemeralContainers", "nodeName", "overhead", "preemptionPolicy", "priority"}
 )
 
-func stripClusterState(object *unstructured.Unstructured, kind fixtures.Kind) error {
-	if object.GetName() == "" {
-		object.SetName(strings.TrimRight(object.GetGenerateName(), "-."))
-	}
-	if object.GetName() == "" {
-		return fmt.Errorf("a %s has no metadata.name", kind.Name)
+// AsFixture takes out what a cluster wrote into an object, but for its status. One that has no name yet is named after its kind.
+func AsFixture(object *unstructured.Unstructured) {
+	if name := cmp.Or(object.GetName(), strings.TrimRight(object.GetGenerateName(), "-.")); name == "" || name == "${case}" {
+		object.SetName(strings.ToLower(object.GetKind()))
+	} else {
+		object.SetName(name)
 	}
 	remove := func(parent, names []string) {
 		for _, name := range names {
 			unstructured.RemoveNestedField(object.Object, append(slices.Clone(parent), name)...)
 		}
 	}
-	delete(object.Object, "status")
 	remove([]string{"metadata"}, serverMetadata)
 	remove([]string{"metadata", "annotations"}, serverAnnotations)
+	kind, isWorkload := WorkloadKind(object)
+	if !isWorkload {
+		return
+	}
 	remove(append(podFields(kind), "metadata"), []string{"creationTimestamp"})
 	manualSelector, _, _ := unstructured.NestedBool(object.Object, "spec", "manualSelector")
 	switch {
@@ -122,7 +123,6 @@ func stripClusterState(object *unstructured.Unstructured, kind fixtures.Kind) er
 			removeTokenVolume(fields, "volumeMounts")
 		}
 	}
-	return nil
 }
 
 func removeTokenVolume(parent map[string]any, key string) {

@@ -8,19 +8,18 @@ import (
 	"strings"
 )
 
-// A Planter plants in the objects that it selects, and in no others.
-type Planter struct{ selects func(name string) bool }
+// A Planter plants in the objects that have a marker in their name, or in their generateName while they have no name.
+type Planter struct{ marker string }
 
-// New returns a Planter that asks selects, from many goroutines, about each
-// object's name, or its generateName while it has no name.
-func New(selects func(name string) bool) *Planter { return &Planter{selects} }
+// New returns a Planter, which is safe for concurrent use.
+func New(marker string) *Planter { return &Planter{marker} }
 
-// MayHoldPod is a quick test that spares most JSON from being parsed.
-func MayHoldPod(document []byte) bool { return bytes.Contains(document, []byte(`"containers"`)) }
+// MaySelect is a quick test that spares most JSON from being parsed.
+func (p *Planter) MaySelect(document []byte) bool { return bytes.Contains(document, []byte(p.marker)) }
 
 // IntoJSON plants in one object. Anything that is not selected comes back as it is.
 func (p *Planter) IntoJSON(document []byte) []byte {
-	if !MayHoldPod(document) {
+	if !p.MaySelect(document) {
 		return document
 	}
 	var head struct {
@@ -29,7 +28,7 @@ func (p *Planter) IntoJSON(document []byte) []byte {
 	if json.Unmarshal(document, &head) != nil {
 		return document
 	}
-	if !p.selects(cmp.Or(head.Metadata.Name, head.Metadata.GenerateName)) {
+	if !strings.Contains(cmp.Or(head.Metadata.Name, head.Metadata.GenerateName), p.marker) {
 		return document
 	}
 	return edit(document, func(object map[string]any) map[string]any {

@@ -30,9 +30,10 @@ var (
 	}
 )
 
-// Into plants the field in every pod spec of an object, and returns where.
+// Into plants the field in the status and in every pod spec of an object, and returns where.
 // A pod spec is known by its list of named containers, so custom resources
 // and list items without a kind are treated like the built-in workloads.
+// An object with no pod gets it at the top of its spec, and in each list item there.
 // Equal objects get equal paths, in the same order.
 func Into(object map[string]any) []fieldpath.Path {
 	var planted []fieldpath.Path
@@ -41,6 +42,38 @@ func Into(object map[string]any) []fieldpath.Path {
 			planted = search(object[name], fieldpath.Fields(name), planted)
 		}
 	}
+	if planted == nil {
+		planted = markSpec(object)
+	}
+	if status, isMap := object["status"].(map[string]any); isMap {
+		planted = mark(status, fieldpath.Fields("status"), nil, planted)
+	}
+	return planted
+}
+
+// markSpec leaves other maps alone: without a schema, they cannot be told from labels.
+func markSpec(object map[string]any) (planted []fieldpath.Path) {
+	top, at := object, fieldpath.Path{}
+	if spec, isMap := object["spec"].(map[string]any); isMap {
+		top, at = spec, fieldpath.Fields("spec")
+	}
+	var markItems func(value any, path fieldpath.Path)
+	markItems = func(value any, path fieldpath.Path) {
+		fields, isMap := value.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if len(path) > 0 || name != "metadata" && name != "status" {
+				markItems(fields[name], path.With(fieldpath.Field(name)))
+			}
+		}
+		if isMap && (len(path) == len(at) || path[len(path)-1].Kind == fieldpath.IndexStep) {
+			planted = mark(fields, path, nil, planted)
+		}
+		items, _ := value.([]any)
+		for i, item := range items {
+			markItems(item, path.With(fieldpath.Index(i)))
+		}
+	}
+	markItems(top, at)
 	return planted
 }
 

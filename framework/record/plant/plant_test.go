@@ -39,12 +39,26 @@ func TestFindsPodsInACustomResource(t *testing.T) {
 		"status": {"containers": [{"name": "c"}]}}`), &object)).To(Succeed())
 	places := strings.NewReplacer("spec.pools[name=p].pod", "POD", "."+Name, "").Replace(fmt.Sprint(Into(object)))
 	g.Expect(places).To(Equal("[POD POD.containers[name=c] POD.containers[name=c].env[name=E] " +
-		"POD.containers[name=c].volumeMounts[mountPath=/m] POD.initContainers[name=i] POD.volumes[name=v]]"))
+		"POD.containers[name=c].volumeMounts[mountPath=/m] POD.initContainers[name=i] POD.volumes[name=v] status]"))
+}
+
+func TestPlantsInTheSpecAndListItemsOfAKindWithNoPod(t *testing.T) {
+	g := NewWithT(t)
+	for text, want := range map[string]string{
+		`{"metadata": {"ownerReferences": [{}]}, "spec": {"labels": {"a": "b"}, "hosts": ["h"], "rules": [{"refs": [{}]}]}}`: "[spec.rules[0].refs[0].F spec.rules[0].F spec.F]",
+		`{"metadata": {"ownerReferences": [{}]}, "endpoints": [{}], "status": {"items": [{}]}}`:                              "[endpoints[0].F F status.F]",
+	} {
+		var object map[string]any
+		g.Expect(json.Unmarshal([]byte(text), &object)).To(Succeed())
+		g.Expect(strings.ReplaceAll(fmt.Sprint(Into(object)), Name, "F")).To(Equal(want))
+		Strip(object)
+		g.Expect(json.Marshal(object)).To(MatchJSON(text))
+	}
 }
 
 func TestOnlySelectedObjectsChange(t *testing.T) {
 	g := NewWithT(t)
-	planter := New(func(name string) bool { return strings.HasPrefix(name, "ours") })
+	planter := New("ours")
 	object := func(metadata string) []byte {
 		return []byte(`{"metadata": {` + metadata + `}, "spec": {"n": 9007199254740993, "containers": [{"name": "c"}]}}`)
 	}
@@ -68,7 +82,7 @@ func TestStripsAJSONPatch(t *testing.T) {
 func TestDamagedJSONIsLeftForItsReceiver(t *testing.T) {
 	g := NewWithT(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	planter := New(func(string) bool { return true })
+	planter := New("")
 	const whole = `{"metadata":{"name":"a"},"spec":{"` + Name + `":1,"containers":[{"name":"c","env":[null,{}]}]}}`
 	for range 2000 {
 		document := []byte(whole)

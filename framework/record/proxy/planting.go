@@ -29,7 +29,7 @@ func acceptJSON(accept string) string {
 // plantAnswer plants in an object, the items of a list or the rows of a table.
 func plantAnswer(answer []byte, planter *plant.Planter) []byte {
 	var head struct{ Kind string }
-	if !plant.MayHoldPod(answer) || json.Unmarshal(answer, &head) != nil {
+	if !planter.MaySelect(answer) || json.Unmarshal(answer, &head) != nil {
 		return answer
 	}
 	switch {
@@ -91,7 +91,7 @@ func (w *plantedWatch) Read(buffer []byte) (int, error) {
 		if err := w.events.Decode(&event); err != nil {
 			return 0, err
 		}
-		if plant.MayHoldPod(event) {
+		if w.planter.MaySelect(event) {
 			event = editField(event, "object", func(object []byte) []byte { return plantAnswer(object, w.planter) })
 		}
 		w.unread = append(event, '\n')

@@ -75,7 +75,7 @@ func TestOnARealServer(t *testing.T) {
 	t.Run("JSON", func(t *testing.T) { recordsATypedClient(t, newRig(t, upstream, nil), runtime.ContentTypeJSON) })
 	t.Run("protobuf", func(t *testing.T) { recordsATypedClient(t, newRig(t, upstream, nil), runtime.ContentTypeProtobuf) })
 	t.Run("secrets", func(t *testing.T) { keepsNoSecrets(t, newRig(t, upstream, nil)) })
-	planter := plant.New(func(name string) bool { return strings.HasPrefix(name, "ours") })
+	planter := plant.New("ours")
 	t.Run("plants", func(t *testing.T) { plantsInReads(t, newRig(t, upstream, planter)) })
 	t.Run("strips", func(t *testing.T) { stripsWrites(t, newRig(t, upstream, planter)) })
 }

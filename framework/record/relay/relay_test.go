@@ -68,7 +68,7 @@ func TestOnARealServer(t *testing.T) {
 		}
 		return new(net.Dialer).DialContext(ctx, network, address)
 	}
-	relay, err := Start(info.CallbackHost, dial, sink, plant.New(func(name string) bool { return name == "planted" }))
+	relay, err := Start(info.CallbackHost, dial, sink, plant.New("planted"))
 	g.Expect(err).NotTo(HaveOccurred())
 	defer relay.Close()
 

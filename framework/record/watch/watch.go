@@ -28,54 +28,69 @@ type Watches struct {
 	Client    rest.Interface
 	Metadata  metadata.Interface
 	Namespace string
-	Record    func(record.Event)
+	// Selector chooses the objects of a resource that has no namespace.
+	Selector string
+	Record   func(record.Event)
 
-	// reached is the newest resource version that each watch has delivered.
-	reached map[schema.GroupVersionResource]*atomic.Uint64
-	stops   []context.CancelFunc
-	running sync.WaitGroup
+	followed map[schema.GroupVersionResource]*followed
+	stops    []context.CancelFunc
+	running  sync.WaitGroup
+}
+
+// followed is one resource, and reached the newest resource version that its watch has delivered.
+type followed struct {
+	resource            schema.GroupVersionResource
+	namespace, selector string
+	reached             atomic.Uint64
 }
 
 // Follow records a resource from now until Close, unless it does so already.
-func (w *Watches) Follow(ctx context.Context, resource schema.GroupVersionResource) error {
-	if w.reached[resource] != nil {
+func (w *Watches) Follow(ctx context.Context, resource schema.GroupVersionResource, clusterScoped bool) error {
+	if w.followed[resource] != nil {
 		return nil
 	}
-	list, err := w.Metadata.Resource(resource).Namespace(w.Namespace).List(ctx, metav1.ListOptions{Limit: 1})
+	f := &followed{resource: resource, namespace: w.Namespace}
+	if clusterScoped {
+		f.namespace, f.selector = "", w.Selector
+	}
+	list, err := w.list(ctx, f, 1)
 	if err != nil {
 		return fmt.Errorf("watching %s: %w", resource.Resource, err)
 	}
-	if w.reached == nil {
-		w.reached = map[schema.GroupVersionResource]*atomic.Uint64{}
+	if w.followed == nil {
+		w.followed = map[schema.GroupVersionResource]*followed{}
 	}
-	reached := new(atomic.Uint64)
-	reached.Store(record.VersionNumber(list.ResourceVersion))
+	f.reached.Store(record.VersionNumber(list.ResourceVersion))
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	w.reached[resource], w.stops = reached, append(w.stops, stop)
+	w.followed[resource], w.stops = f, append(w.stops, stop)
 	w.running.Go(func() {
 		// Whatever ended a watch, the next goes on from the same revision. CatchUp tells if none could.
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
-			if err := w.stream(ctx, resource, reached); apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
-				w.relist(ctx, resource, reached)
+			if err := w.stream(ctx, f); apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
+				w.relist(ctx, f)
 			}
 		}, retryInterval)
 	})
 	return nil
 }
 
-func (w *Watches) get(resource schema.GroupVersionResource) *rest.Request {
+func (w *Watches) list(ctx context.Context, f *followed, limit int64) (*metav1.PartialObjectMetadataList, error) {
+	return w.Metadata.Resource(f.resource).Namespace(f.namespace).List(ctx, metav1.ListOptions{LabelSelector: f.selector, Limit: limit})
+}
+
+func (w *Watches) get(f *followed) *rest.Request {
 	root := "api"
-	if resource.Group != "" {
+	if f.resource.Group != "" {
 		root = "apis"
 	}
-	return w.Client.Verb(http.MethodGet).AbsPath(path.Join(root, resource.Group, resource.Version)).
-		NamespaceIfScoped(w.Namespace, w.Namespace != "").Resource(resource.Resource).SetHeader("Accept", "application/json")
+	return w.Client.Verb(http.MethodGet).AbsPath(path.Join(root, f.resource.Group, f.resource.Version)).Param("labelSelector", f.selector).
+		NamespaceIfScoped(f.namespace, f.namespace != "").Resource(f.resource.Resource).SetHeader("Accept", "application/json")
 }
 
 type object map[string]json.RawMessage
 
-func (w *Watches) stream(ctx context.Context, resource schema.GroupVersionResource, reached *atomic.Uint64) error {
-	body, err := w.get(resource).Param("watch", "true").Param("resourceVersion", fmt.Sprint(reached.Load())).Stream(ctx)
+func (w *Watches) stream(ctx context.Context, f *followed) error {
+	body, err := w.get(f).Param("watch", "true").Param("resourceVersion", fmt.Sprint(f.reached.Load())).Stream(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,24 +108,24 @@ func (w *Watches) stream(ctx context.Context, resource schema.GroupVersionResour
 			_ = json.Unmarshal(record.ToJSON(event.Object), &failure.ErrStatus)
 			return failure
 		}
-		reached.Store(w.deliver(resource, event.Object, event.Type == "DELETED"))
+		f.reached.Store(w.deliver(f.resource, event.Object, event.Type == "DELETED"))
 	}
 }
 
 // relist goes on where the server has forgotten our revision, as it does when a CRD is replaced.
-func (w *Watches) relist(ctx context.Context, resource schema.GroupVersionResource, reached *atomic.Uint64) {
+func (w *Watches) relist(ctx context.Context, f *followed) {
 	var list struct {
 		Metadata record.Meta
 		Items    []object
 	}
-	if text, err := w.get(resource).DoRaw(ctx); err != nil || json.Unmarshal(text, &list) != nil {
+	if text, err := w.get(f).DoRaw(ctx); err != nil || json.Unmarshal(text, &list) != nil {
 		return
 	}
 	w.Record(record.Event{Gap: true})
 	for _, item := range list.Items {
-		w.deliver(resource, item, false)
+		w.deliver(f.resource, item, false)
 	}
-	reached.Store(record.VersionNumber(list.Metadata.ResourceVersion))
+	f.reached.Store(record.VersionNumber(list.Metadata.ResourceVersion))
 }
 
 func (w *Watches) deliver(resource schema.GroupVersionResource, whole object, deleted bool) (version uint64) {
@@ -130,11 +145,11 @@ func (w *Watches) deliver(resource schema.GroupVersionResource, whole object, de
 // CatchUp reads the chosen resources, and waits until their watches have shown those very revisions. It returns the names that it read.
 func (w *Watches) CatchUp(ctx context.Context, chosen func(schema.GroupVersionResource) bool) (map[schema.GroupVersionResource]map[string]bool, error) {
 	names := map[schema.GroupVersionResource]map[string]bool{}
-	for resource, reached := range w.reached {
+	for resource, f := range w.followed {
 		if !chosen(resource) {
 			continue
 		}
-		list, err := w.Metadata.Resource(resource).Namespace(w.Namespace).List(ctx, metav1.ListOptions{})
+		list, err := w.list(ctx, f, 0)
 		if err != nil {
 			return nil, fmt.Errorf("reading %s for the last time: %w", resource.Resource, err)
 		}
@@ -143,7 +158,7 @@ func (w *Watches) CatchUp(ctx context.Context, chosen func(schema.GroupVersionRe
 		for _, item := range list.Items {
 			newest, names[resource][item.Name] = max(newest, record.VersionNumber(item.ResourceVersion)), true
 		}
-		caughtUp := func(context.Context) (bool, error) { return reached.Load() >= newest, nil }
+		caughtUp := func(context.Context) (bool, error) { return f.reached.Load() >= newest, nil }
 		if err := wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, caughtUp); err != nil {
 			return nil, fmt.Errorf("the watch on %s fell behind: %w", resource.Resource, err)
 		}

@@ -53,7 +53,7 @@ func follow(t *testing.T, from map[string]http.HandlerFunc, sink func(record.Eve
 	config := &rest.Config{Host: server.URL}
 	watches := &Watches{Client: discovery.NewDiscoveryClientForConfigOrDie(config).RESTClient(), Metadata: metadata.NewForConfigOrDie(config), Namespace: "n", Record: sink}
 	t.Cleanup(watches.Close)
-	NewWithT(t).Expect(watches.Follow(t.Context(), pods)).To(Succeed())
+	NewWithT(t).Expect(watches.Follow(t.Context(), pods, false)).To(Succeed())
 	return watches
 }
 

@@ -28,7 +28,7 @@ func (t *Tool) startLocal(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
-	through, err := t.routeWebhooks(manifests)
+	through, err := t.routeWebhooks(ctx, manifests)
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,12 @@ func (t *Tool) startLocal(ctx context.Context) error {
 		return fmt.Errorf("%w within %s, which --timeout can raise: %w", ErrNotStarted, n.Job.Timeout, err)
 	} else if err != nil {
 		return fmt.Errorf("%w: %w", ErrNotStarted, err)
+	}
+	// The CRD of a sampled kind is there only now.
+	if described, err := t.describedWebhook(ctx); err != nil {
+		return err
+	} else if described != nil && through != nil {
+		t.Webhooks = described
 	}
 	for _, configuration := range t.Webhooks {
 		if err := t.registrar.Register(ctx, configuration, through, t.webhookAddress()); err != nil {
@@ -105,18 +111,16 @@ func (t *Tool) webhookAddress() string {
 }
 
 // routeWebhooks finds the tool's webhooks, and starts the relay if it has any.
-func (t *Tool) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.Relay, error) {
-	n, p := t.Namespace, t.Build.Profile
+func (t *Tool) routeWebhooks(ctx context.Context, manifests []*unstructured.Unstructured) (*relay.Relay, error) {
+	n := t.Namespace
 	webhooks, err := hooks.Adopt(manifests)
 	if err != nil {
 		return nil, fmt.Errorf("setup: %w", err)
 	}
-	if p.Webhook != nil && p.Webhook.Path != "" {
-		described, err := profile.Expand(*p.Webhook, t.Host.Vars())
-		if err != nil {
-			return nil, err
-		}
-		webhooks = []*hooks.Configuration{hooks.Describe(described, t.fixtureResources())}
+	if described, err := t.describedWebhook(ctx); err != nil {
+		return nil, err
+	} else if described != nil {
+		webhooks = described
 	}
 	converting := hooks.Converting(manifests)
 	switch {
@@ -147,13 +151,20 @@ func (t *Tool) routeWebhooks(manifests []*unstructured.Unstructured) (*relay.Rel
 	return through, nil
 }
 
-func (t *Tool) fixtureResources() (resources []schema.GroupVersionResource) {
+// describedWebhook is the configuration for the profile's webhook.path, or nil.
+func (t *Tool) describedWebhook(ctx context.Context) ([]*hooks.Configuration, error) {
+	written := t.Build.Profile.Webhook
+	if written == nil || written.Path == "" {
+		return nil, nil
+	}
+	var resources []schema.GroupVersionResource
 	for _, family := range t.Namespace.Job.Families() {
-		if resource := family.FixtureKind().GVR; !slices.Contains(resources, resource) {
-			resources = append(resources, resource)
+		if kind, err := t.Namespace.Kind(ctx, family.Kind); err == nil && !slices.Contains(resources, kind.GVR) {
+			resources = append(resources, kind.GVR)
 		}
 	}
-	return resources
+	described, err := profile.Expand(*written, t.Host.Vars())
+	return []*hooks.Configuration{hooks.Describe(described, resources)}, err
 }
 
 func (t *Tool) awaitTLS(ctx context.Context) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,13 +35,15 @@ type Namespace struct {
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
 	Core     core.CoreV1Interface
-	// Serial numbers the fixtures, and Resources are theirs and their children's.
+	// Serial numbers the fixtures, and Resources are theirs and their children's. Of each, it tells whether it has no namespace.
 	Serial    atomic.Int32
 	Resources map[schema.GroupVersionResource]bool
 
 	config  *rest.Config
 	applier *setup.Applier
 	setUp   bool
+	// sampled has what the server said of each such kind, by name.
+	sampled sync.Map
 }
 
 // Open makes the job's namespace. The caller cleans it, even after an error, unless it is nil.
@@ -98,17 +101,27 @@ func bare(coreKind, name string) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": coreKind, "metadata": map[string]any{"name": name}}}
 }
 
+// Selector chooses what the run made outside its namespace.
+func (n *Namespace) Selector() string { return clusters.RunLabel + "=" + n.Job.RunID }
+
 // Clean removes what the run made, on a cluster that will outlive it.
 func (n *Namespace) Clean(ctx context.Context) error {
 	if !n.Job.Cluster.Shared {
 		return nil
 	}
 	var failures []error
-	for resource := range n.Resources {
-		list, err := n.Dynamic.Resource(resource).Namespace(n.Name).List(ctx, metav1.ListOptions{})
+	for resource, clusterScoped := range n.Resources {
+		api, ours := n.Dynamic.Resource(resource).Namespace(n.Name), metav1.ListOptions{}
+		if clusterScoped {
+			api, ours.LabelSelector = n.Dynamic.Resource(resource), n.Selector()
+		}
+		list, err := api.List(ctx, ours)
 		for i := 0; err == nil && i < len(list.Items); i++ {
 			if len(list.Items[i].GetFinalizers()) > 0 {
 				failures = append(failures, client.IgnoreNotFound(n.applier.Release(ctx, &list.Items[i])))
+			}
+			if clusterScoped {
+				failures = append(failures, client.IgnoreNotFound(api.Delete(ctx, list.Items[i].GetName(), metav1.DeleteOptions{})))
 			}
 		}
 		failures = append(failures, client.IgnoreNotFound(err))

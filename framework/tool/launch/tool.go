@@ -23,6 +23,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
 	"github.com/kubeskew/kubeskew/framework/tool"
@@ -124,6 +125,7 @@ func (t *Tool) openHost(ctx context.Context) error {
 		Profile: &hosted, Program: t.Build.Program, Proxy: front.Access(), Secrets: job.Secrets,
 		Vars:    hosted.Variables().With(profile.Vars{"namespace": n.Name, "k8s": job.K8s()}),
 		LogFile: filepath.Join(job.Root, job.Dir, t.LogName+".log"), CacheDir: job.CacheDir, Progress: n.Progress,
+		Listener: &complaint.Scanner{Found: func(found complaint.Complaint) { t.Recorder.Add(record.Event{Complaint: &found}) }},
 	}
 	if !t.OneShot() {
 		// What a trigger writes is no proof that the tool acted.
@@ -161,7 +163,7 @@ func (t *Tool) Request(request record.Request) {
 		t.locks.Delete(written) // it has been filled
 	}
 	// On someone else's cluster, an object outside our namespace may be theirs, secrets and all.
-	if t.Namespace.Job.Cluster.Shared && request.Namespace != t.Namespace.Name {
+	if n := t.Namespace; n.Job.Cluster.Shared && request.Namespace != n.Name && !strings.HasSuffix(request.Name, n.Job.RunID) {
 		request.Body = nil
 	}
 	t.Recorder.Add(record.Event{Request: &request})

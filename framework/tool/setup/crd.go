@@ -57,3 +57,10 @@ func (a *Applier) tryWatch(ctx context.Context, resource schema.GroupVersionReso
 	}
 	return err
 }
+
+// Defines says whether an object is the CRD of a kind.
+func Defines(crd *unstructured.Unstructured, kind schema.GroupKind) bool {
+	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
+	name, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
+	return crd.GetKind() == "CustomResourceDefinition" && kind == schema.GroupKind{Group: group, Kind: name}
+}

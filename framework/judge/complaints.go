@@ -1,0 +1,95 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/record/complaint"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+func (e *Evidence) addComplaints(all ...complaint.Complaint) {
+	for _, c := range all {
+		if !slices.ContainsFunc(e.complaints, func(known complaint.Complaint) bool { return known.Field == c.Field }) {
+			e.complaints = append(e.complaints, c)
+		}
+	}
+}
+
+// named finds the new field of a part that a complaint is about. Where some check is about a field
+// of that name, it alone is meant. Otherwise the name may be of a field within, or of one that the check needs.
+func (f *fixture) named(part *record.Part, c complaint.Complaint) fieldpath.Path {
+	isNew := func(path fieldpath.Path) bool {
+		field, _ := catalogue.FieldAt(f.kind.CatalogueKey(path))
+		return path[len(path)-1].Name == c.Field && (field.Library != "" || field.LastLibrary != "" || f.kind.Sampled && f.kind.NewerField(path) != nil)
+	}
+	if at := slices.IndexFunc(part.Fields, isNew); at >= 0 {
+		return part.Fields[at]
+	}
+	if slices.ContainsFunc(f.Parts, func(other record.Part) bool { return slices.ContainsFunc(other.Fields, isNew) }) {
+		return nil
+	}
+	for _, value := range part.Values {
+		for depth := 1; depth <= len(value); depth++ {
+			if value[depth-1].Name == c.Field && isNew(value[:depth]) {
+				return value[:depth]
+			}
+		}
+	}
+	return nil
+}
+
+// Choked says that the tool has called a field of a fixture unknown, and has not done its job on that fixture.
+func (e *Evidence) Choked() bool {
+	return len(e.complaints) > 0 && slices.ContainsFunc(e.fixtures, func(f *fixture) bool {
+		return !f.isExtra() && slices.ContainsFunc(f.Parts, func(part record.Part) bool {
+			_, field := f.chokedOn(part.Check)
+			return field != nil
+		})
+	})
+}
+
+// chokedOn needs both the tool's word and its failure: many tools warn of a field, and go on.
+func (f *fixture) chokedOn(check string) (line string, field fieldpath.Path) {
+	if f.baseline == nil || check == plain || f.acted() && (f.settled || f.evidence.crash == nil) {
+		return "", nil
+	}
+	for _, c := range f.evidence.complaints {
+		if field := f.named(f.part(check), c); field != nil && f.baseline.Get(field) != nil {
+			return c.Line, field
+		}
+	}
+	return "", nil
+}
+
+// chokes needs no control, since one object that a tool cannot read fails its whole list.
+func chokes(q *inquiry) *Finding {
+	if q.fixture == nil || len(q.complaints) == 0 || q.broke != nil && q.broke.State != record.NotStarted {
+		return nil
+	}
+	witnesses := []*fixture{q.fixture}
+	if q.fixture.baseline == nil && !q.group.control.acted() {
+		witnesses = q.witnesses() // the tool got no further than the objects that were there first
+	}
+	for _, f := range witnesses {
+		// Where a refusal of the server's or a loss says more, the rules below tell of that.
+		j := f.judge()
+		line, field := f.chokedOn(q.carried)
+		if field == nil || f.declines(field) || len(j.damage.of[q.carried]) > 0 || j.refusal != nil && j.refusal.reason != result.Blocked {
+			continue
+		}
+		reason := result.Blocked
+		if q.crash != nil {
+			reason = result.Crashed
+		}
+		found := q.explainConduct(reason, strictDecode, "the tool cannot read an object that has this field: "+line, nil, source{})
+		if j.refusal != nil && len(f.Parts) == 1 {
+			found = q.explainRefusal(j.refusal, nil)
+		}
+		found.Paths, found.Situation, found.Diagnosis.NeedsLibrary = []string{field.String()}, f.situationAt(q.events), q.Check.Library
+		return found
+	}
+	return nil
+}

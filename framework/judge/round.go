@@ -1,0 +1,110 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// A Round is what one process of the tool meets of the fixtures that have a status. They are there
+// before it starts, and one of them can keep it from reading any. So it takes a further round to split a pack.
+type Round struct {
+	Packs map[plan.Family][][]*fixtures.Check
+	// Extras are the situations for which each pack gets a further fixture.
+	Extras []result.Situation
+	// Idle are the families that are left out, as the tool never wrote to one of them.
+	Idle []plan.Family
+	// Choked says that the tool has stopped at an unknown field before, so that there is no need to wait long after it names another.
+	Choked bool
+}
+
+// Packs shares out those of some checks that need a fixture. Each of the user's own comes alone.
+func Packs(job *plan.Job, kind fixtures.Kind, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
+	var shared []*fixtures.Check
+	for _, check := range checks {
+		switch {
+		case Inapplicable(job, kind, check) != nil:
+		case plan.IsOwn(check.ID):
+			packs = append(packs, []*fixtures.Check{check})
+		default:
+			shared = append(shared, check)
+		}
+	}
+	return append(fixtures.Pack(kind, job.Server(), shared), packs...)
+}
+
+// FirstRound is the one that follows this recording of the tool's whole life.
+func (e *Evidence) FirstRound() Round {
+	round := Round{Packs: map[plan.Family][][]*fixtures.Check{}}
+	if e.job.Profile.AdmissionOperations() == nil {
+		round.Extras = append(round.Extras, result.Bystander)
+	}
+	wroteTo := map[plan.Family]bool{}
+	for _, f := range e.fixtures {
+		wroteTo[f.Family] = wroteTo[f.Family] || len(f.writes) > 0
+		if f.Situation == result.Conflict && len(f.ownSteps) > 1 && !slices.Contains(round.Extras, result.Conflict) {
+			round.Extras = append(round.Extras, result.Conflict)
+		}
+	}
+	for _, family := range e.job.Families() {
+		switch packs := Packs(e.job, e.job.Kind(family.Kind), e.job.StatusChecks(family)); {
+		case len(packs) == 0:
+		case !wroteTo[family] && e.Judge(Question{Keeps, family, fixtures.Plain()}).Reason == result.NeverActed:
+			round.Idle = append(round.Idle, family)
+		default:
+			round.Packs[family] = packs
+		}
+	}
+	return round
+}
+
+// NextRound has the checks of this one that another can tell more of. It has no packs if there are none.
+func (e *Evidence) NextRound() Round {
+	round := Round{Packs: map[plan.Family][][]*fixtures.Check{}, Choked: e.Choked()}
+	for _, family := range e.job.Families() {
+		group := e.groupOf(family)
+		if group == nil {
+			continue
+		}
+		var packs [][]*fixtures.Check
+		works := group.control.fellShort() == nil
+		for _, f := range group.packs {
+			open := slices.DeleteFunc(e.job.StatusChecks(family), func(check *fixtures.Check) bool {
+				if f.part(carriedID(check)) == nil {
+					return true
+				}
+				found := e.Judge(Question{Keeps, family, check})
+				return found.Outcome != result.Inconclusive
+			})
+			switch {
+			case len(open) == 0:
+			case works && len(f.Parts) > 1:
+				packs = slices.AppendSeq(packs, slices.Chunk(open, 1))
+			case !works && round.Choked:
+				packs = append(packs, open)
+			}
+		}
+		if reference := []*fixtures.Check{fixtures.PlainStatus()}; len(packs) > 0 && packs[0][0] != reference[0] && !group.control.kind.Sampled {
+			packs = slices.Insert(packs, 0, reference)
+		}
+		if len(packs) > 0 {
+			round.Packs[family] = packs
+		}
+	}
+	return round
+}
+
+// Carries says that the recording has a fixture of the family with the check.
+func (e *Evidence) Carries(family plan.Family, check *fixtures.Check) bool {
+	return e.inquire(Question{Keeps, family, check}).fixture != nil
+}
+
+// carriedID is the ID of the part that a check's fixture has. Either control answers for the base.
+func carriedID(check *fixtures.Check) string {
+	if check.IsControl() {
+		return plain
+	}
+	return check.ID
+}

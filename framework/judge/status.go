@@ -1,0 +1,65 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+var statusPath = fieldpath.Fields("status")
+
+// hasStatus says that kubeskew gave the fixture a status. That is then no business of the server's, and counts like the rest.
+func (f *fixture) hasStatus() bool {
+	return f.self.stage == inFixture && f.manifest.Object["status"] != nil
+}
+
+// statusChanges is empty for an object that was made anew, as none is made with a status.
+func (f *fixture) statusChanges(h *history, object map[string]any) []diff.Change {
+	uid := fieldpath.Fields("metadata", "uid")
+	if own := fieldpath.Get(object, uid); h != f.self || !f.hasStatus() || own != nil && own != f.baseline.Get(uid) {
+		return nil
+	}
+	return diff.Status(f.baseline.Object, object, f.kind.ListKeys)
+}
+
+// predatesStatus says that a revision is from between the fixture's creation and the write of its status.
+func (f *fixture) predatesStatus(h *history, rev *revision) bool {
+	return h == f.self && f.hasStatus() && record.VersionNumber(rev.version) < f.baselineVersion
+}
+
+// withinReachOf leaves out the changes of status that go with a write to the rest of the object.
+// The server ignores the status in such a write, and may amend the stored one by itself.
+func (f *fixture) withinReachOf(w *write, changes []change) []change {
+	if w == nil || w.Subresource == "status" || f.kind.Sampled || !f.hasStatus() {
+		return changes
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return fixtures.InStatus(c.Path) })
+}
+
+func controllersOwnStatus(q *inquiry) *Finding {
+	if q.Check.InStatus && q.job.Cluster.HasControllers {
+		return notApplicable(result.StatusManaged, "this cluster's own controllers write the status; the apiserver back end tests it")
+	}
+	return nil
+}
+
+// leavesStatusAlone: a tool may act only on objects that are new, or only on Pods that are pending. It must have shown
+// on a fresh control that it still works with these objects about, and have left alone the one whose status has no new field.
+func leavesStatusAlone(q *inquiry) *Finding {
+	if !q.Check.InStatus || q.fixture.judge().acted || q.fixture.judge().refusal != nil {
+		return nil
+	}
+	short := q.group.control.fellShort()
+	reference := slices.IndexFunc(q.group.packs, func(f *fixture) bool { return f.part(plain) != nil })
+	switch {
+	case short != nil && short.Reason == result.NotSelected:
+		return notApplicable(result.LeftAlone, short.Message)
+	case short == nil && q.crash == nil && q.fixture.trouble == nil && q.fixture.settled && (reference < 0 || !q.group.packs[reference].judge().acted):
+		return notApplicable(result.LeftAlone, "the tool does not act on an object that is there already, with its status")
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package matrix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
+)
+
+func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error {
+	loaded := r.Plan.Profile
+	// These two get their values with each fixture.
+	sources, err := profile.Expand(loaded.Samples, loaded.Variables().With(profile.Vars{"case": "${case}", "namespace": "${namespace}"}))
+	if err != nil {
+		return err
+	}
+	samples, err := setup.Render(ctx, loaded.Dir, sources, options)
+	for i := 0; err == nil && i < len(samples); i++ {
+		manifest.AsFixture(samples[i])
+		err = r.Plan.AddOwn(samples[i])
+	}
+	if err != nil {
+		return fmt.Errorf("samples: %w", err)
+	}
+	return nil
+}
+
+// AddFixtures adds the objects of --fixtures, and tells of those that a user may miss. After that, each of the profile's kinds must be known.
+func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
+	var taken int
+	for _, path := range paths {
+		objects, err := manifest.Fixtures(path)
+		if err != nil {
+			return nil, fmt.Errorf("--fixtures: %w", err)
+		}
+		for _, object := range objects {
+			takes, whyNot := r.takes(object)
+			if whyNot != "" {
+				leftOut = append(leftOut, fmt.Sprintf("%s %s: %s", object.GetKind(), object.GetName(), whyNot))
+			}
+			if !takes {
+				continue
+			}
+			delete(object.Object, "status")
+			manifest.AsFixture(object)
+			taken++
+			if err := r.Plan.AddOwn(object); err != nil {
+				return nil, fmt.Errorf("--fixtures: %s: %w", path, err)
+			}
+		}
+	}
+	if len(paths) > 0 && taken == 0 {
+		return leftOut, fmt.Errorf("--fixtures: %q has no workload with containers, or custom resource, of a kind that the profile tests", paths)
+	}
+	return leftOut, r.Plan.Profile.CheckKinds(func(name string) bool { return r.Plan.Kind(name).Sampled })
+}
+
+func (r *Prepared) takes(object *unstructured.Unstructured) (takes bool, whyNot string) {
+	name := plan.KindName(object.GroupVersionKind())
+	listed := slices.ContainsFunc(r.Plan.Families(), func(family plan.Family) bool { return family.Kind == name })
+	kind, known := fixtures.KindNamed(name)
+	hasCRD := slices.ContainsFunc(r.manifests, func(crd *unstructured.Unstructured) bool {
+		return setup.Defines(crd, object.GroupVersionKind().GroupKind())
+	})
+	switch {
+	case known && kind.HasPod && !listed:
+		return false, "the profile's kinds do not have it"
+	case known:
+		return kind.HasPod, ""
+	case r.Plan.Profile.TakesOnlyPods() && manifest.HoldsPod(object):
+		return false, "an operator is given only the resource that its profile describes"
+	case listed, hasCRD && manifest.HoldsPod(object):
+		return true, ""
+	case hasCRD:
+		return false, "to test it, add " + name + " to the profile's kinds"
+	case manifest.HoldsPod(object):
+		return false, "it holds a pod; to test it, add its CRD to the profile's setup, or " + name + " to its kinds if the cluster has the CRD"
+	}
+	return false, ""
+}
