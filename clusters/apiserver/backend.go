@@ -17,8 +17,8 @@ import (
 
 const (
 	// startLimit is for a starved machine; an idle one takes a few seconds.
-	startLimit   = 5 * time.Minute
-	portAttempts = 5
+	startLimit    = 5 * time.Minute
+	startAttempts = 5
 )
 
 type backend struct {
@@ -80,17 +80,20 @@ func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, 
 		Kubeconfig:   filepath.Join(dir, kubeconfigFile),
 		Source:       binary.Source,
 		Digest:       binary.Digest,
-		Gates:        spec.Gates,
 		CallbackHost: loopback,
 	}
 	if spec.Audit {
 		c.info.AuditLog = filepath.Join(dir, auditLogFile)
 	}
-	for range portAttempts {
-		if err = b.serve(ctx, c, binary, spec, files); !errors.Is(err, errPortTaken) {
+	for range startAttempts {
+		err = b.serve(ctx, c, binary, spec, files)
+		more := gatesAskedFor(err, spec)
+		if len(more) == 0 && !errors.Is(err, errPortTaken) {
 			break
 		}
+		spec.Gates = append(spec.Gates, more...)
 	}
+	c.info.Gates = spec.Gates
 	return err
 }
 

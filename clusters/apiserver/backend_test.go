@@ -166,17 +166,17 @@ func TestAServerFiledUnderAnotherVersionIsRefused(t *testing.T) {
 		MatchError(MatchRegexp(`says that it is "v1\.%d\..*", not 1\.30\.3`, clusters.NewestMinor)))
 }
 
-func TestAServerNewerThanTheCatalogueGetsOnlyGatesThatAreOff(t *testing.T) {
+func TestAServerNewerThanTheCatalogueGetsTheGatesThatAreOffAndThoseTheyNeed(t *testing.T) {
 	g := NewWithT(t)
 	next, assets := clustertest.NextVersion(t)
-	const on, off = "StructuredAuthenticationConfigurationEgressSelector", "ContainerStopSignals"
+	const on, off, needed = "StructuredAuthenticationConfigurationEgressSelector", "WorkloadWithJob", "GenericWorkload"
 	spec := clusters.Spec{Version: next, Gates: []string{"RemovedLongAgo", on, off}, LogDir: t.TempDir()}
 	cluster := must(apiserver.New(binaries.NewStore(assets, t.TempDir())).Start(t.Context(), spec, nil))
 	defer cluster.Stop(t.Context())
 	g.Expect(cluster.Info().ServerVersion).To(HavePrefix("v" + next.String()))
-	g.Expect(cluster.Info().Gates).To(ConsistOf(off))
+	g.Expect(cluster.Info().Gates).To(ConsistOf(off, needed))
 	metrics := call(must(cluster.Info().RESTConfig()), "/metrics", "")
-	for _, gate := range []string{on, off} {
+	for _, gate := range []string{on, off, needed} {
 		g.Expect(metrics).To(MatchRegexp(`kubernetes_feature_enabled\{name="%s".*\} 1`, gate))
 	}
 }

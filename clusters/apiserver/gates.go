@@ -38,3 +38,21 @@ func gatesToTurnOn(ctx context.Context, program string, spec clusters.Spec) ([]s
 	off, err := GatesOffByDefault(ctx, program)
 	return slices.DeleteFunc(gates, func(gate string) bool { return !slices.Contains(off, gate) }), err
 }
+
+var unmetDependencies = regexp.MustCompile(`depends on features that are disabled: \[([\w ]+)\]`)
+
+// gatesAskedFor are those without which a server newer than the catalogue would
+// not start, since one that we turned on has come to depend on them.
+func gatesAskedFor(failure error, spec clusters.Spec) (gates []string) {
+	if failure == nil || !spec.Version.IsUnmeasured() {
+		return nil
+	}
+	for _, match := range unmetDependencies.FindAllStringSubmatch(failure.Error(), -1) {
+		for gate := range strings.FieldsSeq(match[1]) {
+			if !slices.Contains(spec.Gates, gate) && !slices.Contains(gates, gate) {
+				gates = append(gates, gate)
+			}
+		}
+	}
+	return gates
+}
