@@ -5,45 +5,56 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/kubeskew/kubeskew/framework/draft"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
 func initCommand() *cobra.Command {
-	var out string
+	var out, from string
 	command := &cobra.Command{
-		Use:   "init TYPE",
-		Short: "Write a commented profile to start from",
-		Long: "Write a commented profile to start from. It runs as it is, with a stand-in for your tool.\n\n" +
+		Use:   "init [TYPE]",
+		Short: "Write a commented profile to start from, or draft one from a repository",
+		Long: "Write a commented profile to start from. It runs as it is, with a stand-in for your tool.\n" +
+			"With --from, draft one from your tool's repository or chart instead; TYPE is then guessed if you leave it out.\n\n" +
 			"TYPE is one of " + strings.Join(profile.Types(), ", ") + ".",
-		Example:   "  kubeskew init controller\n  kubeskew run kubeskew.yaml --k8s 1.34",
+		Example:   "  kubeskew init controller\n  kubeskew init --from .\n  kubeskew run kubeskew.yaml --k8s 1.34",
 		ValidArgs: profile.Types(),
 		Args:      cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("init needs the type of your tool" + yamlfile.Suggest("", profile.Types()))
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var content []byte
+			toolType, next := strings.Join(args, ""), "Try it as it is, then follow its comments"
+			switch {
+			case from != "":
+				content, err = draft.Profile(cmd.Context(), draft.Options{From: from, To: filepath.Dir(out), Type: profile.Type(toolType)})
+				next = "Check each guess in it, build the tool, then"
+			case len(args) == 0:
+				err = errors.New("init needs --from DIR, or the type of your tool" + yamlfile.Suggest("", profile.Types()))
+			default:
+				content, err = profile.Starter(toolType)
 			}
-			starter, err := profile.Starter(args[0])
 			if err != nil {
 				return err
 			}
 			if out == "-" {
-				_, err := cmd.OutOrStdout().Write(starter)
+				_, err := cmd.OutOrStdout().Write(content)
 				return err
 			}
-			if err := writeNewProfile(out, starter); err != nil {
+			if err := writeNewProfile(out, content); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Try it as it is, then follow its comments:\n  kubeskew run %s --k8s 1.34\n", out, shellescape.Quote(out))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. %s:\n  kubeskew run %s --k8s 1.34\n", out, next, shellescape.Quote(out))
 			return err
 		},
 	}
 	command.Flags().StringVarP(&out, "out", "o", "kubeskew.yaml", "the file to write, or - for standard output")
+	command.Flags().StringVar(&from, "from", "", "the `folder` of a repository or a chart to draft the profile from")
 	return command
 }
 

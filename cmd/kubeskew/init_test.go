@@ -51,3 +51,14 @@ func TestProfilesListsPrintsAndCopies(t *testing.T) {
 	}
 	g.Expect(profileCommandOutput(profilesCommand(), "../x")).Error().To(MatchError(ContainSubstring("no built-in profile")))
 }
+
+func TestInitDraftsFromAFolderAndOverwritesNothing(t *testing.T) {
+	g := NewWithT(t)
+	t.Chdir(t.TempDir())
+	const role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, rules: [{apiGroups: [apps], resources: [daemonsets], verbs: [patch]}]}"
+	g.Expect(os.WriteFile("role.yaml", []byte(role), 0o600)).To(Succeed())
+	g.Expect(profileCommandOutput(initCommand(), "--from", ".")).To(ContainSubstring("Check each guess"))
+	g.Expect(profile.Load("kubeskew.yaml", nil)).To(HaveField("Kinds", []string{"DaemonSet"}))
+	g.Expect(profileCommandOutput(initCommand(), "--from", ".", "-o", "role.yaml")).Error().To(MatchError(ContainSubstring("exists already")))
+	g.Expect(os.ReadFile("role.yaml")).To(BeEquivalentTo(role))
+}

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// largeShape is the number of fields from which a shape is known even among other fields.
-	largeShape = 6
-	// enoughEvidence is what a lone part must reach. Each word in the names of its fields counts one.
+	// Evidence is counted in words, of which topologyKey has two. A large shape's own fields have
+	// so many that it is known even among other fields.
+	largeShape = 8
+	// enoughEvidence is what a lone part must reach, with all beneath it.
 	enoughEvidence = 5
 	// quantityEvidence tells a generated `limits` from a map of strings.
 	quantityEvidence = 2

@@ -69,7 +69,7 @@ func (s *search) in(p place) {
 
 // isLookAlike does not doubt an exact copy of a large shape, which may have been pasted in.
 func (s *search) isLookAlike(shape *shape, f *fit) bool {
-	return f.newest < s.library && (f.mixed || !shape.isLarge() && f.fields < largeShape)
+	return f.newest < s.library && (f.mixed || !shape.isLarge() && f.evidence < largeShape)
 }
 
 func (s *search) add(p place, shape *shape, f *fit) {

@@ -120,6 +120,7 @@ func TestOldPartsAreNotMissed(t *testing.T) {
 		"spec.pasted.trafficDistribution":             {"pasted": generated(29, "Service spec"), "pod": generated(34, "pod.spec")},
 		"spec.edited.lifecycle.preStop.sleep":         {"edited": edited},
 		"spec.claim.spec.volumeAttributesClassName":   {"claim": object(fields{"spec": generated(28, claim)})},
+		"spec.spread.minDomains":                      {"spread": plus(generated(23, "pod.spec.topologySpreadConstraints[*]"), "own")},
 		"spec.job.successPolicy":                      {"job": job},
 	} {
 		t.Run(want, func(t *testing.T) { g := NewWithT(t); g.Expect(gapsOf(g, spec)).To(ContainElement(want)) })

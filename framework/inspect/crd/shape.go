@@ -68,13 +68,13 @@ func (s *shape) hasAlways(field *shape) bool { return field.first <= s.first && 
 
 // isLarge says that nobody names all of the shape's first fields by chance.
 func (s *shape) isLarge() bool {
-	count := 0
+	words := 0
 	for _, field := range s.fields {
 		if s.hasAlways(field) {
-			count++
+			words += wordsIn(field.name)
 		}
 	}
-	return count >= largeShape
+	return words >= largeShape
 }
 
 // loneShapes lists those that a schema may embed by themselves, by the name of a field that each always has.
