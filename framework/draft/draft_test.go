@@ -22,7 +22,7 @@ type (
 
 var generated = crdtest.Generated
 
-var notInProfilesYet = regexp.MustCompile(`samples:|\$\{(pod\.spec\.|fixture\.spec)`)
+var notInProfilesYet = regexp.MustCompile(`\$\{(pod\.spec\.|fixture\.spec)`)
 
 func definition(kind string, spec fields, required ...any) string {
 	text, err := manifest.Encode(crdtest.CRD(kind, crdtest.With(crdtest.Object(spec), fields{"required": required})))

@@ -215,7 +215,11 @@ func (d *drafter) sampled(wanted func(resource) bool) (resource, source, bool) {
 }
 
 func (d *drafter) writeSamples(r resource, samples source) {
-	d.guess("kinds", []string{r.Kind}, "no kind of Kubernetes' own was found to test it on")
+	kind := r.Kind
+	if _, isTaken := fixtures.KindNamed(kind); isTaken {
+		kind = r.GroupKind().String()
+	}
+	d.guess("kinds", []string{kind}, "no kind of Kubernetes' own was found to test it on")
 	d.guess("samples", []string{d.relative(samples.path)}, "objects of that kind")
 }
 
