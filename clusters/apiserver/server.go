@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,6 +65,10 @@ func flags(port int, spec clusters.Spec) []string {
 	}
 	if len(spec.Gates) > 0 {
 		flags = append(flags, "--feature-gates="+strings.Join(spec.Gates, "=true,")+"=true")
+	}
+	// With this gate, admission watches an API that is not served by default, and the server is not ready until it is.
+	if spec.Version.Minor == 36 && slices.Contains(spec.Gates, "GenericWorkload") {
+		flags = append(flags, "--runtime-config=scheduling.k8s.io/v1alpha2=true")
 	}
 	if spec.Audit {
 		flags = append(flags,

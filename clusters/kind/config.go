@@ -28,6 +28,8 @@ var apisOfGates = map[string]map[int]string{
 		30: "resource.k8s.io/v1alpha2", 31: "resource.k8s.io/v1alpha3", 32: "resource.k8s.io/v1beta1", 33: "resource.k8s.io/v1beta1",
 	},
 	"PodCertificateRequest": {34: "certificates.k8s.io/v1alpha1", 35: "certificates.k8s.io/v1beta1", 36: "certificates.k8s.io/v1beta1"},
+	// Here it is admission that watches.
+	"GenericWorkload": {36: "scheduling.k8s.io/v1alpha2"},
 }
 
 // clusterConfig describes a cluster of one node. Gates go to the API server

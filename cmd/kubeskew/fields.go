@@ -37,9 +37,9 @@ func fieldsCommand() *cobra.Command {
 			return err
 		}
 		if *asJSON {
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(listFields(fields))
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(listFields(fields, filter.caveat()))
 		}
-		return printFields(cmd.OutOrStdout(), fields)
+		return printFields(cmd.OutOrStdout(), fields, filter.caveat())
 	}
 	return cmd
 }
@@ -55,7 +55,7 @@ func (f fieldFilter) apply(fields []catalogue.Field) ([]catalogue.Field, error) 
 			return nil, fmt.Errorf("--k8s: %w", err)
 		}
 		fields = slices.DeleteFunc(fields, func(field catalogue.Field) bool {
-			return !slices.ContainsFunc(versions, func(v clusters.Version) bool { return field.StoredOn(v.Minor, true) })
+			return !slices.ContainsFunc(versions, func(v clusters.Version) bool { return field.ExistsOn(v.Minor) })
 		})
 	}
 	if f.library != "" {
@@ -75,6 +75,17 @@ func (f fieldFilter) apply(fields []catalogue.Field) ([]catalogue.Field, error) 
 	}), nil
 }
 
+// caveat says what is not known of the newest version that was asked for.
+func (f fieldFilter) caveat() string {
+	// No versions, or bad ones, which apply reports, need no caveat.
+	versions, _ := clusters.ParseVersions(f.k8s)
+	newest := 0
+	for _, version := range versions {
+		newest = max(newest, version.Minor)
+	}
+	return catalogue.Caveat(newest)
+}
+
 func fieldName(field catalogue.Field) string {
 	name := strings.TrimSpace(field.Kind + " " + field.Path)
 	if field.Value != "" {
@@ -86,6 +97,7 @@ func fieldName(field catalogue.Field) string {
 // fieldListing is the output of `fields --json`.
 type fieldListing struct {
 	CatalogueVersion string        `json:"catalogueVersion"`
+	Caveat           string        `json:"caveat,omitempty"`
 	Fields           []listedField `json:"fields"`
 }
 
@@ -103,6 +115,7 @@ type listedField struct {
 	Gates       []string `json:"gates,omitempty"`
 	Check       string   `json:"check,omitempty"`
 	LeftOut     string   `json:"leftOut,omitempty"`
+	Unmeasured  bool     `json:"unmeasured,omitempty"`
 }
 
 func listField(field catalogue.Field) listedField {
@@ -116,29 +129,35 @@ func listField(field catalogue.Field) listedField {
 		Kind: field.Kind, Path: field.Path, Value: field.Value, Leaf: field.Leaf, ListKeys: field.ListKeys,
 		Library: cmp.Or(field.Library, fmt.Sprintf("v0.%d", catalogue.OldestLibrary)), LastLibrary: field.LastLibrary,
 		Since: version(field.Since), GatedSince: version(field.GatedSince), Until: version(field.Until),
-		Gates: field.Gates, Check: field.Check, LeftOut: field.LeftOut,
+		Gates: field.Gates, Check: field.Check, LeftOut: field.LeftOut, Unmeasured: field.Unmeasured,
 	}
 }
 
-func listFields(fields []catalogue.Field) fieldListing {
-	listing := fieldListing{CatalogueVersion: catalogue.Version(), Fields: make([]listedField, len(fields))}
+func listFields(fields []catalogue.Field, caveat string) fieldListing {
+	listing := fieldListing{CatalogueVersion: catalogue.Version(), Caveat: caveat, Fields: make([]listedField, len(fields))}
 	for i, field := range fields {
 		listing.Fields[i] = listField(field)
 	}
 	return listing
 }
 
-func printFields(w io.Writer, fields []catalogue.Field) error {
+func printFields(w io.Writer, fields []catalogue.Field, caveat string) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(fields) > 0 {
 		fmt.Fprintln(table, "LIBRARY\tSTORED\tGATED\tFIELD")
 	}
 	for _, field := range fields {
 		listed := listField(field)
+		if field.Unmeasured {
+			listed.Since += "?"
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s  (%s)\n", versionSpan(listed.Library, listed.LastLibrary),
 			versionSpan(listed.Since, listed.Until), versionSpan(listed.GatedSince, listed.Until), fieldName(field), fieldNotes(field))
 	}
 	fmt.Fprintf(table, "%d of %d fields in catalogue %s\n", len(fields), len(catalogue.Fields()), catalogue.Version())
+	if caveat != "" {
+		fmt.Fprintln(table, caveat)
+	}
 	return table.Flush()
 }
 

@@ -54,6 +54,21 @@ func TestFieldsPrintsWhatIsKnownOfEach(t *testing.T) {
 	))
 }
 
+func TestFieldsOfAVersionThatOnlyALibraryTellsOf(t *testing.T) {
+	g := NewWithT(t)
+	const added, dropped = "pod.spec.podNetwork", "Pod status.volumeHealth"
+	g.Expect(fieldsOutput("--k8s", "1.37")).To(And(
+		MatchRegexp(`v0.37-v0.37 +- +1.37 +`+dropped), Not(ContainSubstring(added)), Not(ContainSubstring("not measured")),
+	))
+	g.Expect(fieldsOutput("--k8s", "1.38")).To(And(
+		MatchRegexp(`v0.38 +1.38\? +- +`+added+` +\(not checked: it comes from k8s.io/api v0.38, and was not measured`),
+		ContainSubstring("1.38 was not measured"), Not(ContainSubstring(dropped)), Not(ContainSubstring("Nothing is known")),
+	))
+	g.Expect(fieldsOutput("--k8s", "1.30,1.41", "--path", added, "--json")).To(And(
+		ContainSubstring(`"unmeasured":true`), MatchRegexp(`"caveat":"1.41 .*Nothing is known of fields that came after 1.38`),
+	))
+}
+
 func TestFieldsExplainsBadFilters(t *testing.T) {
 	for arguments, message := range map[string]string{
 		"--library 1.28":  "is v0.28",

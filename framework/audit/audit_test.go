@@ -62,13 +62,15 @@ func (w *world) oneIsFaulty(t *testing.T, g *WithT) {
 		g.Expect(report.of("grpc-probes", kind)).To(Equal("pass"), "it shares a pack with the refused sleep")
 	}
 	g.Expect(report.of("prestop-sleep", "Job")).To(Equal("pass"))
+	g.Expect(report.of("status-host-ips", "Pod")).To(BeEmpty())
+	g.Expect(report.NewerChecks).To(And(ContainElement("preserve.stop-signal"), Not(ContainElement(MatchRegexp(`\.(status|hpa)-`)))))
 	g.Expect(report.blamed()).To(ConsistOf("faulty"))
 	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"healthy": Exercised, "faulty": Exercised, "policy": Exercised}))
 	g.Expect(report.text()).To(And(ContainSubstring("must specify a handler type"), ContainSubstring("at fault: faulty.three.test"),
 		ContainSubstring("Fields newer than 1.32"), ContainSubstring("Controllers")))
 
 	// The user was free to write. Neither the server's storage nor its log shows that it did.
-	for _, kind := range fixtures.Kinds() {
+	for _, kind := range fixtures.WorkloadsAndService() {
 		list := must(dynamic.NewForConfigOrDie(w.config).Resource(kind.GVR).Namespace(o.Namespace).List(t.Context(), metav1.ListOptions{}))
 		g.Expect(list.Items).To(BeEmpty())
 	}
@@ -85,9 +87,10 @@ func (w *world) oneIsFaulty(t *testing.T, g *WithT) {
 		if user := event.ImpersonatedUser; user != nil && user.Username == "auditor" && event.Verb != "get" && event.Verb != "list" {
 			writes++
 			g.Expect(event.RequestURI).To(ContainSubstring("dryRun=All"))
+			g.Expect(event.RequestURI).NotTo(MatchRegexp("nodes|claims|budgets|autoscalers|ingresses"))
 		}
 	}
-	g.Expect(writes).To(BeNumerically(">", len(fixtures.Kinds())))
+	g.Expect(writes).To(BeNumerically(">", len(fixtures.WorkloadsAndService())))
 }
 
 func (w *world) healthy(t *testing.T, g *WithT) {

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 )
 
@@ -144,7 +143,7 @@ func (a *auditor) checkOptIn(ctx context.Context) {
 
 func (a *auditor) listBlindSpots() {
 	var headlines []string
-	for _, check := range fixtures.Checks() {
+	for _, check := range auditedChecks() {
 		if check.StoredOn(a.server.Minor, true) || check.Until != 0 && check.Until < a.server.Minor {
 			continue
 		}
@@ -160,7 +159,7 @@ func (a *auditor) listBlindSpots() {
 	spots := []string{
 		newer + ". For those, use kubeskew inspect or kubeskew run.",
 		"Controllers and operators, which never see a dry run.",
-		"What any webhook does on UPDATE, on a subresource, in other namespaces, or to objects that opt in otherwise.",
+		"What any webhook does on UPDATE, on a subresource such as status, to other kinds, in other namespaces, or to objects that opt in otherwise.",
 	}
 	if a.server.Minor > clusters.NewestMinor {
 		spots = append(spots, fmt.Sprintf("Fields newer than 1.%d, where this kubeskew's catalogue ends.", clusters.NewestMinor))

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *auditor) judgeAll(ctx context.Context) {
-	checks := append([]*fixtures.Check{fixtures.Plain()}, fixtures.Checks()...)
+	checks := append([]*fixtures.Check{fixtures.Plain()}, auditedChecks()...)
 	results := make([][]Result, len(checks))
 	each(checks, func(i int, check *fixtures.Check) {
 		j := examiner{auditor: a, check: check}

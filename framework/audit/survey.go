@@ -33,13 +33,21 @@ func each[T any](items []T, do func(int, T)) {
 	group.Wait()
 }
 
+// auditedChecks are those of the spec, since a dry run leaves no object that could be given a status.
+func auditedChecks() []*fixtures.Check {
+	kinds := fixtures.WorkloadsAndService()
+	return slices.DeleteFunc(fixtures.Checks(), func(check *fixtures.Check) bool {
+		return check.InStatus || !slices.ContainsFunc(kinds, check.AppliesTo)
+	})
+}
+
 func (a *auditor) surveyKinds(ctx context.Context) {
-	kinds := fixtures.Kinds()
+	kinds := fixtures.WorkloadsAndService()
 	a.surveys = make([]*survey, len(kinds))
 	each(kinds, func(i int, kind fixtures.Kind) {
 		s := &survey{kind: kind, control: a.send(ctx, kind, nil, a.OptIn), decisive: map[*fixtures.Check]*attempt{}}
 		s.attempts, s.decisive[fixtures.Plain()] = []*attempt{s.control}, s.control
-		s.checks = slices.DeleteFunc(fixtures.Checks(), func(check *fixtures.Check) bool { return !check.On(kind, a.server).Stored })
+		s.checks = slices.DeleteFunc(auditedChecks(), func(check *fixtures.Check) bool { return !check.On(kind, a.server).Stored })
 		if a.surveys[i] = s; s.control.refusal == nil {
 			each(fixtures.Pack(kind, a.server, s.checks), func(_ int, pack []*fixtures.Check) { a.bisect(ctx, s, pack) })
 		}

@@ -69,7 +69,7 @@ func judgeCRD(target string, object *unstructured.Unstructured, minor int) (rows
 		for _, part := range parts {
 			row.Parts = append(row.Parts, Part{part.At.String(), part.Kind, part.Path})
 			for _, gap := range part.Gaps {
-				if gap.StoredOn(minor, true) {
+				if gap.ExistsOn(minor) {
 					row.add(gap, minor)
 					enough = max(enough, firstLibraryWith(gap))
 				}
@@ -85,12 +85,12 @@ func judgeCRD(target string, object *unstructured.Unstructured, minor int) (rows
 }
 
 func (c *CRD) add(gap crd.Gap, minor int) {
-	field := Field{Kind: gap.Kind, Path: gap.Path, Effect: Lost, Libraries: gap.Libraries, NeedsGate: !gap.StoredOn(minor, false)}
+	field := fieldOn(minor, gap.Field)
 	if gap.Value != "" {
 		field.Effect = Refused
 	}
 	c.Fields = append(c.Fields, CRDField{gap.At.String(), field, gap.Value})
-	if !field.NeedsGate {
+	if field.condition() == "" {
 		c.Verdict = Fail
 	} else if c.Verdict == Pass {
 		c.Verdict = Warn

@@ -73,9 +73,7 @@ func (c CRD) fieldLines() (lines []string) {
 		if field.Value != "" {
 			heading, entry = "refused", entry+"="+field.Value
 		}
-		if field.NeedsGate {
-			heading += ", if its gate is on"
-		}
+		heading += field.condition()
 		if entries[heading] == nil {
 			headings = append(headings, heading)
 		}

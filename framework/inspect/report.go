@@ -12,6 +12,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 )
 
 // schemaVersion is the version of the JSON that this build writes.
@@ -33,6 +34,8 @@ type Options struct {
 type Report struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	K8s           string `json:"k8s"`
+	// Caveat is set for a version that is newer than the catalogue's servers.
+	Caveat string `json:"caveat,omitempty"`
 	// Workloads counts the team's objects that were searched.
 	Workloads int `json:"workloads"`
 	// NotSearched are those that have containers, but are of a kind that the catalogue lacks.
@@ -94,6 +97,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		}
 	}
 	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team), NotSearched: others, Tools: []Tool{}}
+	report.Caveat = catalogue.Caveat(o.K8s.Minor)
 	risks := newRisks(o.K8s.Minor, team)
 	for _, program := range slices.Concat(found.programs, readImages(ctx, found.images)) {
 		report.Tools = append(report.Tools, risks.assess(program))

@@ -34,8 +34,30 @@ type Field struct {
 	catalogue.Libraries
 	// NeedsGate says that this version stores it only with a feature gate turned on.
 	NeedsGate bool `json:"needsGate,omitempty"`
+	// Unmeasured says that only a library has it, so its Effect is a guess, and so is whether it needs a gate.
+	Unmeasured bool `json:"unmeasured,omitempty"`
 	// UsedBy lists the team's workloads that set it.
 	UsedBy []string `json:"usedBy,omitempty"`
+}
+
+// fieldOn gives what a minor makes of an entry of the catalogue.
+func fieldOn(minor int, entry catalogue.Field) Field {
+	return Field{
+		Kind: entry.Kind, Path: entry.Path, Effect: Lost, Libraries: entry.Libraries,
+		NeedsGate: !entry.StoredOn(minor, false), Unmeasured: entry.Unmeasured,
+	}
+}
+
+// condition says, in a heading, what it takes for a server to store the field. It is empty if nothing.
+func (f Field) condition() string {
+	switch {
+	case f.Unmeasured:
+		return ", if the server stores it (not measured)"
+	case f.NeedsGate:
+		return ", if its gate is on"
+	default:
+		return ""
+	}
 }
 
 // rank is lowest for the worst: what is in use, then what can be, and in each refusal before loss.
@@ -46,27 +68,27 @@ func (f Field) rank() int {
 	}
 	if len(f.UsedBy) == 0 {
 		rank += 2
-		if f.NeedsGate {
+		if f.condition() != "" {
 			rank += 2
 		}
 	}
 	return rank
 }
 
-// risks holds the fields of one Kubernetes version that some library lacks.
+// risks holds the fields of the specs of one Kubernetes version that some library lacks.
 type risks []Field
 
 func newRisks(minor int, team []workload) risks {
 	var fields risks
 	for _, entry := range catalogue.Fields() {
-		if entry.Value != "" || entry.Libraries == (catalogue.Libraries{}) || !entry.StoredOn(minor, true) {
+		if entry.Value != "" || entry.Libraries == (catalogue.Libraries{}) || !entry.ExistsOn(minor) {
 			continue
 		}
-		// A claim template has a status, which nobody sets.
-		if strings.Contains(entry.Path, ".status.") {
+		// Nobody sets a status in a workload, not even that of a claim template.
+		if entry.InStatus() || strings.Contains(entry.Path, ".status.") || entry.Kind != "" && !isSearched(entry.Kind) {
 			continue
 		}
-		field := Field{Kind: entry.Kind, Path: entry.Path, Effect: Lost, Libraries: entry.Libraries, NeedsGate: !entry.StoredOn(minor, false)}
+		field := fieldOn(minor, entry)
 		if unionMember.MatchString(entry.Path) {
 			field.Effect = Refused
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/inspect/crd/crdtest"
 )
 
 const (
@@ -39,6 +40,45 @@ func TestALocalBinary(t *testing.T) {
 	tool = run(t, Options{Targets: []string{binary}, K8s: clusters.Version{Minor: 29}}).Tools[0]
 	if at := place(tool, sleep); at < 0 || !tool.Fields[at].NeedsGate || place(tool, appArmor) >= 0 {
 		t.Errorf("1.29 has sleep behind a gate, and no AppArmor field: %+v", tool.Fields)
+	}
+}
+
+func TestOnlyTheSpecsOfWorkloadsAndServicesCount(t *testing.T) {
+	budget := writeFile(t.TempDir(), "team.yaml", `
+{apiVersion: v1, kind: Service, metadata: {name: web}}
+---
+{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {unhealthyPodEvictionPolicy: AlwaysAllow}}
+`)
+	report := run(t, Options{Targets: []string{goMod(t, "require k8s.io/api v0.17.0")}, Workloads: []string{budget}})
+	if tool := report.Tools[0]; report.Workloads != 1 || place(tool, "spec.trafficDistribution") < 0 ||
+		place(tool, "status.hostIPs") >= 0 || place(tool, "spec.unhealthyPodEvictionPolicy") >= 0 {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestAVersionThatOnlyALibraryTellsOf(t *testing.T) {
+	targets := []string{goMod(t, "require k8s.io/api v0.37.0")}
+	if report := run(t, Options{Targets: targets, K8s: clusters.Version{Minor: 37}}); report.Caveat != "" || report.Tools[0].Status != Current {
+		t.Errorf("%+v", report)
+	}
+	for minor, want := range map[int]string{38: "1.38 was not measured", 99: "Nothing is known of fields that came after 1.38"} {
+		report := run(t, Options{Targets: targets, K8s: clusters.Version{Minor: minor}})
+		if at := place(report.Tools[0], "pod.spec.podNetwork"); at < 0 || !report.Tools[0].Fields[at].Unmeasured {
+			t.Errorf("%+v", report.Tools[0])
+		}
+		var table strings.Builder
+		if report.Print(&table); !strings.Contains(table.String(), want) || !strings.Contains(table.String(), "(not measured)") {
+			t.Errorf("no %q in\n%s", want, &table)
+		}
+	}
+}
+
+func TestAnUnmeasuredFieldFailsNoCRD(t *testing.T) {
+	definition := crdtest.CRD("Thing", crdtest.Object(crdtest.Map{"template": crdtest.Template(37)}))
+	for minor, want := range map[int]Verdict{37: Pass, 38: Warn} {
+		if report := inspectCRDs(t, minor, definition); report.Verdict != want {
+			t.Errorf("1.%d: %+v", minor, report.CRDs)
+		}
 	}
 }
 

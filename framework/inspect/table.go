@@ -31,6 +31,9 @@ func (r *Report) Print(w io.Writer) {
 	if len(r.CRDs) > 0 {
 		r.printCRDs(w)
 	}
+	if r.Caveat != "" {
+		fmt.Fprintln(w, "\n"+r.Caveat)
+	}
 }
 
 func newTable(w io.Writer, header ...any) table.Writer {
@@ -137,10 +140,8 @@ func (r *Report) fieldLines(fields []Field) (lines []string) {
 		case strings.Contains(field.Path, ".ephemeralContainers[*]."):
 			// These repeat the fields of other containers.
 			continue
-		case field.NeedsGate:
-			heading += ", if its gate is on:"
 		default:
-			heading += ":"
+			heading += field.condition() + ":"
 		}
 		if entries[heading] == nil {
 			headings = append(headings, heading)

@@ -14,10 +14,14 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
-// A workload is one of the team's objects, of a kind that the catalogue covers.
+// A workload is one of the team's objects, of a kind that is searched.
 type workload struct {
 	kind   fixtures.Kind
 	object *unstructured.Unstructured
+}
+
+func isSearched(name string) bool {
+	return slices.ContainsFunc(fixtures.WorkloadsAndService(), func(kind fixtures.Kind) bool { return kind.Name == name })
 }
 
 // readWorkloads also names the objects that have containers but are of some other kind.
@@ -30,7 +34,7 @@ func readWorkloads(paths []string) (team []workload, others []string, err error)
 		before := len(team)
 		for _, object := range objects {
 			kind, isWorkload := manifest.WorkloadKind(object)
-			if isWorkload || object.GroupVersionKind() == kind.GVK {
+			if isWorkload || object.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
 				team = append(team, workload{kind, object})
 			} else if len(containersIn(object.Object["spec"])) > 0 {
 				others = append(others, describe(object))

@@ -24,12 +24,13 @@ type assembly struct {
 // assemble always returns a catalogue. Its error lists what the fixtures must mend.
 func assemble(measurements []*measurement, libraries []library) (catalogue.Data, error) {
 	a := &assembly{measurements: measurements, libraries: libraries, schema: fieldSchema{}}
-	data := catalogue.Data{Inputs: fixtures.InputsDigest(), Removed: removedAPIs(measurements, libraries)}
+	data := catalogue.Data{Inputs: fixtures.InputsDigest(), NewestLibrary: newestLibrary, Removed: removedAPIs(measurements, libraries)}
 	for _, m := range measurements {
 		maps.Copy(a.schema, m.schema)
 		data.Servers = append(data.Servers, catalogue.Server{Minor: m.version.Minor, Version: m.serverVersion, Gates: m.gates})
+		a.requireControls(m)
 	}
-	data.Fields = a.fields()
+	data.Fields = append(a.fields(), a.unmeasuredFields()...)
 	for _, check := range fixtures.Checks() {
 		measured := a.check(check)
 		data.Checks = append(data.Checks, measured)
@@ -44,6 +45,17 @@ func assemble(measurements []*measurement, libraries []library) (catalogue.Data,
 
 func (a *assembly) problem(format string, arguments ...any) {
 	a.problems = append(a.problems, fmt.Errorf(format, arguments...))
+}
+
+// requireControls holds the controls to what every run assumes: that each server stores them.
+func (a *assembly) requireControls(m *measurement) {
+	for _, answers := range []survey{m.shipped, m.gated} {
+		for q, answer := range answers {
+			if q.check.IsControl() && !answer.stored() {
+				a.problem("%s in a %s: %s dropped %v and refused it with: %v", q.check.ID, q.kind, m.version, answer.dropped, answer.refusal)
+			}
+		}
+	}
 }
 
 func kindsOf(check *fixtures.Check) []fixtures.Kind {

@@ -31,7 +31,7 @@ func checkList(measured []catalogue.Check) []byte {
 		if check.Privileged {
 			title += " (privileged)"
 		}
-		library := cmp.Or(entry.Library, fmt.Sprintf("v0.%d", catalogue.OldestLibrary))
+		library := cmp.Or(entry.Library, libraryName(catalogue.OldestLibrary))
 		if entry.LastLibrary != "" {
 			library += " to " + entry.LastLibrary
 		}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -21,19 +24,19 @@ func (a *assembly) fields() (fields []catalogue.Field) {
 	setters := a.setters()
 	for key, shape := range a.schema {
 		field := catalogue.Field{Kind: key.kind, Path: key.path, Leaf: shape.leaf, ListKeys: shape.listKeys, Check: setters[key]}
-		seen := histories[key]
-		if len(seen) == 0 {
-			field.Check, field.LeftOut, seen = "", whyLeftOut(key), a.schemaHistory(key)
-			if field.LeftOut == "" {
-				a.problem("%s has no value: give it one in fixtures/checks, or a reason in scripts/generate/leftout.go", key)
-			}
-		}
 		var (
 			known bool
 			err   error
 		)
 		if field.Libraries, known = librariesKnowing(a.libraries, key); !known {
 			a.problem("%s is in no library", key)
+		}
+		seen := histories[key]
+		if len(seen) == 0 {
+			field.Check, field.LeftOut, seen = "", whyLeftOut(field), a.schemaHistory(key)
+			if field.LeftOut == "" {
+				a.problem("%s has no value: give it one in fixtures/checks, or a reason in scripts/generate/leftout.go", key)
+			}
 		}
 		if field.Storage, err = seen.storage(); err != nil {
 			a.problem("%s: %w", key, err)
@@ -43,10 +46,31 @@ func (a *assembly) fields() (fields []catalogue.Field) {
 	return fields
 }
 
+// unmeasuredFields lists what the libraries add that are newer than every server.
+func (a *assembly) unmeasuredFields() (fields []catalogue.Field) {
+	for i, l := range a.libraries {
+		if l.minor <= clusters.NewestMinor {
+			continue
+		}
+		for key, shape := range l.fields {
+			if a.libraries[i-1].fields.has(key) || a.schema.has(key) {
+				continue
+			}
+			field := catalogue.Field{
+				Kind: key.kind, Path: key.path, Leaf: shape.leaf, Storage: catalogue.Storage{Since: l.minor},
+				Unmeasured: true, LeftOut: fmt.Sprintf("it comes from k8s.io/api %s, and was not measured on a server", libraryName(l.minor)),
+			}
+			field.Libraries, _ = librariesKnowing(a.libraries, key)
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
 func (a *assembly) schemaHistory(key fieldKey) history {
 	seen := history{}
 	for _, m := range a.measurements {
-		_, known := m.schema[key]
+		known := m.schema.has(key)
 		seen[m.version.Minor] = sighting{shipped: known, gated: known}
 	}
 	return seen
@@ -93,7 +117,7 @@ func (a *assembly) setters() map[fieldKey]string {
 // as what it is about, where the narrowest of its Fields counts.
 func closeness(kind fixtures.Kind, part fixtures.Part, key fieldKey) int {
 	const scaffolding, base = 1, 2
-	if part.Check == fixtures.Plain() {
+	if part.Check.IsControl() {
 		return base
 	}
 	if part.Check.Value != "" {

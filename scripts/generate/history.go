@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -18,9 +19,22 @@ type sighting struct {
 // A history has the sightings by minor.
 type history map[int]sighting
 
+// withoutLapses counts a minor as needing a gate if a later one does. Some servers
+// forgot to drop a field whose gate was off, and a range can tell only of the rule.
+func (h history) withoutLapses() history {
+	mended, neededLater := history{}, false
+	for _, minor := range slices.Backward(slices.Sorted(maps.Keys(h))) {
+		seen := h[minor]
+		neededLater = neededLater || seen.gated && !seen.shipped
+		seen.shipped = seen.shipped && !neededLater
+		mended[minor] = seen
+	}
+	return mended
+}
+
 // storage sums a history up. It is an error if a range cannot tell all of it.
 func (h history) storage() (storage catalogue.Storage, err error) {
-	last := 0
+	h, last := h.withoutLapses(), 0
 	for _, version := range clusters.AllVersions() {
 		minor, seen := version.Minor, h[version.Minor]
 		if seen.shipped && storage.Since == 0 {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,7 +30,9 @@ type measurement struct {
 	shipped, gated survey
 }
 
-func allChecks() []*fixtures.Check { return append(fixtures.Checks(), fixtures.Plain()) }
+var controls = []*fixtures.Check{fixtures.Plain(), fixtures.PlainStatus()}
+
+func allChecks() []*fixtures.Check { return append(fixtures.Checks(), controls...) }
 
 // serversAtOnce keeps two cores busy, in under a gigabyte.
 const serversAtOnce = 2
@@ -144,33 +147,51 @@ func gatesOffByDefault(ctx context.Context, store *binaries.Store, version clust
 // proveGates shows that a check is stored thanks to the gates that it names,
 // not those of another: the first server to need a set of gates is booted with that set alone.
 func proveGates(ctx context.Context, store *binaries.Store, measurements []*measurement) (problems error) {
+	var (
+		group errgroup.Group
+		lock  sync.Mutex
+	)
+	group.SetLimit(serversAtOnce)
 	proven := map[string]bool{}
 	for _, m := range measurements {
-		bySet := map[string][]*fixtures.Check{}
+		bySet := map[string][]question{}
 		for _, check := range fixtures.Checks() {
 			set := strings.Join(m.gatesOf(check), ",")
-			needed := slices.ContainsFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool { return m.needsGate(question{check, kind.Name}) })
-			if needed && !proven[check.ID+set] {
-				proven[check.ID+set] = true
-				bySet[set] = append(bySet[set], check)
+			for _, kind := range kindsOf(check) {
+				// One kind is proof enough.
+				if q := (question{check, kind.Name}); m.needsGate(q) && !proven[check.ID+set] {
+					proven[check.ID+set] = true
+					bySet[set] = append(bySet[set], q)
+				}
 			}
 		}
 		for _, set := range slices.Sorted(maps.Keys(bySet)) {
-			problems = errors.Join(problems, m.proveGateSet(ctx, store, bySet[set]))
+			group.Go(func() error {
+				err := m.proveGateSet(ctx, store, bySet[set])
+				lock.Lock()
+				defer lock.Unlock()
+				problems = errors.Join(problems, err)
+				return nil
+			})
 		}
 	}
-	return problems
+	err := group.Wait()
+	return errors.Join(problems, err)
 }
 
-func (m *measurement) proveGateSet(ctx context.Context, store *binaries.Store, checks []*fixtures.Check) error {
-	gates := m.gatesOf(checks[0])
+func (m *measurement) proveGateSet(ctx context.Context, store *binaries.Store, questions []question) error {
+	gates := m.gatesOf(questions[0].check)
 	return withServer(ctx, store, m.version, gates, func(s *session) error {
-		answers, err := s.ask(ctx, checks)
-		for q, answer := range answers {
-			if m.needsGate(q) && !answer.stored() {
+		for _, q := range questions {
+			kind, _ := fixtures.KindNamed(q.kind)
+			answer, err := s.askAlone(ctx, q.check, kind)
+			if err != nil {
+				return err
+			}
+			if !answer.stored() {
 				return fmt.Errorf("%s needs more gates on %s than the %v that it names", q.check.ID, m.version, gates)
 			}
 		}
-		return err
+		return nil
 	})
 }

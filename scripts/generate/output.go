@@ -15,7 +15,7 @@ import (
 // encode writes one entry a line, so that a diff shows what changed.
 func encode(data catalogue.Data) ([]byte, error) {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, `{"inputs":%q`, data.Inputs)
+	fmt.Fprintf(&text, `{"inputs":%q,"newestLibrary":%d`, data.Inputs, data.NewestLibrary)
 	err := errors.Join(
 		encodeList(&text, "servers", data.Servers),
 		encodeList(&text, "checks", data.Checks),
@@ -46,7 +46,7 @@ func (s share) percent() float64 { return 100 * float64(s.covered) / float64(s.a
 
 func shareOf(fields []catalogue.Field, counts func(catalogue.Field) bool) (s share) {
 	for _, field := range fields {
-		if field.Leaf && counts(field) {
+		if field.Leaf && !field.Unmeasured && counts(field) {
 			s.all++
 			if field.Check != "" {
 				s.covered++
@@ -59,8 +59,10 @@ func shareOf(fields []catalogue.Field, counts func(catalogue.Field) bool) (s sha
 func inNewestPodSpec(field catalogue.Field) bool { return field.Kind == "" && field.Until == 0 }
 
 func isEphemeral(field catalogue.Field) bool {
-	return strings.HasPrefix(field.Path, "pod.spec.ephemeralContainers")
+	return strings.Contains(field.Path, ".ephemeralContainer")
 }
+
+func isNew(field catalogue.Field) bool { return field.Library != "" && !isEphemeral(field) }
 
 func inCreatablePodSpec(field catalogue.Field) bool {
 	return inNewestPodSpec(field) && !isEphemeral(field)
@@ -73,8 +75,9 @@ func printCoverage(w io.Writer, data catalogue.Data) {
 	}{
 		{fmt.Sprintf("pod spec on 1.%d, without ephemeral containers", clusters.NewestMinor), inCreatablePodSpec},
 		{fmt.Sprintf("pod spec on 1.%d, with them", clusters.NewestMinor), inNewestPodSpec},
-		{"other specs", func(f catalogue.Field) bool { return f.Kind != "" }},
-		{"added since v0.17, without ephemeral containers", func(f catalogue.Field) bool { return f.Library != "" && !isEphemeral(f) }},
+		{"other specs", func(f catalogue.Field) bool { return f.Kind != "" && !f.InStatus() }},
+		{"added to a spec since v0.17, without ephemeral containers", func(f catalogue.Field) bool { return isNew(f) && !f.InStatus() }},
+		{"added to a status since v0.17, without ephemeral containers", func(f catalogue.Field) bool { return isNew(f) && f.InStatus() }},
 	} {
 		s := shareOf(data.Fields, row.counts)
 		fmt.Fprintf(w, "%s: %d of %d leaf paths, %.1f%%\n", row.title, s.covered, s.all, s.percent())

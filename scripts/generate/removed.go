@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,16 +64,16 @@ var (
 )
 
 // readRemovals reads the packages at root/GROUP/VERSION.
-func readRemovals(root string) (removals []declaredRemoval, err error) {
-	files, err := filepath.Glob(filepath.Join(root, "*", "v*beta*", "zz_generated.prerelease-lifecycle.go"))
+func readRemovals(module fs.FS, root string) (removals []declaredRemoval, err error) {
+	files, err := fs.Glob(module, path.Join(root, "*", "v*beta*", "zz_generated.prerelease-lifecycle.go"))
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range files {
-		dir := filepath.Dir(file)
-		lifecycle, lifecycleErr := os.ReadFile(file)
-		types, typesErr := os.ReadFile(filepath.Join(dir, "types.go"))
-		register, registerErr := os.ReadFile(filepath.Join(dir, "register.go"))
+		dir := path.Dir(file)
+		lifecycle, lifecycleErr := fs.ReadFile(module, file)
+		types, typesErr := fs.ReadFile(module, path.Join(dir, "types.go"))
+		register, registerErr := fs.ReadFile(module, path.Join(dir, "register.go"))
 		if err := errors.Join(lifecycleErr, typesErr, registerErr); err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func readRemovals(root string) (removals []declaredRemoval, err error) {
 		if group == nil {
 			return nil, fmt.Errorf("%s names no group", dir)
 		}
-		groupVersion := schema.GroupVersion{Group: string(group[1]), Version: filepath.Base(dir)}
+		groupVersion := schema.GroupVersion{Group: string(group[1]), Version: path.Base(dir)}
 		removals = append(removals, removalsIn(groupVersion, string(types), string(lifecycle))...)
 	}
 	return removals, nil

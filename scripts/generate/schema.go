@@ -24,14 +24,18 @@ type fieldShape struct {
 	listKeys []string
 }
 
-// A fieldSchema has the fields beneath the pod's spec and the other kinds' specs.
+// A fieldSchema has the fields beneath the pod's spec, and beneath each kind's own spec and status.
 type fieldSchema map[fieldKey]fieldShape
+
+func (s fieldSchema) has(key fieldKey) bool {
+	_, found := s[key]
+	return found
+}
 
 // along lists the fields at and above a path, nearest first.
 func (s fieldSchema) along(kind fixtures.Kind, absolute fieldpath.Path) (keys []fieldKey) {
 	for end := len(absolute); end > 0; end-- {
-		key := keyOf(kind, absolute[:end])
-		if _, found := s[key]; found {
+		if key := keyOf(kind, absolute[:end]); s.has(key) {
 			keys = append(keys, key)
 		}
 	}

@@ -7,11 +7,13 @@ import (
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
 func TestServersAgreeWithTheCatalogue(t *testing.T) {
@@ -43,33 +45,65 @@ func expectPacksToComeBack(t *testing.T, s *session, server fixtures.Server) sur
 		checks := slices.DeleteFunc(allChecks(), func(c *fixtures.Check) bool { return !c.On(kind, server).Stored })
 		for i, pack := range fixtures.Pack(kind, server, checks) {
 			fixture := fixtures.Build(kind, fmt.Sprint("pack-", i), namespace, pack)
-			g.Expect(s.create(t.Context(), fixture.Object)).Error().NotTo(HaveOccurred())
+			parts := fixture.Parts
+			// The objects that exist before a tool starts have the plain status, whatever their pack.
+			if !pack[0].InStatus {
+				parts = append(parts, fixtures.Part{Check: fixtures.PlainStatus(), Values: fixtures.AddPlainStatus(kind, fixture.Object)})
+			}
+			g.Expect(s.store(t.Context(), fixture.Object)).Error().NotTo(HaveOccurred(), "%s in a %s", pack[0].ID, kind.Name)
 			stored, err := s.resource(fixture.Object).Get(t.Context(), fixture.Object.GetName(), metav1.GetOptions{})
 			g.Expect(err).NotTo(HaveOccurred())
-			for _, part := range fixture.Parts {
+			for _, part := range parts {
 				answer := readBack(kind, part, stored)
 				g.Expect(answer.dropped).To(BeEmpty(), "%s in a %s", part.Check.ID, kind.Name)
 				answers[question{part.Check, kind.Name}] = answer
 			}
 			// Writing back what was read must be harmless, or a correct tool would be blamed.
-			g.Expect(s.resource(stored).Update(t.Context(), stored, metav1.UpdateOptions{})).Error().NotTo(HaveOccurred())
+			stored, err = s.resource(stored).UpdateStatus(t.Context(), stored, metav1.UpdateOptions{})
+			g.Expect(err).NotTo(HaveOccurred())
+			stored, err = s.resource(stored).Update(t.Context(), stored, metav1.UpdateOptions{})
+			g.Expect(err).NotTo(HaveOccurred())
+
+			changes, removals := fixtures.Edits(kind, fixture.Object.Object)
+			if pack[0] == fixtures.Plain() {
+				changes, removals = fixtures.ControlEdits(kind, fixture.Object.Object)
+			}
+			expectEditsToBeStored(t, s, expectEditsToBeStored(t, s, stored, changes), removals)
 		}
 	}
 	return answers
 }
 
+func expectEditsToBeStored(t *testing.T, s *session, object *unstructured.Unstructured, edits []fixtures.Edit) *unstructured.Unstructured {
+	if len(edits) == 0 {
+		return object
+	}
+	g := NewWithT(t)
+	for _, edit := range edits {
+		if edit.Removes != nil {
+			fieldpath.Remove(object.Object, edit.Removes)
+		} else {
+			fieldpath.Set(object.Object, edit.Path, edit.To)
+		}
+	}
+	stored, err := s.resource(object).Update(t.Context(), object, metav1.UpdateOptions{})
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, edit := range edits {
+		if edit.Removes == nil {
+			g.Expect(fieldpath.Get(stored.Object, edit.Path)).To(Equal(edit.To), "%s of a %s", edit.Path, object.GetKind())
+		}
+	}
+	return stored
+}
+
 // expectEachCheckToStandAlone tries each check by itself, in a kind that changes with the check and the server.
 func expectEachCheckToStandAlone(t *testing.T, s *session, server fixtures.Server) {
 	for i, check := range fixtures.Checks() {
-		answers, kinds := survey{}, kindsOf(check)
+		kinds := kindsOf(check)
 		kind := kinds[(i+server.Minor)%len(kinds)]
-		for _, asked := range kinds {
-			if asked.Name == kind.Name || slices.Contains(offspring(kind.Name), asked.Name) {
-				NewWithT(t).Expect(s.bisect(t.Context(), asked, answers, []*fixtures.Check{check})).To(Succeed())
-			}
-		}
-		answers.heedOffspring()
-		if answer, want := answers[question{check, kind.Name}], check.On(kind, server); answer.stored() != want.Stored {
+		answer, err := s.askAlone(t.Context(), check, kind)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		if want := check.On(kind, server); answer.stored() != want.Stored {
 			t.Errorf("%s alone in a %s: the catalogue says %+v; the server dropped %v and refused with: %v", check.ID, kind.Name, want, answer.dropped, answer.refusal)
 		}
 	}
@@ -88,7 +122,7 @@ func expectCoverage(t *testing.T, s *session, answers survey) {
 		g.Expect(listed).To(BeTrue(), "the catalogue lacks %s", key)
 		g.Expect(field.ListKeys).To(Equal(shape.listKeys), "%s", key)
 		g.Expect(field.Check != "").To(Equal(readBack[key] != nil), "whether %s came back", key)
-		g.Expect(field.LeftOut == "" || field.LeftOut == whyLeftOut(key)).To(BeTrue(), "the reason for leaving out %s is stale", key)
+		g.Expect(field.LeftOut == "" || field.LeftOut == whyLeftOut(field)).To(BeTrue(), "the reason for leaving out %s is stale", key)
 		fields = append(fields, field)
 	}
 	g.Expect(shareOf(fields, inCreatablePodSpec).percent()).To(BeNumerically(">=", 95))

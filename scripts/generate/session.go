@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -38,6 +40,8 @@ type session struct {
 	discovery *discovery.DiscoveryClient
 	// refused are checks that the server has refused in some kind; asking for them alone saves bisecting.
 	refused map[*fixtures.Check]bool
+	// asked counts the objects that were sent, and names them.
+	asked int
 }
 
 // withServer boots a server for the length of use.
@@ -102,6 +106,29 @@ func (s *session) create(ctx context.Context, object *unstructured.Unstructured,
 	return stored, err
 }
 
+// try gives what the server would store of an object. One that has a status is really stored, since a dry run leaves nothing to patch.
+func (s *session) try(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if object.Object["status"] == nil {
+		return s.create(ctx, object, metav1.DryRunAll)
+	}
+	return s.store(ctx, object)
+}
+
+// store writes an object as a run does: it creates it, and then sends its status as one merge patch.
+func (s *session) store(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	bare := object.DeepCopy()
+	delete(bare.Object, "status")
+	stored, err := s.create(ctx, bare)
+	if err != nil || object.Object["status"] == nil {
+		return stored, err
+	}
+	patch, err := json.Marshal(map[string]any{"status": object.Object["status"]})
+	if err != nil {
+		return nil, err
+	}
+	return s.resource(object).Patch(ctx, object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+}
+
 // A question is one check in one kind.
 type question struct {
 	check *fixtures.Check
@@ -141,16 +168,30 @@ func (s *session) ask(ctx context.Context, checks []*fixtures.Check) (survey, er
 	return answers, nil
 }
 
-// offspring names the kinds that come of a kind's template.
-func offspring(kind string) []string {
-	switch kind {
-	case "Pod", "Service":
-		return nil
-	case "CronJob":
-		return []string{"Job", "Pod"}
-	default:
-		return []string{"Pod"}
+// askAlone tries one check by itself in one kind, and in what comes of that.
+func (s *session) askAlone(ctx context.Context, check *fixtures.Check, kind fixtures.Kind) (answer, error) {
+	answers := survey{}
+	for _, asked := range kindsOf(check) {
+		if asked.Name == kind.Name || slices.Contains(offspring(kind.Name), asked.Name) {
+			if err := s.bisect(ctx, asked, answers, []*fixtures.Check{check}); err != nil {
+				return answer{}, err
+			}
+		}
 	}
+	answers.heedOffspring()
+	return answers[question{check, kind.Name}], nil
+}
+
+// offspring names the kinds that come of a kind's templates.
+func offspring(name string) (names []string) {
+	kind, _ := fixtures.KindNamed(name)
+	if len(kind.JobPath) > 0 {
+		names = append(names, "Job")
+	}
+	if len(kind.PodPath) > 0 {
+		names = append(names, "Pod")
+	}
+	return names
 }
 
 // heedOffspring counts a template as refused if what comes of it would not be
@@ -173,8 +214,9 @@ func (s *session) bisect(ctx context.Context, kind fixtures.Kind, answers survey
 		if len(group) == 0 {
 			continue
 		}
-		fixture := fixtures.Build(kind, "probe", namespace, group)
-		stored, err := s.create(ctx, fixture.Object, metav1.DryRunAll)
+		s.asked++
+		fixture := fixtures.Build(kind, fmt.Sprint("probe-", s.asked), namespace, group)
+		stored, err := s.try(ctx, fixture.Object)
 		switch {
 		case err == nil:
 			for _, part := range fixture.Parts {
