@@ -130,6 +130,9 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 	if len(l.env) > 0 {
 		d.guess("env", l.env, "its pod is given these")
 	}
+	if len(l.otherEnv) > 0 {
+		d.comment("It may need more env. Its pod has " + strings.Join(report.FirstOf(l.otherEnv, 3), ", ") + ".")
+	}
 	if len(l.fixedPorts) > 0 {
 		d.guess("fixedPorts", l.fixedPorts, "it listens on all interfaces, so it gets a network of its own")
 	}

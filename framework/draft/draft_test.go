@@ -190,14 +190,14 @@ func TestEachPartGoesInItsPlace(t *testing.T) {
 }
 
 func TestAChartOfAWebhook(t *testing.T) {
-	expectDraft(t, "", files{
+	text := expectDraft(t, "", files{
 		"Chart.yaml":  "{apiVersion: v2, name: injector, version: 1.0.0}",
 		"values.yaml": "resource: pods",
 		"templates/hooks.yaml": configuration("Mutating", "", "{{ .Values.resource }}",
 			"namespaceSelector: {matchLabels: {mesh: 'on'}}, objectSelector: {matchExpressions: [{key: inject, operator: In, values: ['yes']}]}, "),
 		"templates/deployment.yaml": `{apiVersion: apps/v1, kind: Deployment, metadata: {name: injector}, spec: {template: {spec: {containers: [{
   image: injector, args: [serve, "--listen=:8443", --tls-cert-file=/certs/crt, --tls-private-key-file=/certs/key, --verbose],
-  env: [{name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}}`,
+  env: [{name: LEVEL, value: info}, {name: SERVER, value: "https://example.com"}, {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}}`,
 	}, `
 	name: my-tool
 	type: webhook
@@ -206,6 +206,7 @@ func TestAChartOfAWebhook(t *testing.T) {
 	setup: [../My Tool, {object: {apiVersion: v1, kind: Namespace, metadata: {name: "${namespace}", labels: {mesh: "on"}}}}]
 	kinds: [Pod]
 	optIn: {metadata: {labels: {inject: "yes"}}}`)
+	NewWithT(t).Expect(text).To(ContainSubstring("Its pod has SERVER, LEVEL."))
 }
 
 func TestAChartThatDoesNotRenderIsNamed(t *testing.T) {

@@ -39,6 +39,8 @@ type launch struct {
 	takesPort, takesCert bool
 	// callsOut are the flags whose defaults name another host.
 	callsOut []string
+	// otherEnv names the pod's variables that are not copied, since they may lead to real services. Addresses come first.
+	otherEnv []string
 }
 
 // container is the tool's, from the first of the workloads that is named most like a tool.
@@ -96,6 +98,10 @@ func planLaunch(p program, container map[string]any, name string, servesWebhooks
 		field := strings.Join(valuesAt[string](variable, "valueFrom.fieldRef.fieldPath"), "")
 		if value := map[string]string{"metadata.namespace": "${namespace}", "metadata.name": name}[field]; value != "" && flagName.MatchString(key) {
 			l.env[key] = value
+		} else if text, _ := variable["value"].(string); strings.Contains(text, "://") {
+			l.otherEnv = slices.Insert(l.otherEnv, 0, key)
+		} else {
+			l.otherEnv = append(l.otherEnv, key)
 		}
 	}
 	return l
