@@ -129,20 +129,27 @@ func expectCoverage(t *testing.T, s *session, answers survey) {
 }
 
 func expectPrivilegeToBeDeclared(t *testing.T, s *session, server fixtures.Server) {
-	const guarded = "baseline"
+	// From 1.35 the level allows an unmasked /proc in a user namespace, which older clusters still refuse.
+	const latest, strictest = "latest", "v1-34"
 	g := NewWithT(t)
-	g.Expect(s.furnish(t.Context(), guarded, map[string]string{"pod-security.kubernetes.io/enforce": "baseline"})).To(Succeed())
+	for name, version := range map[string]string{latest: "latest", strictest: "v1.34"} {
+		labels := map[string]string{"pod-security.kubernetes.io/enforce": "baseline", "pod-security.kubernetes.io/enforce-version": version}
+		g.Expect(s.furnish(t.Context(), name, labels)).To(Succeed())
+	}
 	pod, _ := fixtures.KindNamed("Pod")
 	for _, check := range allChecks() {
 		if !check.On(pod, server).Stored {
 			continue
 		}
-		object := fixtures.Build(pod, "probe", guarded, []*fixtures.Check{check}).Object
+		objectIn := func(namespace string) *unstructured.Unstructured {
+			return fixtures.Build(pod, "probe", namespace, []*fixtures.Check{check}).Object
+		}
 		if check.Privileged {
+			object := objectIn(strictest)
 			_, err := s.resource(object).Create(t.Context(), object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 			g.Expect(err).To(MatchError(ContainSubstring("violates PodSecurity")), check.ID)
 		} else {
-			g.Expect(s.create(t.Context(), object, metav1.DryRunAll)).Error().NotTo(HaveOccurred(), check.ID)
+			g.Expect(s.create(t.Context(), objectIn(latest), metav1.DryRunAll)).Error().NotTo(HaveOccurred(), check.ID)
 		}
 	}
 }
