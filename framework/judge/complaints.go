@@ -69,6 +69,9 @@ func chokes(q *inquiry) *Finding {
 	if q.fixture == nil || len(q.complaints) == 0 || q.broke != nil && q.broke.State != record.NotStarted {
 		return nil
 	}
+	if q.group.control.fellShort() == nil && leavesStatusAlone(q) != nil {
+		return nil // it would not have acted without the field either
+	}
 	witnesses := []*fixture{q.fixture}
 	if q.fixture.baseline == nil && !q.group.control.acted() {
 		witnesses = q.witnesses() // the tool got no further than the objects that were there first

@@ -57,6 +57,15 @@ var lostSidecar = fails(result.Lost, sidecarPath).neverSaying(addToOwns)
 
 var mechanismRows = []row{
 	ofRule("no revision may lose or change a value outside owns", "typed-put", "strategic merge patch"),
+	{
+		name: "status-put: a typed status is sent back",
+		tell: func(s *story) {
+			s.begin(podController).withStatus(hostIPs).putStatus(done, s.fault(dropHostIPs)).settle()
+		},
+		ask: hostIPs, want: fails(result.Lost, hostIPsPath).in(result.Existing).by("status-put", "Patch the status"), twin: passes,
+	},
+	ofRule("no write of a status may lack the field that was planted there", "status-put", "Patch the status"),
+	ofRule("a tool may not stop at a field that it does not know", "strict-decode", "unknown"),
 	ofRule("a refusal is the field's if the control met none", "typed-put", "strategic merge patch"),
 	ofRule("no write may lack a planted field that the tool was shown", "typed-put", "strategic merge patch"),
 	ofRule("what the custom resource loses comes before what follows in a child", "crd-schema", "Regenerate the CRD"),

@@ -47,7 +47,7 @@ const own = "preserve.own.mine"
 
 // withOwn adds a Deployment of the user's own, whose check is own.
 func (s *story) withOwn(checks []string, changes ...change) *story {
-	s.job.AddOwn(&unstructured.Unstructured{Object: changed(s.other("Deployment", "mine", checks...).content, changes...).Object()})
+	s.must(s.job.AddOwn(&unstructured.Unstructured{Object: changed(s.other("Deployment", "mine", checks...).content, changes...).Object()}))
 	return s
 }
 
@@ -96,6 +96,48 @@ var ruleRows = []row{
 			s.begin(controller).pack(sleep).handle()
 		},
 		ask: sleep, want: inapplicable(result.ServerLacksField).saying("1.30"), twin: passes,
+	},
+	{
+		name: "a status that the cluster's controllers write is not applicable",
+		tell: func(s *story) {
+			s.job.Cluster.HasControllers = s.faulty
+			s.begin(podController).withStatus(hostIPs).handle()
+		},
+		ask: hostIPs, want: inapplicable(result.StatusManaged), twin: passes,
+	},
+	{
+		name: "a kind that got no fixture cannot be judged",
+		tell: func(s *story) {
+			if s.start("type: controller\nkinds: [Node]\n" + ownsDone); s.faulty {
+				s.skip(record.KindNotAllowed)
+			} else {
+				s.control().handle()
+			}
+		},
+		ask: plain, want: inapplicable(result.Excluded).saying("--may-create Node"), twin: passes,
+	},
+	{
+		name: "a tool may not stop at a field that it does not know",
+		tell: func(s *story) {
+			control, pack := s.start(podController).control(), s.withStatus(hostIPs, mounts)
+			if s.complains("hostIPs"); !s.faulty {
+				control.handle()
+				pack.handle()
+			}
+		},
+		ask: hostIPs, want: fails(result.Blocked, hostIPsPath).in(result.Existing).saying(`unknown field "hostIPs"`), twin: passes,
+	},
+	{
+		name: "a tool may not refuse a planted field",
+		tell: func(s *story) {
+			s.recording.Planted = true
+			if control := s.start(webhook).control(); s.faulty {
+				control.deny(`unknown field "` + plant.Name + `"`)
+			} else {
+				control.handle()
+			}
+		},
+		ask: judge.KeepsPlantedTop, want: warns(result.Blocked), twin: passes,
 	},
 	{
 		name: "a tool that cannot be set up or started fails if it can elsewhere",
@@ -262,18 +304,6 @@ var ruleRows = []row{
 		ask: plain, want: fails(result.Rejected, "spec.replicaz"), twin: passes,
 	},
 	{
-		name: "a tool may not refuse a planted field",
-		tell: func(s *story) {
-			s.recording.Planted = true
-			if control := s.start(webhook).control(); s.faulty {
-				control.deny(`unknown field "` + plant.Name + `"`)
-			} else {
-				control.handle()
-			}
-		},
-		ask: judge.KeepsPlantedTop, want: warns(result.Blocked), twin: passes,
-	},
-	{
 		name: "a new build may not change a pod template unasked",
 		tell: func(s *story) {
 			s.upgrade(func(o *object) { o.handle(set(hashPath, "old")) }, func(o *object) { o.put(set(hashPath, either(s, "new", "old"))) })
@@ -320,6 +350,19 @@ var ruleRows = []row{
 		name: "an idle tool shows no behaviour",
 		tell: func(s *story) { s.start(controller).control().put(either(s, func(map[string]any) {}, done)).settle() },
 		ask:  judge.StaysUp, want: unsure(result.NeverActed), twin: passes,
+	},
+	{
+		name: "a tool may leave alone what has a status",
+		tell: func(s *story) {
+			for _, placed := range []*object{s.begin(podController).withStatus(plainStatus), s.withStatus(hostIPs)} {
+				if s.faulty {
+					placed.settle()
+				} else {
+					placed.handle()
+				}
+			}
+		},
+		ask: hostIPs, want: inapplicable(result.LeftAlone), twin: passes,
 	},
 	{
 		name: "the tool must have done its job on the control",
@@ -384,6 +427,16 @@ var ruleRows = []row{
 		name: "no write may lack a planted field that the tool was shown",
 		tell: func(s *story) { s.future().handle(planted, s.fault(unplanted)) },
 		ask:  judge.KeepsPlantedTop, want: warns(result.Lost, pod+"."+plant.Name), twin: passes,
+	},
+	{
+		name: "no write of a status may lack the field that was planted there",
+		tell: func(s *story) {
+			s.recording.Planted = true
+			control := s.start(controller).enrol(record.Fixture{}).baseline(set("status.replicas", 0))
+			s.lists(control.resource, http.StatusOK)
+			control.putStatus(done, planted, s.fault(unplanted)).settle()
+		},
+		ask: judge.KeepsPlantedStatus, want: warns(result.Lost, "status."+plant.Name), twin: passes,
 	},
 	{
 		name: "the profile's expectations must hold",

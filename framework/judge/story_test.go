@@ -138,8 +138,12 @@ func (s *story) lists(resource schema.GroupVersionResource, code int) {
 func (s *story) evidence() *judge.Evidence { return judge.Read(s.job, &s.recording) }
 
 func (s *story) check(id string) *fixtures.Check {
-	for _, check := range append(s.job.AllChecks(), fixtures.Plain()) {
-		if check.ID == id {
+	checks := append(s.job.AllChecks(), fixtures.Plain(), fixtures.PlainStatus())
+	for _, own := range s.job.Own {
+		checks = append(checks, own.StatusCheck)
+	}
+	for _, check := range checks {
+		if check != nil && check.ID == id {
 			return check
 		}
 	}
@@ -185,10 +189,17 @@ func (s *story) enrol(f record.Fixture, ids ...string) *object {
 	s.serial++
 	kind := s.job.Kind(s.family.Kind)
 	f.Name, f.Family, f.Kind, f.Resource = fmt.Sprintf("%s-%05d", strings.ToLower(kind.Name), s.serial), s.family, kind.Name, kind.GVR
+	if kind.Sampled {
+		kind.Keys = map[string][]string{"spec.parents": {"name"}}
+		f.Name, f.Resource, f.ListKeys = fmt.Sprintf("%s-%05d", record.SampleName, s.serial), kind.GVK.GroupVersion().WithResource("routes"), kind.Keys
+	}
 	f.Vars = map[string]string{"case": f.Name, "kind": kind.Name, "namespace": namespace, "attempt": "0"}
 	built, scenario := s.job.Fixture(kind, f.Name, namespace, checks), s.job.Scenario(s.family)
 	for _, part := range built.Parts {
 		recorded := record.Part{Check: part.Check.ID, Fields: part.Fields}
+		if part.Check.IsControl() {
+			recorded.Check = plain
+		}
 		for _, value := range part.Values {
 			recorded.Values = append(recorded.Values, value.Path)
 		}

@@ -114,5 +114,5 @@ func judgeRows(t *testing.T, rows []row) {
 }
 
 func allRows() []row {
-	return slices.Concat(ruleRows, mechanismRows, adviceRows, proofRows, refusalRows, changeRows, situationRows, filterRows, behaviourRows)
+	return slices.Concat(ruleRows, mechanismRows, adviceRows, proofRows, refusalRows, changeRows, situationRows, filterRows, behaviourRows, statusRows, sampleRows, newerServerRows)
 }

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
@@ -59,7 +61,24 @@ func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 	if len(paths) > 0 && taken == 0 {
 		return leftOut, fmt.Errorf("--fixtures: %q has no workload with containers, or custom resource, of a kind that the profile tests", paths)
 	}
-	return leftOut, r.Plan.Profile.CheckKinds(func(name string) bool { return r.Plan.Kind(name).Sampled })
+	return leftOut, errors.Join(r.Plan.Profile.CheckKinds(func(name string) bool { return r.Plan.Kind(name).Sampled }), r.checkMayCreate())
+}
+
+// checkMayCreate refuses a misspelt kind, whose checks would be left out in silence.
+func (r *Prepared) checkMayCreate() error {
+	var known []string
+	for _, kind := range fixtures.Kinds() {
+		known = append(known, kind.Name)
+	}
+	for _, own := range r.Plan.Own {
+		known = appendNew(known, own.Kind)
+	}
+	for _, name := range r.Plan.MayCreate {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("--may-create: unknown kind %.60q%s", name, yamlfile.Suggest(name, known))
+		}
+	}
+	return nil
 }
 
 func (r *Prepared) takes(object *unstructured.Unstructured) (takes bool, whyNot string) {

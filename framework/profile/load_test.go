@@ -56,6 +56,9 @@ var faulty = [][2]string{
 	{aController + "owns: []", "p:3: nothing would show that the tool acted"},
 	{aController + "kinds:\n- Pod\n- deployments", `p:7: unknown kind "deployments"; did you mean "Deployment"?`},
 	{aController + "kinds: [Pod, Pod]", "p:5: Pod is listed twice"},
+	{anOperator + "kinds: [Route]", `p:5: unknown kind "Route"`},
+	{aController + "samples: [{values: {a: b}}]", "p:5: give either a path or an object"},
+	{aController + "samples: [{object: {apiVersion: a.b/v1, kind: A, spec: '${port}'}}]", "p:5: ${port} has no value in samples"},
 	{aController + "kinds: []", "p:5: kinds is empty"},
 
 	{aController + "env:\n  A: ${namspace}", "p:6: unknown variable ${namspace}; did you mean ${namespace}?"},
@@ -137,10 +140,20 @@ func TestSoundProfilesAreAccepted(t *testing.T) {
 		aController + "unsupported: [{check: '*grpc*', reason: 'costs ${5}'}]",
 		aWebhook + "owns:\nwebhook: {path: /, validating: true}",
 		aFilter + "command: [sh, '${input}']",
+		aController + "kinds: [Route]\nowns: ['spec.rules[*].weight']\nunsupported: [{check: preserve.own.a_status, reason: r}]",
+		aController + "kinds: [Pool]\nsamples: [{object: {apiVersion: a.b/v1, kind: Pool, spec: {name: '${case}.${namespace}'}}}]",
 	} {
 		if _, err := parseText(text, nil); err != nil {
 			t.Errorf("%s\n%v", text, err)
 		}
+	}
+}
+
+func TestAKindOutsideTheCatalogueNeedsASample(t *testing.T) {
+	loaded := mustParse(t, aController+"kinds:\n- Pod\n- Route\n- Gateway")
+	wantError(t, loaded.CheckKinds(func(kind string) bool { return kind == "Route" }), `p:8: the kind "Gateway" needs an object under samples`)
+	if err := loaded.CheckKinds(func(string) bool { return true }); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -16,10 +16,13 @@ const vendorsWord = "never seen to run, and part of the tool only on the vendor'
 func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	ran := thoseThatRan(levels)
 	var untried, unseen, wrote linesByTarget
-	statusManaged := map[result.Target]bool{}
+	statusManaged, leftAlone := map[result.Target]bool{}, map[result.Target][]string{}
 	for i := range r.Results {
-		if one := &r.Results[i]; one.Reason == result.StatusManaged {
+		switch one := &r.Results[i]; {
+		case one.Reason == result.StatusManaged:
 			statusManaged[one.Target()] = true
+		case one.Reason == result.LeftAlone && !slices.Contains(leftAlone[one.Target()], one.Kind):
+			leftAlone[one.Target()] = append(leftAlone[one.Target()], one.Kind)
 		}
 	}
 	for _, c := range ran {
@@ -31,6 +34,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		if statusManaged[target] {
 			untried.add(target, "status, which the cluster's own controllers write")
 		}
+		untried.add(target, listing("status, as the tool leaves alone what has one: ", leftAlone[target]))
 		for _, phrase := range c.Cluster.Unexercised {
 			unseen.add(target, phrase)
 		}

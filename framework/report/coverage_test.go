@@ -42,6 +42,15 @@ func TestWhatClustersShareIsSaidOnce(t *testing.T) {
 `))
 }
 
+func TestUntriedStatusAndNewerFieldsAreNamed(t *testing.T) {
+	r := rt.Report(rt.Small("1.30"), rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.LeftAlone), rt.Set(rt.Plain, "Pod", result.NotApplicable, result.StatusManaged))
+	r.Clusters[0].UncheckedFields = []string{"pod.spec.teleport"}
+	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring(`  not tried   fields that are newer than this kubeskew: pod.spec.teleport
+              status, which the cluster's own controllers write
+              status, as the tool leaves alone what has one: Pod
+`))
+}
+
 func TestEveryFormatStartsWithWhatWasNotTried(t *testing.T) {
 	g, r := NewWithT(t), narrow()
 	tops := map[string]string{"levels": Levels(r, r.Conformance())}

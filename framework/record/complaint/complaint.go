@@ -19,7 +19,7 @@ const (
 var wordings = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`(?:unknown|unrecogni[sz]ed|unexpected|undeclared|unsupported|additional|extra|could not find) (?:json |status )?(?:field|key|propert(?:y|ies)|member|attribute|keyword argument)(?:s|\(s\))?\b\[?` + name,
 	`(?:field|property)` + name + `(?:in the JSON string is not defined|not found in type|could not be mapped|is not defined|is not allowed|is unknown)`,
-	`\(` + name + `was unexpected\)`,
+	name + `(?:was|were) unexpected\)`,
 }, "|"))
 
 // longestLine keeps out the whole object, which some decoders print.
@@ -53,10 +53,9 @@ type Scanner struct {
 	seen       map[string]bool
 }
 
-func (s *Scanner) Write(data []byte) (int, error) {
-	if s.read += len(data); s.read > mostBytes {
-		return len(data), nil
-	}
+func (s *Scanner) Write(written []byte) (int, error) {
+	data := written[:min(len(written), mostBytes-s.read)]
+	s.read += len(data)
 	if s.seen == nil {
 		s.seen = map[string]bool{}
 	}
@@ -71,5 +70,5 @@ func (s *Scanner) Write(data []byte) (int, error) {
 		s.unfinished = nil
 	}
 	s.unfinished = append(s.unfinished, data[end:]...)
-	return len(data), nil
+	return len(written), nil
 }
