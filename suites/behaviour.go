@@ -4,13 +4,12 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
 // None of these passes unless the tool did its job: an idle tool does nothing wrong.
 var _ = Describe("How a tool gets on with the server", first, Ordered, ContinueOnFailure, func() {
-	var recording *judge.Evidence
+	var recording spec.Recording
 	BeforeAll(func(ctx SpecContext) { recording = recordTodaysFields(ctx) })
 
 	It("The tool starts and stays up", spec.Labels("behaviour.stays-up", spec.WholeTool), spec.Required, func() {

@@ -11,7 +11,10 @@ import (
 
 // These only warn. The tool gets a process of its own, since it may not survive the field.
 var _ = Describe("A field that no Kubernetes version has yet", third, Ordered, ContinueOnFailure, func() {
-	var recording *judge.Evidence
+	if !spec.Plan().Profile.CanBeShownFutureFields() {
+		return
+	}
+	var recording spec.Recording
 	BeforeAll(func(ctx SpecContext) {
 		recording = spec.Record(ctx, "future", func(tool *driver.Tool) {
 			// No proxy is in front of an installed tool, and a second wait for an idle one would show no more.

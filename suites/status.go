@@ -12,7 +12,7 @@ import (
 var _ = Describe("What a tool does with a status", second, Ordered, ContinueOnFailure, func() {
 	var rounds spec.Rounds
 	BeforeAll(func(ctx SpecContext) {
-		rounds = spec.RecordRounds(ctx, "status", recordTodaysFields(ctx).FirstRound(), (*driver.Tool).TryWithStatus)
+		rounds = spec.RecordRounds(ctx, "status", recordTodaysFields(ctx), (*driver.Tool).TryWithStatus)
 	})
 
 	for _, family := range spec.Families() {

@@ -5,14 +5,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/framework/driver"
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
 // Only compare-builds runs this suite, and then no other.
 var _ = Describe("A new build that takes over from the old", Ordered, ContinueOnFailure, func() {
-	var recording *judge.Evidence
+	var recording spec.Recording
 	BeforeAll(func(ctx SpecContext) {
 		recording = spec.Record(ctx, record.Swap, func(tool *driver.Tool) {
 			tool.StartOldBuild()

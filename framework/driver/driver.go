@@ -24,7 +24,10 @@ type Driver interface {
 	describe(*Fixture, *Recipe) error
 }
 
-// An offline driver's tool never talks to the cluster: it is run on manifests.
+// An onDemand driver's tool is run on manifests, and exits. It meets no object that it was not given.
+type onDemand interface{ runsOnEachManifest() }
+
+// An offline driver's tool is one of those that never talks to the cluster.
 type offline interface {
 	feed(ctx context.Context, t *Tool, together bool, fixtures ...*Fixture)
 }
@@ -34,4 +37,5 @@ var drivers = map[profile.Type]Driver{
 	profile.Webhook:    webhook{},
 	profile.Filter:     &filter{},
 	profile.Operator:   operator{},
+	profile.Deployer:   deployer{},
 }

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,33 +45,43 @@ func (f *Fixture) edit(ctx context.Context, edits []fixtures.Edit) error {
 }
 
 func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made []fixtures.Edit) {
-	inObject := func(path fieldpath.Path) fieldpath.Path {
-		if f.PodSpec != nil {
-			path, _ = path.Rebase(f.kind.PodSpec(), f.PodSpec)
-		}
-		return path
-	}
-	declined := f.tool.job.DeclinedFields(f.kind)
+	declined := f.job.DeclinedFields(f.Family.Variant, f.kind)
 	for _, edit := range edits {
-		was := fieldpath.Get(object, inObject(edit.Path))
+		path, removes := f.inObject(edit.Path), f.inObject(edit.Removes)
+		if path == nil || edit.Removes != nil && (removes == nil || removes[len(removes)-1].Kind != fieldpath.FieldStep) {
+			continue
+		}
+		was := fieldpath.Get(object, path)
 		if edit.From == nil {
 			edit.From = was
 		}
 		if was == nil && !edit.Adds || !diff.Equal(was, edit.From) || plan.Declining(declined, edit.Path) != nil {
 			continue
 		}
-		if made = append(made, edit); edit.Removes != nil {
-			fieldpath.Remove(object, inObject(edit.Removes))
+		if made = append(made, edit); removes != nil {
+			fieldpath.Remove(object, removes)
 		} else {
-			fieldpath.Set(object, inObject(edit.Path), edit.To)
+			fieldpath.Put(object, path, edit.To)
 		}
 	}
 	return made
 }
 
-// newImage is an edit that no operator can overlook.
-func (f *Fixture) newImage() fixtures.Edit {
-	f.images++
-	first := f.kind.PodSpec().With(fieldpath.Field("containers"), fieldpath.Index(0), fieldpath.Field("image"))
-	return fixtures.Edit{Path: fieldpath.Find(f.built.Object, first, f.kind.ListKeys)[0].Path, To: fmt.Sprint("registry.k8s.io/pause", record.UpdatedImage, "-", f.images)}
+// inObject is where the object that we create has a path of the fixture. It is nil for a part that a resource does not take.
+func (f *Fixture) inObject(path fieldpath.Path) fieldpath.Path {
+	if f.Places == nil {
+		return path
+	}
+	for _, place := range f.Places {
+		if moved, inPart := path.Rebase(place.From, place.To); inPart {
+			return moved
+		}
+	}
+	return nil
+}
+
+// update is an edit that no operator can overlook, if its resource holds a value that is fit for one.
+func (f *Fixture) update() []fixtures.Edit {
+	f.updates++
+	return plan.UpdateIn(f.Places, f.kind, f.built.Object, f.updates)
 }

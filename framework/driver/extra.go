@@ -18,7 +18,7 @@ import (
 
 // StartAmong is Start, with objects that are there first: some that opted in, and some bystanders that did not.
 func (t *Tool) StartAmong(families []plan.Family, checks []*fixtures.Check) {
-	if _, isOffline := t.driver.(offline); !isOffline {
+	if _, isOnDemand := t.driver.(onDemand); !isOnDemand {
 		t.beforeStart = sync.OnceFunc(func() { t.placeEarly(families, checks) })
 	}
 	t.Start()
@@ -26,7 +26,7 @@ func (t *Tool) StartAmong(families []plan.Family, checks []*fixtures.Check) {
 
 func (t *Tool) placeEarly(families []plan.Family, checks []*fixtures.Check) {
 	for _, family := range families {
-		if family.OptedOut || family.Operation != t.job.Operations()[0] || !t.mayMakeNow(family) {
+		if !t.serves(family) || family.OptedOut || family.Operation != t.job.Operations(family)[0] || !t.mayMakeNow(family) {
 			continue
 		}
 		if t.canPrecedeTool(family) {
@@ -55,7 +55,7 @@ func (t *Tool) place(all []*Fixture, create func(*Fixture) error) {
 // Those that need privilege or change behaviour stay out: a tool has reasons of its own to treat them otherwise.
 func (t *Tool) extras(family plan.Family, checks []*fixtures.Check, like record.Fixture) (all []*Fixture) {
 	if like.Family = family; !t.job.Kind(family.Kind).Sampled {
-		checks = slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) })
+		checks = slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) || t.job.Fit(family, check).Lacks != nil })
 	}
 	for _, pack := range t.packs(family, checks) {
 		// Before the tool has started, its CRD may not be there.
@@ -72,7 +72,7 @@ func isForLife(check *fixtures.Check) bool {
 
 // ownedPods are fixtures that look as if a ReplicaSet had made them.
 func (r *trial) ownedPods(family plan.Family) []*Fixture {
-	if kind := r.job.Kind(family.Kind); !kind.HasPod || len(kind.PodPath) > 0 || r.job.Profile.TakesOnlyPods() {
+	if kind := r.job.Kind(family.Kind); !kind.HasPod || len(kind.PodPath) > 0 || r.job.Profile.TakesParts() {
 		return nil
 	}
 	owner, err := r.podOwner()

@@ -31,6 +31,8 @@ type filter struct {
 	inputTurn sync.Mutex
 }
 
+func (*filter) runsOnEachManifest() {}
+
 func (*filter) place(f *Fixture) error {
 	f.Filtered = true
 	return nil

@@ -25,17 +25,18 @@ type Fixture struct {
 	record.Fixture
 	// tool is nil in a recipe.
 	tool     *Tool
+	job      *plan.Job
 	kind     fixtures.Kind
 	checks   []*fixtures.Check // none for a control
 	scenario profile.Scenario
 	vars     profile.Vars
-	// built is the fixture, and object what we create: the same, or a custom resource around its pod.
+	// built is the fixture, and object what we create: the same, or a custom resource around its parts.
 	built, object                 *unstructured.Unstructured
 	created, restless, wasRefused bool
 	// storedAs is its name in the cluster.
-	storedAs        string
-	attempt, images int
-	life            *life
+	storedAs         string
+	attempt, updates int
+	life             *life
 	// overwritten are the checks that were taken out of it, as the profile overwrites their fields.
 	overwritten []*fixtures.Check
 }
@@ -44,9 +45,9 @@ type Fixture struct {
 func (t *Tool) newFixture(like record.Fixture, checks []*fixtures.Check) (*Fixture, error) {
 	kind, err := t.namespace.Kind(t.ctx, like.Family.Kind)
 	like.Name = t.nameFor(kind)
-	f := &Fixture{Fixture: like, tool: t, kind: kind, checks: checks, storedAs: like.Name}
+	f := &Fixture{Fixture: like, tool: t, job: t.job, kind: kind, checks: checks, storedAs: like.Name}
 	if err == nil {
-		err = f.build(&t.job.Plan, t.running.Build, t.namespace.Name, t.running.Host.Vars())
+		err = f.build(t.namespace.Name, t.running.Host.Vars())
 	}
 	if err == nil && len(f.overwritten) > 0 {
 		return t.withoutOverwritten(f, like)
@@ -97,7 +98,7 @@ func (t *Tool) withoutOverwritten(f *Fixture, like record.Fixture) (*Fixture, er
 // lookApplied gives the object the annotation that kubectl apply leaves. A tool that applies it again
 // then deletes whatever it left out. Objects that meet a conflict go without, as do Pods that have an owner.
 func (f *Fixture) lookApplied() {
-	if f.Filtered || f.Situation == result.Conflict || f.Situation == result.Created || f.WithStatus || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
+	if f.Filtered || f.Deployed || f.Situation == result.Conflict || f.Situation == result.Created || f.WithStatus || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
 		return
 	}
 	applied := f.object.DeepCopy().Object
@@ -109,14 +110,23 @@ func (f *Fixture) lookApplied() {
 }
 
 // build makes the object, opted in or out.
-func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars profile.Vars) error {
-	f.scenario, f.ClusterScoped, f.ListKeys = build.Scenario(f.Family), f.kind.ClusterScoped, f.kind.Keys
+func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	f.Kind, f.Resource, f.Vars = f.kind.GVK.Kind, f.kind.GVR, map[string]string{}
+	f.ClusterScoped, f.ListKeys = f.kind.ClusterScoped, f.kind.Keys
 	f.vars = vars.With(profile.Vars{"case": f.Name, "kind": f.kind.Name, "attempt": "0"})
+	delete(f.vars, "pod")
 	for name, value := range f.vars {
 		f.Vars[name] = fmt.Sprint(value)
 	}
-	built := p.Fixture(f.kind, f.Name, namespace, f.checks)
+	scenario, mainContainer, err := f.job.Scenario(f.Family).WithMainContainer(f.vars)
+	if f.scenario = scenario; err != nil {
+		return err
+	}
+	built := f.job.Fixture(f.kind, f.Name, namespace, f.checks)
+	if f.tool != nil && f.tool.planted {
+		fixtures.FillLists(f.kind, built.Object.Object)
+	}
+	built.RenameMainContainer(f.kind, mainContainer)
 	for _, part := range built.Parts {
 		recorded := record.Part{Check: part.Check.ID, Fields: part.Fields}
 		if part.Check.IsControl() {
@@ -129,7 +139,7 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 	}
 	f.built, f.object = built.Object, built.Object
 	if f.tool != nil {
-		f.fitCluster(build.Profile)
+		f.fitCluster()
 	}
 	unmarked := built.Object.DeepCopy().Object
 
@@ -137,12 +147,14 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 	if err := f.optIn(true); err != nil {
 		return err
 	}
-	if f.tool != nil && f.tool.planted {
-		fixtures.FillLists(f.kind, f.built.Object)
+	if podField := func(name string) any {
+		return fieldpath.Get(f.built.Object, f.kind.PodPath.With(fieldpath.Field(name)))
+	}; f.kind.HasPod {
+		f.vars["pod"] = profile.Object{"metadata": podField("metadata"), "spec": podField("spec")}
 	}
 	// An operator's bystander is a workload like its children, that it did not make.
 	if f.Situation != result.Bystander {
-		if err := drivers[build.Profile.Type].wrap(f); err != nil {
+		if err := drivers[f.job.Profile.Type].wrap(f); err != nil {
 			return err
 		}
 	}
@@ -158,9 +170,9 @@ func (f *Fixture) build(p *plan.Plan, build *plan.Build, namespace string, vars 
 
 // fitCluster gives an object that is there first the status that it would have, unless a controller will.
 // One without a namespace gets the label by which the run finds it again.
-func (f *Fixture) fitCluster(p *profile.Loaded) {
-	job := f.tool.job
-	if f.Situation == result.Existing && p.MeetsStatus() && !job.Cluster.HasControllers {
+func (f *Fixture) fitCluster() {
+	job := f.job
+	if f.Situation == result.Existing && job.Profile.MeetsStatus() && !job.Cluster.HasControllers {
 		fixtures.AddPlainStatus(f.kind, f.built)
 	}
 	if f.ClusterScoped {
@@ -213,8 +225,11 @@ func (f *Fixture) optIn(pod bool) error {
 			return err
 		}
 		if resolved, applies := f.kind.Resolve(path); applies && (path[0].Name == "pod") == pod {
-			fieldpath.Set(f.object.Object, resolved, runtime.DeepCopyJSONValue(opting.Set[text]))
+			fieldpath.Put(f.object.Object, resolved, runtime.DeepCopyJSONValue(opting.Set[text]))
 		}
+	}
+	if len(opting.Set) > 0 {
+		fixtures.AddImages(f.kind, f.built.Object)
 	}
 	return nil
 }

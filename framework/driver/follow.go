@@ -180,7 +180,7 @@ func (t *Tool) endlessChanges() int {
 }
 
 func (t *Tool) quietPeriod() time.Duration {
-	if _, isOffline := t.driver.(offline); isOffline {
+	if _, isOnDemand := t.driver.(onDemand); isOnDemand {
 		return 0 // its process has ended, so nothing more can come
 	}
 	return t.job.Settle

@@ -11,6 +11,9 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
+// serves says that a family is for this process of the tool, and not for that of another variant.
+func (t *Tool) serves(family plan.Family) bool { return slices.Contains(t.job.Families(), family) }
+
 // admits says whether fixtures of a family can be made on this cluster. If not, the recording says why.
 func (t *Tool) admits(family plan.Family) bool {
 	kind, err := t.namespace.Kind(t.ctx, family.Kind)

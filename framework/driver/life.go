@@ -37,7 +37,7 @@ type life struct {
 // A round's fields are set once led is closed.
 type round struct {
 	led chan struct{}
-	// tried says that the control was edited, and followed that its child showed the edit. nudged says that this took a new image.
+	// tried says that the control was edited, and followed that its child showed the edit. nudged says that this took an update of an old field.
 	tried, followed, nudged bool
 }
 
@@ -81,7 +81,7 @@ func (r *trial) lead(f *Fixture, able bool) {
 		round := &l.rounds[i]
 		round.tried = able && l.edited
 		// With no child and no webhook there is nothing to compare.
-		if round.tried && len(edits) > 0 && (f.progress().MadeChild || len(r.running.Webhooks) > 0) {
+		if round.tried && (len(edits) > 0 || f.Places != nil) && (f.progress().MadeChild || len(r.running.Webhooks) > 0) {
 			untilArrived := func(now judge.Progress) time.Duration {
 				if now.Arrived || !now.MadeChild {
 					return 0
@@ -92,7 +92,7 @@ func (r *trial) lead(f *Fixture, able bool) {
 			round.nudged = l.rounds[0].nudged
 			r.attend(f, editing(edits, round.nudged), untilArrived)
 			// Some operators look for a change only in the fields that they know of.
-			if now := f.progress(); !now.Arrived && !now.Halted && !round.nudged && f.PodSpec != nil {
+			if now := f.progress(); !now.Arrived && !now.Halted && !round.nudged && f.Places != nil {
 				round.nudged = true
 				r.attend(f, editing(nil, true), untilArrived)
 			}
@@ -143,11 +143,11 @@ func (r *trial) edit(f *Fixture) {
 	}
 }
 
-func editing(edits []fixtures.Edit, newImage bool) work {
+func editing(edits []fixtures.Edit, withUpdate bool) work {
 	return func(ctx context.Context, f *Fixture, done func()) error {
 		defer done()
-		if newImage {
-			edits = append(slices.Clone(edits), f.newImage())
+		if withUpdate {
+			edits = slices.Concat(edits, f.update())
 		}
 		if err := f.edit(ctx, edits); err != nil {
 			return err

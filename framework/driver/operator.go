@@ -3,11 +3,11 @@ package driver
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -15,31 +15,27 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// An operator finds the fixture's pod in a custom resource, and makes a child from it.
+// An operator finds parts of the fixture in a custom resource, and makes a child from them.
 type operator struct{ controller }
 
 func (operator) wrap(f *Fixture) error {
-	podField := func(name string) any {
-		return fieldpath.Get(f.built.Object, f.kind.PodPath.With(fieldpath.Field(name)))
-	}
-	resource, err := profile.Expand(f.scenario.Resource, f.vars.With(profile.Vars{
-		"pod": profile.Object{"metadata": podField("metadata"), "spec": podField("spec")}, "pod.spec": podField("spec"),
-	}))
+	vars := f.vars.With(profile.Vars{"fixture": f.built.Object})
+	template := profile.WithoutMissingParts(f.scenario.Resource, vars)
+	resource, err := profile.Expand(template, vars)
 	if err != nil {
 		return err
 	}
 	f.object = &unstructured.Unstructured{Object: runtime.DeepCopyJSON(resource)}
 	f.object.SetName(f.Name)
-	f.object.SetNamespace(f.built.GetNamespace())
-	for _, leaf := range fieldpath.Leaves(fieldpath.Match{Value: f.scenario.Resource}, fieldpath.NoKeys) {
-		switch leaf.Value {
-		case "${pod}":
-			f.PodSpec = leaf.Path.With(fieldpath.Field("spec"))
-		case "${pod.spec}":
-			f.PodSpec = leaf.Path
+	f.object.SetNamespace(f.Vars["namespace"])
+	f.Kind, f.Places = f.object.GetKind(), plan.Places(template, f.kind, f.built.Object)
+	// An edit may add a part that the fixture lacks. Its place is known unless it is in a list, whose items have moved up.
+	for _, place := range plan.Places(f.scenario.Resource, f.kind, f.built.Object) {
+		inList := slices.ContainsFunc(place.To, func(step fieldpath.Step) bool { return step.Kind == fieldpath.IndexStep })
+		if !plan.Takes(f.Places, place.From) && (!inList || fieldpath.Get(resource, place.To[:len(place.To)-1]) != nil) {
+			f.Places = append(f.Places, place)
 		}
 	}
-	f.Kind = f.object.GetKind()
 	return nil
 }
 
@@ -63,12 +59,12 @@ func (operator) present(ctx context.Context, f *Fixture) error {
 	}
 	f.mark(record.Waiting, "")
 	f.tool.recorder.advance()
-	return f.edit(ctx, []fixtures.Edit{f.newImage()})
+	return f.edit(ctx, f.update())
 }
 
 func (operator) describe(f *Fixture, recipe *Recipe) error {
 	if f.Family.Operation == plan.Update {
-		recipe.remarks = append(recipe.remarks, "Then change the image in the "+f.Kind+", and look at its child.")
+		recipe.remarks = append(recipe.remarks, "Then change a value in the "+f.Kind+", such as the image, and look at its child.")
 	}
 	return nil
 }

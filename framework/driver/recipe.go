@@ -37,14 +37,15 @@ var situationRemarks = map[result.Situation]string{
 // RecipeFor gives the content of a file: the least that shows a finding on any cluster where the tool runs.
 func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
 	const name, namespace = "kubeskew-repro", "default"
-	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, kind: job.Kind(family.Kind)}
+	job = job.ProcessOf(family)
+	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, job: job, kind: job.Kind(family.Kind)}
 	if situation == result.Bystander && !family.OptedOut {
 		f.Situation = situation
 	}
 	if check != fixtures.Plain() {
 		f.checks = append(f.checks, check)
 	}
-	if err := f.build(&job.Plan, &job.Build, namespace, job.StandInVars(namespace, job.Version)); err != nil {
+	if err := f.build(namespace, job.StandInVars(namespace, job.Version)); err != nil {
 		return nil, err
 	}
 	r, mentioned := &Recipe{job: job, file: file, commands: [][]string{{"kubectl", "apply", "-f", file}}}, record.ToJSON(f.object.Object).String()

@@ -168,7 +168,7 @@ func (f *Fixture) dropBypassLabel(ctx context.Context) error {
 
 // createBeforeTool creates the object while the tool has no webhook in the way.
 func (f *Fixture) createBeforeTool(ctx context.Context) error {
-	if f.PodSpec != nil {
+	if f.Places != nil {
 		return f.createThroughTool(ctx)
 	}
 	return f.store(ctx, f.built, forReal)

@@ -59,10 +59,9 @@ type Tool struct {
 }
 
 // Record runs a script, stops the tool, and returns all that happened.
-func Record(parent context.Context, namespace *launch.Namespace, name string, script func(*Tool)) (recording *record.Recording) {
+func Record(parent context.Context, namespace *launch.Namespace, job *plan.Job, name string, script func(*Tool)) (recording *record.Recording) {
 	ctx, abort := context.WithCancelCause(parent)
 	defer abort(nil)
-	job := namespace.Job
 	r := &recorder{
 		abort: abort, settle: job.Settle, recording: record.Recording{Header: HeaderOf(job, name)},
 		changed: map[string]chan struct{}{}, lastChange: map[string]time.Duration{}, changes: map[string]int{},
@@ -135,9 +134,9 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 	if t.Stop(); t.ctx.Err() != nil {
 		return
 	}
-	_, onDemand := t.driver.(offline)
+	_, isOnDemand := t.driver.(onDemand)
 	logName := strings.TrimSuffix("tool-"+t.name, "-main") + logSuffix
-	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: onDemand, BeforeStart: t.beforeStart, BeforeWrite: t.contest}
+	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: isOnDemand, BeforeStart: t.beforeStart, BeforeWrite: t.contest}
 	if t.planted {
 		t.running.Planter = plant.New(futurePrefix)
 	}

@@ -118,6 +118,11 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 		}
 		f.vars["fixture"] = stored.Object
 	}
+	if recorded.CarriesPart = len(profile.Places(step.Apply)) > 0 && strings.Contains(fmt.Sprint(step.Apply["apiVersion"]), "."); step.Patch != nil {
+		step.Patch = new(*step.Patch)
+		step.Patch.Merge = profile.WithoutMissingParts(step.Patch.Merge, f.vars)
+	}
+	step.Apply = profile.WithoutMissingParts(step.Apply, f.vars)
 	step, err := profile.Expand(step, f.vars)
 	if err == nil && step.Patch != nil {
 		err = t.namespace.MayPatch(ctx, step.Patch.Target)

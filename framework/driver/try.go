@@ -42,9 +42,9 @@ func (t *Tool) Try(families []plan.Family, checks []*fixtures.Check, acts ...Act
 
 // TryWholeLife is Try, with the situations that follow an object's creation: it is edited, meets a conflict, and is deleted.
 func (t *Tool) TryWholeLife(families []plan.Family, checks []*fixtures.Check) {
-	_, isOffline := t.driver.(offline)
+	_, isOnDemand := t.driver.(onDemand)
 	for again := true; again; again = t.restartAfterFalseStart() {
-		(&trial{Tool: t, checks: checks, wholeLife: !isOffline}).run(families)
+		(&trial{Tool: t, checks: checks, wholeLife: !isOnDemand}).run(families)
 	}
 }
 
@@ -55,7 +55,7 @@ func (r *trial) run(families []plan.Family) {
 	}
 	var groups [][]*Fixture
 	for _, family := range families {
-		if !t.admits(family) {
+		if !t.serves(family) || !t.admits(family) {
 			continue
 		}
 		for _, control := range t.enrol(record.Fixture{Family: family}, nil) {
@@ -106,7 +106,7 @@ func (r *trial) conduct(progress string, start func(*trial)) {
 }
 
 func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
-	family, operations := control.Family, r.job.Operations()
+	family, operations := control.Family, r.job.Operations(control.Family)
 	control.life = newLife(control, !family.OptedOut && family.Operation == operations[len(operations)-1])
 	// The packs wait for their control, which shows that the tool is up and takes an interest.
 	onInterest := sync.OnceFunc(func() {
@@ -143,8 +143,7 @@ func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 }
 
 func (t *Tool) packs(family plan.Family, checks []*fixtures.Check) [][]*fixtures.Check {
-	kind := t.job.Kind(family.Kind)
-	return judge.Packs(t.job, kind, slices.DeleteFunc(t.job.FieldChecks(kind)[1:], func(check *fixtures.Check) bool { return !slices.Contains(checks, check) }))
+	return judge.Packs(t.job, family, slices.DeleteFunc(t.job.FieldChecks(family)[1:], func(check *fixtures.Check) bool { return !slices.Contains(checks, check) }))
 }
 
 // enrol makes one fixture for each group of checks.

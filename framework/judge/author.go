@@ -147,8 +147,10 @@ func (f *fixture) authorsOf(h *history, index int) func(change) author {
 // admissionOf finds the first patch that touches a change, or else the last of any, in the situation of that change.
 func (f *fixture) admissionOf(h *history, c change) (last *admission, direct bool) {
 	generic, since := c.Path.Generic(), 0
-	if h.stage == inResource {
-		generic, _ = generic.Rebase(f.kind.PodSpec(), f.PodSpec.Generic())
+	for _, place := range f.Places {
+		if moved, inPart := c.Path.Rebase(place.From, place.To); inPart && h.stage == inResource {
+			generic = moved.Generic()
+		}
 	}
 	if turn := f.turnAt(c.at); turn != nil {
 		since = turn.at

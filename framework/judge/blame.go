@@ -135,7 +135,7 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 
 // hadToOptIn says that the fixture lacks what the profile says that the tool looks for.
 func (f *fixture) hadToOptIn() bool {
-	return f.standsBy() && (len(f.scenario.OptIn) > 0 || f.evidence.job.Profile.TakesOnlyPods())
+	return f.standsBy() && (len(f.scenario.OptIn) > 0 || f.evidence.job.Profile.TakesParts())
 }
 
 // A damageList has each path once for each check.

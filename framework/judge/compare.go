@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -36,7 +35,7 @@ func (f *fixture) compare(h *history, object map[string]any, at int) (changes []
 	if len(wholes) == 0 {
 		return nil
 	}
-	ownedBefore, ownedAfter, storedAlike := f.ownedIn(before), f.ownedIn(after), f.storedAlike(h)
+	ownedBefore, ownedAfter, storedAlike := f.ownedIn(before, h.ownsToo()...), f.ownedIn(after, h.ownsToo()...), f.storedAlike(h)
 	for i := range wholes {
 		whole, owned := &wholes[i], ownedBefore
 		if whole.Type == diff.Added {
@@ -61,15 +60,23 @@ func (f *fixture) compare(h *history, object map[string]any, at int) (changes []
 // isCopy says that the object has a part of the fixture, and is not the fixture.
 func (h *history) isCopy() bool { return h.stage == inChild || h.stage == inUnlisted }
 
+// ownsToo is what the tool may change in this child, and in no other object.
+func (h *history) ownsToo() []fieldpath.Path {
+	if h.rule == nil {
+		return nil
+	}
+	return h.rule.owns
+}
+
 // declines says that a path lies in a field that the profile lists as unsupported.
 func (f *fixture) declines(path fieldpath.Path) bool {
 	return plan.Declining(f.declined, path) != nil
 }
 
 // ownedIn has, for each owned place of an object, the number of steps that its pattern spells out.
-func (f *fixture) ownedIn(object map[string]any) *fieldpath.Tree[int] {
+func (f *fixture) ownedIn(object map[string]any, more ...fieldpath.Path) *fieldpath.Tree[int] {
 	var owned fieldpath.Tree[int]
-	for _, pattern := range f.owns {
+	for _, pattern := range slices.Concat(f.owns, more) {
 		// A wildcard at the end names no field.
 		named := len(pattern)
 		for named > 0 && strings.Contains(pattern[named-1].Name, "*") {
@@ -98,51 +105,6 @@ func (f *fixture) storedAlike(h *history) func(fieldpath.Path) bool {
 	}
 	stored := fieldpath.Finder{Object: f.readBack.latest()}
 	return func(path fieldpath.Path) bool { return diff.Equal(f.baseline.Get(path), stored.Get(path)) }
-}
-
-// views gives the two sides of a comparison, both in the shape of the fixture's kind.
-func (f *fixture) views(h *history, object map[string]any) (before, after map[string]any) {
-	switch h.stage {
-	case inOutput:
-		return f.manifest.Object, object
-	case inResource:
-		here := f.kind.PodSpec()
-		return excerpt(f.manifest.Object, here, here), excerpt(object, f.PodSpec, here)
-	case inChild, inUnlisted:
-		if !f.sharesPartWith(h.kind) {
-			return nil, nil // such as the Service beside an operator's StatefulSet
-		}
-		here, there := f.shared(h.kind)
-		return excerpt(f.baseline.Object, here, here), excerpt(object, there, here)
-	}
-	return f.baseline.Object, object
-}
-
-// sharesPartWith says that an object of a kind can hold what the fixture does: its pod, or else its spec.
-func (f *fixture) sharesPartWith(kind fixtures.Kind) bool {
-	return kind.HasPod && f.kind.HasPod || kind.Name == f.kind.Name
-}
-
-// shared is the part that a child takes from the fixture: where it lies in each.
-func (f *fixture) shared(child fixtures.Kind) (here, there fieldpath.Path) {
-	spec := fieldpath.Fields("spec")
-	switch {
-	case len(f.kind.JobPath) > 0 && child.HasJob && len(child.JobPath) == 0:
-		return f.kind.JobPath.With(spec...), spec
-	case !f.kind.HasPod:
-		return spec, spec
-	}
-	return f.kind.PodSpec(), child.PodSpec()
-}
-
-// excerpt makes an object that has, at to, what object has at from. It keeps
-// the UID, by which the diff knows that the server assigned some values anew.
-func excerpt(object map[string]any, from, to fieldpath.Path) map[string]any {
-	uid := fieldpath.Fields("metadata", "uid")
-	view := map[string]any{}
-	fieldpath.Set(view, uid, fieldpath.Get(object, uid))
-	fieldpath.Set(view, to, fieldpath.Get(object, from))
-	return view
 }
 
 // isEmpty: a typed round trip leaves such values behind without meaning to.

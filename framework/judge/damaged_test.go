@@ -86,7 +86,7 @@ func (s *story) askEverything(events []record.Event) {
 	}
 	e.Notes()
 	e.Situations()
-	e.Unexercised()
+	judge.Unexercised([]*judge.Evidence{e})
 	e.LastRequests()
 }
 

@@ -179,6 +179,9 @@ func (e *Evidence) groupOf(family plan.Family) *group {
 	return nil
 }
 
+// Serves says whether a family was for this process of the tool.
+func (e *Evidence) Serves(family plan.Family) bool { return slices.Contains(e.families, family) }
+
 // Acted says whether the tool did its job on any control.
 func (e *Evidence) Acted() bool {
 	for family := range e.groups {

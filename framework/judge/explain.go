@@ -46,6 +46,8 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 	}
 	found := q.explain(reason, message, all, first.source)
 	switch {
+	case first.undone && q.fixture.Deployed:
+		found.Mechanism, found.Diagnosis.Remedy = staleCopy, remedies[patchSchema]
 	case first.undone:
 		found.Mechanism, found.Diagnosis.Remedy = staleCopy, remedies[staleCopy]
 	case overwritesMap(first):
@@ -78,11 +80,13 @@ func (q *inquiry) explainRefusal(r *refusal, intended []damage) *Finding {
 	}
 	switch {
 	case r.reason == result.Blocked:
-		found.Mechanism = ofComplaint(r.message)
-	case r.in(inResource) && r.admission == nil && r.write == nil:
+		if found.Mechanism = ofComplaint(r.message); found.Mechanism == UnknownMechanism && q.fixture.Deployed && found.Situation == result.Edited && q.Check.IsNew() {
+			found.Mechanism = patchSchema
+		}
+	case r.bySchema, r.in(inResource) && r.admission == nil && r.write == nil:
 		found.Mechanism = crdSchema
 	}
-	if found.Mechanism == strictDecode || found.Mechanism == crdSchema {
+	if found.Mechanism == strictDecode || found.Mechanism == crdSchema || found.Mechanism == patchSchema {
 		found.Diagnosis.NeedsLibrary, found.Diagnosis.Remedy = q.Check.Library, remedies[found.Mechanism]
 	}
 	return found
@@ -116,7 +120,9 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 			found.Mechanism, tried[generic] = mechanismOf(d, lacks), true
 		}
 	}
-	diagnosis.Remedy = remedyFor(found.Mechanism, from)
+	if diagnosis.Remedy = remedyFor(found.Mechanism, from); found.Mechanism == crdSchema && diagnosis.NeedsLibrary == "" {
+		diagnosis.Remedy = notOffered
+	}
 	if a := from.admission; a != nil {
 		diagnosis.Request, found.RequestBody = fmt.Sprintf("admission webhook %s, on %s of %s/%s", a.Webhook, a.Operation, a.Resource.Resource, a.Name), a.Patch
 	} else if from.write != nil {

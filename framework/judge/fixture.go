@@ -50,8 +50,9 @@ type fixture struct {
 	// programs are the profile's exec steps, whose writes we do not see.
 	programs []ownStep
 	// asked has the values that the profile's steps set, by path. They are neither loss nor proof, and nor are our edits.
-	asked map[string][]any
-	edits []*edit
+	asked       map[string][]any
+	edits       []*edit
+	deployments []deployment
 	// A step of ours that fails ends in a refusal, if the tool had a hand in that, or else in trouble.
 	ownRefusal *refusal
 	trouble    *Finding
@@ -73,6 +74,8 @@ type fixture struct {
 type childRule struct {
 	kind fixtures.Kind
 	glob string
+	// owns and takes are the profile's, as absolute paths of the fixture.
+	owns, takes []fieldpath.Path
 }
 
 func newFixture(e *Evidence, recorded *record.Fixture) (*fixture, error) {
@@ -92,8 +95,11 @@ func newFixture(e *Evidence, recorded *record.Fixture) (*fixture, error) {
 		return nil, errors.New("the recording lacks its manifest")
 	}
 	f.self = &history{stage: inFixture, fixture: f, kind: kind, name: f.Name}
+	if f.PodSpec != nil {
+		f.Places = []profile.Place{{From: kind.PodSpec(), To: f.PodSpec}}
+	}
 	switch {
-	case f.PodSpec != nil:
+	case f.Places != nil:
 		f.self.stage = inResource
 	case f.Filtered:
 		f.self.stage = inOutput
@@ -111,6 +117,10 @@ func (f *fixture) readProfile() (err error) {
 		vars[name] = value
 	}
 	written.Given, written.Trigger, written.Resource = nil, nil, nil
+	if written, _, err = written.WithMainContainer(vars); err != nil {
+		return err
+	}
+	written.Unsupported = nil // a reason is free text
 	if f.scenario, err = profile.Expand(written, vars); err != nil {
 		return err
 	}
@@ -121,32 +131,48 @@ func (f *fixture) readProfile() (err error) {
 	for _, condition := range f.scenario.ActedWhen {
 		patterns = append(patterns, condition.Path)
 	}
-	for _, text := range patterns {
-		pattern, err := fieldpath.Parse(text)
-		if err != nil {
-			return err
-		}
-		if pattern, applies := f.kind.Resolve(pattern); applies {
-			f.owns = append(f.owns, pattern)
-			if named, isAlias := pattern.Rebase(f.kind.PodSpec().With(fieldpath.Field("serviceAccount")), f.kind.PodSpec()); isAlias {
-				f.owns = append(f.owns, named.With(fieldpath.Field("serviceAccountName")))
-			}
-		}
+	if f.owns, err = f.resolve(patterns); err != nil {
+		return err
 	}
-	f.declined = f.evidence.job.DeclinedFields(f.kind)
+	f.declined = f.evidence.job.DeclinedFields(f.Family.Variant, f.kind)
 	for _, child := range f.scenario.Children {
 		kind, known := fixtures.KindNamed(child.Kind)
 		if !known {
 			return fmt.Errorf("a child cannot be a %s", child.Kind)
 		}
+		owns, ownsErr := f.resolve(child.Owns)
+		takes, takesErr := f.resolve(child.Takes)
+		if err := errors.Join(ownsErr, takesErr); err != nil {
+			return err
+		}
+		if child.Takes != nil && takes == nil {
+			takes = []fieldpath.Path{}
+		}
 		if !f.standsBy() && (len(child.Of) == 0 || slices.Contains(child.Of, f.kind.Name)) {
-			f.childRules = append(f.childRules, &childRule{kind: kind, glob: child.Name})
+			f.childRules = append(f.childRules, &childRule{kind: kind, glob: child.Name, owns: owns, takes: takes})
 		}
 	}
-	if f.self.stage == inResource && !slices.ContainsFunc(f.childRules, func(rule *childRule) bool { return rule.kind.HasPod }) {
-		return errors.New("none of the children has a pod, so the fixture's cannot be followed")
+	if f.self.stage == inResource && !slices.ContainsFunc(f.childRules, func(rule *childRule) bool { return f.sharesPartWith(rule.kind) }) {
+		return fmt.Errorf("none of the children can hold what a %s does, so the fixture cannot be followed", f.kind.Name)
 	}
 	return nil
+}
+
+// resolve gives the paths of the profile that the fixture's kind can have. The alias of a field stands for both.
+func (f *fixture) resolve(patterns []string) (paths []fieldpath.Path, err error) {
+	for _, text := range patterns {
+		pattern, err := fieldpath.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		if pattern, applies := f.kind.Resolve(pattern); applies {
+			paths = append(paths, pattern)
+			if named, isAlias := pattern.Rebase(f.kind.PodSpec().With(fieldpath.Field("serviceAccount")), f.kind.PodSpec()); isAlias {
+				paths = append(paths, named.With(fieldpath.Field("serviceAccountName")))
+			}
+		}
+	}
+	return paths, nil
 }
 
 func (f *fixture) isControl() bool { return f.Parts[0].Check == plain && !f.WithStatus }

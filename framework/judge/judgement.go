@@ -35,14 +35,18 @@ func (f *fixture) judge() *judgement {
 	}
 	j := &judgement{acted: f.acted(), unstored: f.unstored(), unmet: map[string][]unmet{}, owned: f.ownedIn(f.manifest.Object)}
 	f.judged, j.refusal = j, f.standingRefusal(j.acted)
-	for _, h := range f.histories() {
-		f.judgeHistory(h, j)
+	if f.Deployed {
+		f.judgeDeployments(j)
+	} else {
+		for _, h := range f.histories() {
+			f.judgeHistory(h, j)
+		}
+		f.judgeEdits(j)
 	}
 	for _, h := range f.copies() {
 		f.judgeHistory(h, j)
 	}
 	j.laterRefusals = f.laterRefusals()
-	f.judgeEdits(j)
 	f.judgeWhatTheProfileWrote(j)
 	if j.refusal != nil {
 		f.harm(j.refusal.history, f.intendedChanges(j.refusal), func(check string, _ change, d damage) {

@@ -3,6 +3,7 @@ package judge
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -32,6 +33,7 @@ const (
 	meaningIgnored    = "meaning-ignored"
 	staleCopy         = "stale-copy"
 	stuckFinalizer    = "stuck-finalizer"
+	patchSchema       = "patch-schema"
 	setupRefused      = "setup-refused"
 	UnknownMechanism  = "unknown"
 )
@@ -50,8 +52,12 @@ var remedies = map[string]string{
 	surpriseRollout:   "Hash canonical JSON of chosen fields, not a typed template.",
 	staleCopy:         "On each change, take the whole spec from the object as it is now, and compare it as unstructured data.",
 	stuckFinalizer:    "Remove the finalizer with a patch, whatever else the object holds.",
+	patchSchema:       "Apply on the server side, or work the patch out with the server's schema and not with the tool's own structs.",
 	setupRefused:      "Leave out of the manifests what this version lacks, or state the oldest version that the tool supports.",
 }
+
+// notOffered is for a CRD that lacks a field which the tool's library has, or which every library has.
+const notOffered = `The CRD does not offer this field. If that is meant, give the resource only the parts that it takes, such as "${pod.spec.containers}", or list the field under unsupported.`
 
 // remedyFor fits the remedy to what the tool can send: a webhook answers with a JSON patch, and a custom resource takes no strategic merge patch.
 func remedyFor(mechanism string, from source) string {
@@ -190,6 +196,9 @@ var strictWords = regexp.MustCompile(`(?i)(unknown|unrecognized|unexpected) (fie
 func ofComplaint(text string) string {
 	if strictWords.MatchString(text) || complaint.In(text) != nil {
 		return strictDecode
+	}
+	if strings.Contains(text, "unable to find api field") { // apimachinery's words, as it works out a strategic merge patch
+		return patchSchema
 	}
 	return UnknownMechanism
 }

@@ -33,6 +33,10 @@ func (e *Evidence) Notes() []string {
 }
 
 // Unexercised tells what the tool's own roles and webhook rules allow, and it was not seen to do.
-func (e *Evidence) Unexercised() []string {
-	return allowed.Unexercised(e.job.Permissions, slices.Collect(maps.Keys(e.seen)))
+func Unexercised(recordings []*Evidence) []string {
+	var seen []allowed.Seen
+	for _, e := range recordings {
+		seen = slices.AppendSeq(seen, maps.Keys(e.seen))
+	}
+	return allowed.Unexercised(recordings[0].job.Permissions, seen)
 }

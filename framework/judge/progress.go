@@ -155,6 +155,9 @@ func (e *Evidence) Split(name string) [][]string {
 	if len(named) == 0 {
 		named = harmed
 	}
+	if len(named) == 0 && f.Deployed {
+		named = f.editedChecks()
+	}
 	var pieces [][]string
 	var rest []string
 	for _, part := range f.Parts {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -16,6 +17,12 @@ import (
 func (f *fixture) acted() bool {
 	histories := f.histories()
 	if !f.triggered || f.baseline == nil || (f.Reach != 0 || f.Filtered) && len(f.self.revisions) == 0 {
+		return false
+	}
+	if f.Deployed {
+		return f.isDeployed()
+	}
+	if f.missingContainer() != nil {
 		return false
 	}
 	if f.Family.OptedOut || f.Validated {
@@ -71,7 +78,7 @@ func (f *fixture) changedOwnedStatus() bool {
 // madeByTool says whether the tool wrote a child; for an operator's update, the updated child.
 func (f *fixture) madeByTool(h *history) bool {
 	for i, rev := range h.revisions {
-		if (!f.updatesResource() || !h.kind.HasPod || showsUpdate(rev)) && f.writeOf(h, i) != nil {
+		if (!f.updatesResource() || !f.takesUpdate(h) || f.showsUpdate(rev)) && f.writeOf(h, i) != nil {
 			return true
 		}
 	}
@@ -82,10 +89,16 @@ func (f *fixture) updatesResource() bool {
 	return f.self.stage == inResource && f.Family.Operation == plan.Update
 }
 
-func showsUpdate(rev *revision) bool {
+// takesUpdate says that a child should hold the value that the update changes. Before the update, any that holds a part may.
+func (f *fixture) takesUpdate(h *history) bool {
+	places := f.placesIn(h)
+	return len(places) > 0 && (len(f.edits) == 0 || plan.Takes(places, f.edits[0].Path))
+}
+
+func (f *fixture) showsUpdate(rev *revision) bool {
 	return slices.ContainsFunc(rev.fresh, func(c change) bool {
-		image, _ := c.After.(string)
-		return strings.Contains(image, record.UpdatedImage)
+		text, _ := c.After.(string)
+		return strings.Contains(text, fixtures.UpdateMark) || len(f.edits) > 0 && c.Path.HasPrefix(f.edits[0].Path) && diff.Equal(c.After, f.edits[0].To)
 	})
 }
 
@@ -136,6 +149,10 @@ func (f *fixture) inaction() string {
 		return fmt.Sprintf("kubeskew waited in vain for %s", f.waitingFor)
 	case f.isLost():
 		return deletedForGood
+	case f.missingContainer() != nil:
+		return fmt.Sprintf("the child has no %s; give the name of the container that takes these parts as mainContainer", f.missingContainer())
+	case f.Deployed && len(f.deployments) > 0:
+		return "the tool exited with 0, and the object that it was given is not there, or is not of its making"
 	case len(f.refused) > 0:
 		return "the server refused a write of the tool's: " + refusalText(f.refused[0].Request)
 	case f.lastWriteMayBeRetried():

@@ -22,6 +22,8 @@ type refusal struct {
 	status  *metav1.Status
 	// blameless marks one that says nothing of the tool, such as a missing permission.
 	blameless bool
+	// bySchema marks one of a custom resource into which a step of the profile put a part of the fixture.
+	bySchema bool
 	// at is its position in the recording.
 	at int
 }

@@ -20,19 +20,19 @@ type Round struct {
 	Choked bool
 }
 
-// Packs shares out those of some checks that need a fixture. Each of the user's own comes alone.
-func Packs(job *plan.Job, kind fixtures.Kind, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
+// Packs shares out those of some checks that need a fixture. Each of the user's own comes alone, and so does one that may be refused for want of a part.
+func Packs(job *plan.Job, family plan.Family, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
 	var shared []*fixtures.Check
 	for _, check := range checks {
 		switch {
-		case Inapplicable(job, kind, check) != nil:
-		case plan.IsOwn(check.ID):
+		case Inapplicable(job, family, check) != nil:
+		case plan.IsOwn(check.ID), job.Fit(family, check).Lacks != nil:
 			packs = append(packs, []*fixtures.Check{check})
 		default:
 			shared = append(shared, check)
 		}
 	}
-	return append(fixtures.Pack(kind, job.Server(), shared), packs...)
+	return append(fixtures.Pack(job.Kind(family.Kind), job.Server(), shared), packs...)
 }
 
 // FirstRound is the one that follows this recording of the tool's whole life.
@@ -49,7 +49,7 @@ func (e *Evidence) FirstRound() Round {
 		}
 	}
 	for _, family := range e.job.Families() {
-		switch packs := Packs(e.job, e.job.Kind(family.Kind), e.job.StatusChecks(family)); {
+		switch packs := Packs(e.job, family, e.job.StatusChecks(family)); {
 		case len(packs) == 0:
 		case !wroteTo[family] && e.Judge(Question{Keeps, family, fixtures.Plain()}).Reason == result.NeverActed:
 			round.Idle = append(round.Idle, family)

@@ -41,6 +41,7 @@ var rules = []struct {
 	// Is there anything to judge?
 	{"a tool inside the cluster cannot be shown a planted field", future, needsProxy},
 	{"what the profile declines is not applicable", Keeps | future, declined},
+	{"what the resource does not take is not applicable", Keeps, notTaken},
 	{"what the server lacks is not applicable", Keeps, serverLacksField},
 	{"a status that the cluster's controllers write is not applicable", Keeps, controllersOwnStatus},
 	{"a kind that got no fixture cannot be judged", fixtureTopics, skipped},
@@ -57,6 +58,7 @@ var rules = []struct {
 
 	// Did the tool do harm?
 	{"what the custom resource loses comes before what follows in a child", Keeps, pruned},
+	{"a field that fails for want of a part that the resource does not take is not applicable", Keeps, needsWhatIsNotTaken},
 	{"a refusal is the field's if the control met none", Keeps, refusedForField},
 	{"no revision may lose or change a value outside owns", Keeps, damaged},
 	{"in a further situation, a refusal is that of the fields which the write lacked", Keeps, refusedLater},
@@ -132,7 +134,7 @@ func (e *Evidence) Judge(question Question) Finding {
 	if answer.Damaged() {
 		answer.Situation = cmp.Or(answer.Situation, result.Created)
 	}
-	answer.Gated = answer.Gated || q.Topic == Keeps && Inapplicable(e.job, q.kind, q.Check) == nil && q.Check.On(q.kind, e.job.Server()).NeedsGate
+	answer.Gated = answer.Gated || q.Topic == Keeps && Inapplicable(e.job, q.Family, q.Check) == nil && q.Check.On(q.kind, e.job.Server()).NeedsGate
 	answer.Outcome = Weigh(answer.Outcome, answer.Gated, e.job.Strict)
 	return answer
 }

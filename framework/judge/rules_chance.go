@@ -14,10 +14,10 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Inapplicable tells why a check needs no fixture of a kind, or returns nil.
-func Inapplicable(job *plan.Job, kind fixtures.Kind, check *fixtures.Check) *Finding {
-	q := &inquiry{Question: Question{Check: check}, Evidence: &Evidence{job: job}, kind: kind}
-	return cmp.Or(declined(q), serverLacksField(q), controllersOwnStatus(q))
+// Inapplicable tells why a check needs no fixture in a family, or returns nil.
+func Inapplicable(job *plan.Job, family plan.Family, check *fixtures.Check) *Finding {
+	q := &inquiry{Question: Question{Family: family, Check: check}, Evidence: &Evidence{job: job}, kind: job.Kind(family.Kind)}
+	return cmp.Or(declined(q), notTaken(q), serverLacksField(q), controllersOwnStatus(q))
 }
 
 func (e *Evidence) serverHas(field catalogue.Field) bool {
@@ -32,7 +32,7 @@ func needsProxy(q *inquiry) *Finding {
 }
 
 func declined(q *inquiry) *Finding {
-	if reason, excluded := q.job.Exclusion(q.Check, q.kind); excluded {
+	if reason, excluded := q.job.Exclusion(q.Check, q.Family.Variant, q.kind); excluded {
 		return notApplicable(result.Excluded, "the profile declines this: "+reason)
 	}
 	return nil

@@ -17,7 +17,7 @@ func overwritten(q *inquiry) *Finding {
 
 // declinedAmong gives the profile's reason for declining any of these paths.
 func (q *inquiry) declinedAmong(paths []fieldpath.Path) *Finding {
-	for _, declined := range q.job.DeclinedFields(q.kind) {
+	for _, declined := range q.job.DeclinedFields(q.Family.Variant, q.kind) {
 		if slices.ContainsFunc(paths, declined.Covers) {
 			return notApplicable(result.Excluded, "the profile declines "+declined.Path.String()+": "+declined.Reason)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
@@ -42,7 +43,11 @@ func dropsPlanted(q *inquiry) *Finding {
 	}
 	var lost damageList
 	var isPlanted bool
-	for _, field := range fieldpath.Leaves(fieldpath.Match{Value: f.asShown(f.manifest.Object)}, f.kind.ListKeys) {
+	shown := f.asShown(f.manifest.Object)
+	if f.self.stage == inResource {
+		_, shown = f.views(f.self, f.asShown(f.self.object(0)))
+	}
+	for _, field := range fieldpath.Leaves(fieldpath.Match{Value: shown}, f.kind.ListKeys) {
 		last := len(field.Path) - 1
 		inList := slices.ContainsFunc(field.Path, func(step fieldpath.Step) bool { return step.Kind != fieldpath.FieldStep })
 		if field.Path[last].Name != plant.Name || inList != (q.Topic == KeepsPlantedItem) {
@@ -50,11 +55,17 @@ func dropsPlanted(q *inquiry) *Finding {
 		}
 		isPlanted = true
 		for _, a := range attempts {
+			if a.history.isCopy() && !plan.Takes(f.placesIn(a.history), field.Path) {
+				continue
+			}
 			// An item that the tool removed whole is a matter for the preserve suite.
 			if _, wanted := f.views(a.history, a.wanted); fieldpath.Get(wanted, field.Path) == nil && fieldpath.Get(wanted, field.Path[:last]) != nil {
 				lost.add(plain, damage{Change: diff.Change{Type: diff.Removed, Path: field.Path, Before: field.Value}, source: a.source})
 			}
 		}
+	}
+	if !isPlanted && f.self.stage == inResource {
+		return notApplicable(result.NotTaken, "the resource takes no part in which this field is planted")
 	}
 	if !isPlanted {
 		return notApplicable(result.ServerLacksField, "a plain "+f.Kind+" has no list of objects")

@@ -149,7 +149,7 @@ func harmsUnlisted(q *inquiry) *Finding {
 	var lost []damage
 	var first stray
 	for _, s := range q.allStrays() {
-		if check, known := fixtures.CheckNamed(s.check); !known || check.InStatus != q.Check.InStatus || !check.AppliesTo(q.kind) || !check.InStatus && !slices.Contains(q.job.FieldChecks(q.kind), check) || Inapplicable(q.job, q.kind, check) != nil {
+		if check, known := fixtures.CheckNamed(s.check); !known || check.InStatus != q.Check.InStatus || !check.AppliesTo(q.kind) || !check.InStatus && !slices.Contains(q.job.FieldChecks(q.Family), check) || Inapplicable(q.job, q.Family, check) != nil {
 			s.check = plain
 		}
 		if near := s.history.fixture; s.check == q.carried && (near == nil && !q.Family.OptedOut || near != nil && near.Family == q.Family) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -49,7 +50,8 @@ func rolloutIn(h *history, index int, w *write) (all []damage) {
 	}
 	changes := []diff.Change{{Type: diff.Added, Path: namePath, After: h.name}}
 	if index > 0 && w.Verb != "create" {
-		changes = diff.Objects(excerpt(h.object(index-1), template, template), excerpt(h.object(index), template, template), h.kind.ListKeys)
+		before, after := excerpts(h.object(index-1), h.object(index), []profile.Place{{From: template, To: template}})
+		changes = diff.Objects(before, after, h.kind.ListKeys)
 	}
 	for _, c := range changes {
 		all = append(all, damage{Change: c, source: source{history: h, write: w}})

@@ -185,6 +185,9 @@ func (e *Evidence) Situations() (all []result.Tried) {
 			continue
 		}
 		note(f.situationAt(0), f.Filtered && f.changedWhatItOwns())
+		if len(f.deployments) > 1 {
+			note(result.Edited, false)
+		}
 		for _, turn := range f.turns {
 			if turn.wrote {
 				note(turn.situation, false)

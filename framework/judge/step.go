@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -67,6 +69,8 @@ func (f *fixture) blameStep(step *record.Step) {
 	case step.Error == "" && step.Action == record.ApplyOutput && f.output.isWhole():
 		f.readBack = &history{stage: inReadBack, fixture: f, kind: f.kind, name: f.Name, revisions: []*revision{{text: step.Stored}}}
 		f.self.revisions = []*revision{{text: record.ToJSON(f.output.unplanted())}}
+	case step.Error == "" && step.Wanted != nil:
+		f.deployments = append(f.deployments, deployment{step, f.evidence.events})
 	case step.Error == "":
 	case step.Action == record.Validate && f.output.isWhole():
 		f.output.strictly = step.Status
@@ -75,12 +79,15 @@ func (f *fixture) blameStep(step *record.Step) {
 	case step.Action == record.RunTool && step.Exited:
 		// Where the server refused its write, the server's own words say more than the tool's.
 		if f.standingRefusal(f.acted()) == nil {
-			f.ownRefusal = &refusal{source: refused.source, reason: result.Blocked, message: step.Error}
+			f.ownRefusal = &refusal{source: refused.source, reason: result.Blocked, message: step.Error, at: refused.at}
 		}
 	case step.Status != nil && step.Action == record.Baseline:
 		f.refusedWithoutTool(refused)
 	case step.Status != nil && step.Action == record.ApplyOutput && f.output.isWhole() && step.Status.Code < http.StatusInternalServerError:
 		refused.blameless = isPolicy(step.Status)
+		f.ownRefusal = &refused
+	case step.CarriesPart && step.Status != nil && isRefused(&record.Request{Code: int(step.Status.Code), Status: step.Status, PatchType: types.ApplyPatchType}) && !isPolicy(step.Status):
+		refused.bySchema = true
 		f.ownRefusal = &refused
 	case step.Status != nil && step.Action == record.Write && f.hasToolsHand(&refused, step.Began):
 		f.ownRefusal = &refused

@@ -11,6 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -112,7 +113,7 @@ func (e *Evidence) allStrays() []stray {
 }
 
 func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal) (all []stray) {
-	h, declined := w.history, e.job.DeclinedFields(w.history.kind)
+	h, declined := w.history, e.job.DeclinedFields(cmp.Or(w.history.fixture, &fixture{Fixture: &record.Fixture{}}).Family.Variant, w.history.kind)
 	if after == nil {
 		return nil
 	}

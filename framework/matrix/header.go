@@ -11,6 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -28,6 +29,9 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	}
 	for _, variant := range p.Profile.Scenarios() {
 		about.Owns = appendNew(about.Owns, variant.Owns...)
+		for _, child := range variant.Children {
+			about.Owns = appendNew(about.Owns, child.Owns...)
+		}
 		for _, condition := range variant.ActedWhen {
 			about.Owns = appendNew(about.Owns, condition.Path)
 		}
@@ -38,12 +42,17 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 		}
 	}
 	about.Operations, about.OperationsLeftOut = webhookOperations(p, about.Kinds)
-	for _, entry := range p.Profile.Unsupported {
-		what := cmp.Or(entry.Check, entry.Field)
-		if len(entry.Kinds) > 0 {
-			what += " on " + strings.Join(entry.Kinds, ", ")
+	for _, variant := range slices.Insert(slices.Clone(p.Profile.Variants), 0, profile.Variant{Scenario: p.Profile.Scenario}) {
+		for _, entry := range variant.Unsupported {
+			what := cmp.Or(entry.Check, entry.Field)
+			if len(entry.Kinds) > 0 {
+				what += " on " + strings.Join(entry.Kinds, ", ")
+			}
+			if variant.Name != "" {
+				what += " in " + variant.Name
+			}
+			about.Unsupported = append(about.Unsupported, result.Unsupported{What: what, Reason: entry.Reason})
 		}
-		about.Unsupported = append(about.Unsupported, result.Unsupported{What: what, Reason: entry.Reason})
 	}
 	return about, os.WriteFile(filepath.Join(root, profileCopy), text, 0o644)
 }

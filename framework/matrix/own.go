@@ -93,7 +93,7 @@ func (r *Prepared) takes(object *unstructured.Unstructured) (takes bool, whyNot 
 		return false, "the profile's kinds do not have it"
 	case known:
 		return kind.HasPod, ""
-	case r.Plan.Profile.TakesOnlyPods() && manifest.HoldsPod(object):
+	case r.Plan.Profile.TakesParts() && manifest.HoldsPod(object):
 		return false, "an operator is given only the resource that its profile describes"
 	case listed, hasCRD && manifest.HoldsPod(object):
 		return true, ""

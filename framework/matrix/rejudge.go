@@ -125,7 +125,7 @@ func (r *Rejudging) plan(mended string) (*plan.Plan, error) {
 		}
 		p.FindSecrets()
 		if keys := ran.DiffersInWhatRuns(p.Profile); len(keys) > 0 {
-			return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. Only owns, expect, unsupported and k8s can change without a new run", mended, strings.Join(keys, ", "))
+			return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. Only owns, expect, unsupported, takes and k8s can change without a new run", mended, strings.Join(keys, ", "))
 		}
 	}
 	p.Timeout, _ = time.ParseDuration(options.Timeout) // only messages use it
@@ -142,7 +142,7 @@ func (r *Rejudging) judgeCluster(ctx context.Context, p plan.Plan, cluster *resu
 	}
 	loaded := *p.Profile
 	loaded.Vars, p.Profile, p.Installed, p.Backend, p.Gates = header.Vars, &loaded, header.Installed, cluster.Backend, cluster.Gates
-	if header.Name == record.Swap {
+	if strings.HasPrefix(header.Name, record.Swap) {
 		p.Predecessor = &plan.Build{Profile: &loaded}
 	}
 	for _, own := range header.Own {

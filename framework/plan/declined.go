@@ -6,6 +6,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
 // Declined is a field that the profile lists as unsupported, as a generic path in one kind.
@@ -25,9 +26,17 @@ func Declining(all []Declined, path fieldpath.Path) *Declined {
 	return nil
 }
 
-// DeclinedFields lists them for a kind.
-func (p *Plan) DeclinedFields(kind fixtures.Kind) (all []Declined) {
-	for _, entry := range p.Profile.Unsupported {
+// unsupported has the profile's own entries, and those of a variant.
+func (p *Plan) unsupported(variant string) []profile.Unsupported {
+	if at := slices.IndexFunc(p.Profile.Variants, func(v profile.Variant) bool { return v.Name == variant }); at >= 0 {
+		return slices.Concat(p.Profile.Unsupported, p.Profile.Variants[at].Unsupported)
+	}
+	return p.Profile.Unsupported
+}
+
+// DeclinedFields lists them for a variant and a kind.
+func (p *Plan) DeclinedFields(variant string, kind fixtures.Kind) (all []Declined) {
+	for _, entry := range p.unsupported(variant) {
 		if entry.Field == "" || len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {
 			continue
 		}
@@ -39,13 +48,13 @@ func (p *Plan) DeclinedFields(kind fixtures.Kind) (all []Declined) {
 }
 
 // Exclusion gives the profile's reason for declining a check on a kind: by its ID, or by each of its fields.
-func (p *Plan) Exclusion(check *fixtures.Check, kind fixtures.Kind) (reason string, excluded bool) {
-	for _, entry := range p.Profile.Unsupported {
+func (p *Plan) Exclusion(check *fixtures.Check, variant string, kind fixtures.Kind) (reason string, excluded bool) {
+	for _, entry := range p.unsupported(variant) {
 		if entry.Check != "" && fieldpath.Glob(entry.Check, check.ID) && (len(entry.Kinds) == 0 || slices.Contains(entry.Kinds, kind.Name)) {
 			return entry.Reason, true
 		}
 	}
-	declined := p.DeclinedFields(kind)
+	declined := p.DeclinedFields(variant, kind)
 	for _, field := range check.Fields {
 		// A check of Jobs has each field twice: for a Job, and for a CronJob.
 		field, _ = kind.Resolve(field)

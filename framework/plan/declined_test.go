@@ -10,7 +10,7 @@ import (
 )
 
 func declining(entries ...profile.Unsupported) *Plan {
-	return &Plan{Build: Build{Profile: &profile.Loaded{Profile: profile.Profile{Unsupported: entries}}}}
+	return &Plan{Build: Build{Profile: &profile.Loaded{Profile: profile.Profile{Scenario: profile.Scenario{Unsupported: entries}}}}}
 }
 
 func TestExclusion(t *testing.T) {
@@ -40,14 +40,14 @@ func TestExclusion(t *testing.T) {
 		}
 		check, _ := fixtures.CheckNamed("preserve." + c.check)
 		kind, _ := fixtures.KindNamed(c.kind)
-		reason, excluded := declining(c.entries...).Exclusion(check, kind)
+		reason, excluded := declining(c.entries...).Exclusion(check, "", kind)
 		NewWithT(t).Expect([]bool{excluded, reason == "why"}).To(HaveEach(c.want), name)
 	}
 }
 
 func TestNoFieldExcludesTheControl(t *testing.T) {
 	kind, _ := fixtures.KindNamed("Pod")
-	_, excluded := declining(profile.Unsupported{Field: "pod.spec"}).Exclusion(fixtures.Plain(), kind)
+	_, excluded := declining(profile.Unsupported{Field: "pod.spec"}).Exclusion(fixtures.Plain(), "", kind)
 	NewWithT(t).Expect(excluded).To(BeFalse())
 }
 
@@ -64,7 +64,7 @@ func TestDeclinedFieldsAreGenericPathsOfOneKind(t *testing.T) {
 	} {
 		kind, _ := fixtures.KindNamed(name)
 		var got []string
-		for _, declined := range p.DeclinedFields(kind) {
+		for _, declined := range p.DeclinedFields("", kind) {
 			got = append(got, declined.Path.String()+": "+declined.Reason)
 		}
 		NewWithT(t).Expect(got).To(ConsistOf(want), name)

@@ -41,7 +41,7 @@ func (p *Plan) Families() (families []Family) {
 	}
 	for _, variant := range variants {
 		for _, kind := range slices.Concat(variant.Kinds, unlisted) {
-			for _, operation := range p.Operations() {
+			for _, operation := range p.Operations(Family{Variant: variant.Name, Kind: kind}) {
 				families = append(families, Family{variant.Name, kind, operation, false})
 				if p.Profile.TriesOptOut(variant.Scenario) {
 					families = append(families, Family{variant.Name, kind, operation, true})
@@ -52,10 +52,12 @@ func (p *Plan) Families() (families []Family) {
 	return families
 }
 
-// Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
-func (p *Plan) Operations() (operations []string) {
-	for _, operation := range p.Profile.Operations() {
-		operations = append(operations, strings.ToLower(operation))
+// Operations lists those that a family's variant and kind are tried on. Most types of tool have one, unnamed.
+func (p *Plan) Operations(family Family) (operations []string) {
+	for _, operation := range p.Profile.OperationsOf(p.Scenario(family)) {
+		if operation = strings.ToLower(operation); operation != Update || !p.Profile.TakesParts() || p.canUpdate(family) {
+			operations = append(operations, operation)
+		}
 	}
 	return operations
 }
@@ -66,11 +68,11 @@ func (b *Build) Scenario(family Family) profile.Scenario {
 	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == family.Variant })].Scenario
 }
 
-// FieldChecks lists the checks of a kind but for those of status, the plain control first, whatever the filter says.
-func (p *Plan) FieldChecks(kind fixtures.Kind) []*fixtures.Check {
-	checks := []*fixtures.Check{fixtures.Plain()}
+// FieldChecks lists the checks of a family but for those of status, the plain control first, whatever the filter says.
+func (p *Plan) FieldChecks(family Family) []*fixtures.Check {
+	kind, checks := p.Kind(family.Kind), []*fixtures.Check{fixtures.Plain()}
 	for _, check := range fixtures.Checks() {
-		if !check.InStatus && check.AppliesTo(kind) && (!p.Profile.TakesOnlyPods() || inPodSpec(check)) {
+		if !check.InStatus && check.AppliesTo(kind) && (!p.Profile.TakesParts() || !kind.HasPod || inPodSpec(check) || p.Fit(family, check).Taken) {
 			checks = append(checks, check)
 		}
 	}
@@ -113,7 +115,7 @@ func (p *Plan) AllChecks() []*fixtures.Check {
 	return checks
 }
 
-// inPodSpec: of a fixture, only the pod's spec is sure to reach an operator's child.
+// inPodSpec: nobody expects an operator to offer the rest of a workload, so a report does not list that as left out.
 func inPodSpec(check *fixtures.Check) bool {
 	return !slices.ContainsFunc(check.Fields, func(field fieldpath.Path) bool {
 		return !field.HasPrefix(fieldpath.Fields("pod", "spec"))

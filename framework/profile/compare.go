@@ -10,7 +10,7 @@ import (
 )
 
 // judged are the keys that bear only on how a recording is judged and reported.
-var judged = []string{"owns", "expect", "unsupported", "k8s"}
+var judged = []string{"owns", "expect", "unsupported", "takes", "k8s"}
 
 // DiffersInWhatRuns names the other keys in which a profile differs from this one, which may have its secrets hidden.
 func (l *Loaded) DiffersInWhatRuns(other *Loaded) []string {
@@ -27,6 +27,13 @@ func differingKeys(ran, other reflect.Value, prefix string) (keys []string) {
 		case len(variants) > 0 && len(variants) == theirs.Len():
 			for i, variant := range variants {
 				keys = append(keys, differingKeys(value.Index(i), theirs.Index(i), "variants["+variant.Name+"].")...)
+			}
+		case key == "children" && value.Len() == theirs.Len():
+			for i := range value.Len() {
+				if len(differingKeys(value.Index(i), theirs.Index(i), "")) > 0 {
+					keys = append(keys, prefix+key)
+					break
+				}
 			}
 		case !slices.Contains(judged, key) && !matchesRedacted(text(value.Interface()), text(theirs.Interface())):
 			keys = append(keys, prefix+key)

@@ -15,7 +15,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
-// Vars are the values of variables: strings, and Objects for pod, pod.spec and fixture.
+// Vars are the values of variables: strings, and Objects for pod and fixture.
 type Vars map[string]any
 
 // With returns a copy of the variables that has more of them.

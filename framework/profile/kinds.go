@@ -47,9 +47,9 @@ func (l *Loaded) CheckKinds(hasSample func(kind string) bool) error {
 		for i, child := range scenario.Children {
 			check(at.Key("children").Item(i).Key("of"), child.Of)
 		}
-	}
-	for i, entry := range l.Unsupported {
-		check(place{"unsupported"}.Item(i).Key("kinds"), entry.Kinds)
+		for i, entry := range scenario.Unsupported {
+			check(at.Key("unsupported").Item(i).Key("kinds"), entry.Kinds)
+		}
 	}
 	return v.err()
 }

@@ -10,11 +10,12 @@ const (
 	Webhook    Type = "webhook"
 	Filter     Type = "filter"
 	Operator   Type = "operator"
+	Deployer   Type = "deployer"
 )
 
 // Types lists the types of tool.
 func Types() []string {
-	return []string{string(Controller), string(Webhook), string(Filter), string(Operator)}
+	return []string{string(Controller), string(Webhook), string(Filter), string(Operator), string(Deployer)}
 }
 
 // APIVersion is the version of the profile format.
@@ -55,9 +56,8 @@ type Profile struct {
 	Install *Install       `yaml:"install"`
 	Webhook *WebhookConfig `yaml:"webhook"`
 
-	Scenario    `yaml:",inline"`
-	Variants    []Variant     `yaml:"variants"`
-	Unsupported []Unsupported `yaml:"unsupported"`
+	Scenario `yaml:",inline"`
+	Variants []Variant `yaml:"variants"`
 }
 
 // Scenario is how to make the tool act on one fixture, and what it may then do.
@@ -75,11 +75,20 @@ type Scenario struct {
 	ActedWhen []Condition    `yaml:"actedWhen"`
 	Children  []Child        `yaml:"children"`
 	Expect    []Expectation  `yaml:"expect"`
+
+	Unsupported []Unsupported `yaml:"unsupported"`
+	// MainContainer is another name for the fixtures' first container.
+	MainContainer string `yaml:"mainContainer"`
+	// Operations are those that an operator's resource is tried on.
+	Operations []string `yaml:"operations"`
 }
 
 // Variant is another code path of the same tool, laid over the profile's own scenario.
 type Variant struct {
-	Name     string `yaml:"name"`
+	Name string `yaml:"name"`
+	// With a Command or Env of its own, it gets a process of its own.
+	Command  []string          `yaml:"command"`
+	Env      map[string]string `yaml:"env"`
 	Scenario `yaml:",inline"`
 }
 
@@ -107,6 +116,10 @@ type Child struct {
 	Name string `yaml:"name"`
 	// Of limits the child to fixtures of these kinds.
 	Of []string `yaml:"of"`
+	// Owns is the scenario's, for this child alone.
+	Owns []string `yaml:"owns"`
+	// Takes are the parts of the fixture that it must have, where that is not the whole pod or spec.
+	Takes []string `yaml:"takes"`
 }
 
 // Unsupported declines one check, or the checks of a field.

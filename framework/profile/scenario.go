@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -40,6 +41,11 @@ func (s Scenario) over(base Scenario) Scenario {
 	s.Owns = slices.Concat(base.Owns, s.Owns)
 	s.Children = slices.Concat(base.Children, s.Children)
 	s.Expect = slices.Concat(base.Expect, s.Expect)
+	s.Unsupported = slices.Concat(base.Unsupported, s.Unsupported)
+	s.MainContainer = cmp.Or(s.MainContainer, base.MainContainer)
+	if s.Operations == nil {
+		s.Operations = base.Operations
+	}
 	if s.Kinds == nil {
 		s.Kinds = base.Kinds
 	}

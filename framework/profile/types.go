@@ -1,5 +1,7 @@
 package profile
 
+import "slices"
+
 // What follows from a profile's type, before there is a cluster. The rest is in package driver.
 
 // TriesOptOut says that the tool is also shown fixtures that have not opted in, which takes one that sees every object.
@@ -7,13 +9,13 @@ func (p *Profile) TriesOptOut(s Scenario) bool {
 	return (p.Type == Webhook || p.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
 }
 
-// Operations lists those that the tool is tried on; a controller or a filter has one, unnamed.
-func (p *Profile) Operations() []string {
+// OperationsOf lists those that the tool is tried on in a scenario; the other types have one, unnamed.
+func (p *Profile) OperationsOf(s Scenario) []string {
 	switch p.Type {
 	case Webhook:
 		return p.Webhook.Admits()
 	case Operator:
-		return []string{"CREATE", "UPDATE"}
+		return slices.DeleteFunc([]string{"CREATE", "UPDATE"}, func(one string) bool { return s.Operations != nil && !slices.Contains(s.Operations, one) })
 	}
 	return []string{""}
 }
@@ -23,11 +25,17 @@ func (p *Profile) AdmissionOperations() []string {
 	if p.Type != Webhook {
 		return nil
 	}
-	return p.Operations()
+	return p.Webhook.Admits()
 }
 
-// TakesOnlyPods says that the tool is given a fixture's pod, and nothing else of it.
-func (p *Profile) TakesOnlyPods() bool { return p.Type == Operator }
+// TakesParts says that the tool is given parts of a fixture in a resource, and nothing else of it.
+func (p *Profile) TakesParts() bool { return p.Type == Operator }
+
+// CanBeShownFutureFields is false for a deployer: it may rightly refuse a manifest with a field that its server lacks.
+func (p *Profile) CanBeShownFutureFields() bool { return p.Type != Deployer }
+
+// runsOnManifests says that the command is run for each input, and exits.
+func (p *Profile) runsOnManifests() bool { return p.Type == Filter || p.Type == Deployer }
 
 // MeetsStatus says that the tool is given the fixture as the cluster has it, and not a manifest or a part.
 func (p *Profile) MeetsStatus() bool { return p.Type == Controller || p.Type == Webhook }

@@ -30,7 +30,6 @@ func (l *Loaded) validate() error {
 	v.install()
 	v.webhook()
 	v.scenarios()
-	v.unsupported()
 	return v.err()
 }
 
@@ -76,11 +75,11 @@ func (v *validator) process() {
 	if v.Command != nil && (len(v.Command) == 0 || v.Command[0] == "") {
 		v.fault(place{"command"}, "command must start with a program")
 	}
-	if v.Type == Filter {
+	if v.runsOnManifests() {
 		if v.Command == nil {
-			v.fault(place{"type"}, "a filter needs a command")
+			v.fault(place{"type"}, "a %s needs a command", v.Type)
 		}
-		v.refuse(nil, "makes no sense for a filter, which reads manifests and exits", map[string]bool{
+		v.refuse(nil, "makes no sense for a "+string(v.Type)+", which reads manifests and exits", map[string]bool{
 			"install": v.Install != nil, "ready": v.Ready != nil, "webhook": v.Webhook != nil,
 		})
 	}
@@ -90,14 +89,7 @@ func (v *validator) process() {
 	if v.Command == nil {
 		v.refuse(nil, "describes a command, and the profile has none", map[string]bool{"ready": v.Ready != nil})
 	}
-	for _, name := range slices.Sorted(maps.Keys(v.Env)) {
-		switch {
-		case name == "" || strings.Contains(name, "="):
-			v.fault(place{"env", name}, "%q cannot name an environment variable; write NAME: value", name)
-		case slices.Contains([]string{"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"}, name) && v.Env[name] != "${kubeconfig}":
-			v.fault(place{"env", name}, "kubeskew sets %s itself, so that the tool finds no other cluster; remove it", name)
-		}
-	}
+	v.env(place{"env"}, v.Env)
 	for i, port := range v.FixedPorts {
 		v.port(place{"fixedPorts"}.Item(i), port)
 	}
@@ -109,6 +101,25 @@ func (v *validator) process() {
 			v.url(place{"ready", "url"}, ready.URL)
 		}
 		v.regexp(place{"ready", "log"}, ready.Log)
+	}
+}
+
+func (v *validator) env(at place, env map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		switch {
+		case name == "" || strings.Contains(name, "="):
+			v.fault(at.Key(name), "%q cannot name an environment variable; write NAME: value", name)
+		case slices.Contains([]string{"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"}, name) && env[name] != "${kubeconfig}":
+			v.fault(at.Key(name), "kubeskew sets %s itself, so that the tool finds no other cluster; remove it", name)
+		}
+	}
+}
+
+// ownProcess checks a variant's command and env. A report is about one program.
+func (v *validator) ownProcess(at place, variant Variant) {
+	v.env(at.Key("env"), variant.Env)
+	if variant.Command != nil && (len(variant.Command) == 0 || len(v.Command) == 0 || variant.Command[0] != v.Command[0]) {
+		v.fault(at.Key("command"), "a variant's command must start with the same program as the profile's own")
 	}
 }
 

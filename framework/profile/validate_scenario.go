@@ -2,10 +2,11 @@ package profile
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -24,6 +25,7 @@ func (v *validator) scenarios() {
 		if slices.ContainsFunc(v.Variants[:i], func(earlier Variant) bool { return earlier.Name == variant.Name }) {
 			v.fault(at.Key("name"), "there is already a variant %q", variant.Name)
 		}
+		v.ownProcess(at, variant)
 		v.scenario(at, variant.Scenario, kindsMet(merged[i]))
 		v.complete(at, merged[i].Scenario)
 	}
@@ -54,24 +56,42 @@ func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
 	for i, child := range s.Children {
 		v.oneOf(at.Key("children").Item(i).Key("kind"), "kind", child.Kind, kindNames(fixtures.Kinds()))
 		v.kinds(at.Key("children").Item(i).Key("of"), child.Of)
+		for k, path := range child.Owns {
+			v.field(at.Key("children").Item(i).Key("owns").Item(k), path, kinds)
+		}
+		for k, path := range child.Takes {
+			here := at.Key("children").Item(i).Key("takes").Item(k)
+			v.part(here, v.path(here, path), kinds)
+		}
 	}
 	for at, step := range s.steps(at) {
 		v.step(at, step)
 	}
-	v.fitsType(at, s)
+	if name := v.sample(s.MainContainer, "x"); name != "" && validation.IsDNS1123Label(name) != nil {
+		v.fault(at.Key("mainContainer"), "%.70q cannot name a container; use lower-case letters, digits and -", name)
+	}
+	v.unsupported(at.Key("unsupported"), s.Unsupported)
+	v.fitsType(at, s, kinds)
 }
 
-func (v *validator) fitsType(at place, s Scenario) {
+func (v *validator) fitsType(at place, s Scenario, kinds []fixtures.Kind) {
+	for i, operation := range s.Operations {
+		v.oneOf(at.Key("operations").Item(i), "operation", operation, []string{"CREATE", "UPDATE"})
+	}
+	if s.Operations != nil && len(s.Operations) == 0 {
+		v.fault(at.Key("operations"), "operations is empty; name some, or leave it out for both")
+	}
 	switch {
 	case v.Type != Operator:
-		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil})
+		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil, "operations": s.Operations != nil})
 	case s.Resource != nil:
 		v.object(at.Key("resource"), s.Resource, false)
-		holdsPod := false
-		eachString(reflect.ValueOf(s.Resource), nil, func(_ place, s string) { holdsPod = holdsPod || s == "${pod}" || s == "${pod.spec}" })
-		if !holdsPod {
-			v.fault(at.Key("resource"), `the resource needs "${pod}" or "${pod.spec}" as the whole value where the pod goes`)
-		}
+		v.parts(at.Key("resource"), s.Resource, kinds)
+	}
+	if v.Type == Deployer {
+		v.refuse(at, "makes no sense for a deployer, which is run on each manifest", map[string]bool{
+			"trigger": len(s.Trigger) > 0, "children": len(s.Children) > 0, "actedWhen": len(s.ActedWhen) > 0,
+		})
 	}
 	if v.Type == Filter {
 		v.refuse(at, "makes no sense for a filter, which never meets the cluster", map[string]bool{
@@ -85,7 +105,7 @@ func (v *validator) fitsType(at place, s Scenario) {
 
 // complete checks that a scenario, laid over the base, can come to a verdict.
 func (v *validator) complete(at place, s Scenario) {
-	if v.Command == nil && v.Install == nil && !s.execs() && v.Type != Filter && v.Type != Webhook {
+	if v.Command == nil && v.Install == nil && !s.execs() && !v.runsOnManifests() && v.Type != Webhook {
 		v.fault(at, "nothing runs the tool; add a command, an install, or an exec step under trigger")
 	}
 	validates := v.Type == Webhook && (v.Webhook == nil || v.Webhook.Validating || v.Webhook.Path == "")
@@ -94,7 +114,7 @@ func (v *validator) complete(at place, s Scenario) {
 		v.fault(at, `an operator needs resource: its custom resource, with "${pod}" where the pod goes`)
 	case v.Type == Operator && len(s.Children) == 0:
 		v.fault(at, "an operator needs children: the workload that it makes, such as [{kind: Deployment}]")
-	case !validates && len(s.Owns)+len(s.ActedWhen)+len(s.Children) == 0:
+	case !validates && v.Type != Deployer && len(s.Owns)+len(s.ActedWhen)+len(s.Children) == 0:
 		v.fault(at, "nothing would show that the tool acted; list what it changes under owns, or add actedWhen or children")
 	}
 	if !v.TriesOptOut(s) && slices.ContainsFunc(s.Expect, func(e Expectation) bool { return e.For == ForOptedOut }) {
@@ -210,13 +230,13 @@ func (v *validator) waitFor(at place, waitFor WaitFor) {
 // maxUnsupported is far more than there are checks.
 const maxUnsupported = 1000
 
-func (v *validator) unsupported() {
-	if len(v.Unsupported) > maxUnsupported {
-		v.fault(place{"unsupported"}, "unsupported has at most %d entries", maxUnsupported)
+func (v *validator) unsupported(list place, entries []Unsupported) {
+	if len(entries) > maxUnsupported {
+		v.fault(list, "unsupported has at most %d entries", maxUnsupported)
 		return
 	}
-	for i, entry := range v.Unsupported {
-		at := place{"unsupported"}.Item(i)
+	for i, entry := range entries {
+		at := list.Item(i)
 		switch {
 		case (entry.Check == "") == (entry.Field == ""):
 			v.fault(at, "give either a check or a field")

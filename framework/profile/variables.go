@@ -21,6 +21,7 @@ const (
 	filterInput              // for each run of a filter
 	inSample                 // for each fixture, with no more than its name and namespace
 	perFixture
+	deployerInput // for each run of a deployer
 	inResource
 	inTrigger
 )
@@ -35,10 +36,10 @@ func (b builtIn) alsoIn(more scope) builtIn {
 }
 
 var (
-	fixtureVariable = builtIn{[]scope{perFixture, inResource, inTrigger}, "only in the keys that describe one fixture, such as optIn, given and trigger; one tool serves all fixtures"}
+	fixtureVariable = builtIn{[]scope{perFixture, deployerInput, inResource, inTrigger}, "only in the keys that describe one fixture, such as optIn, given and trigger; one tool serves all fixtures"}
 	toolVariable    = builtIn{append([]scope{perTool, filterInput}, fixtureVariable.scopes...), "only once the tool's cluster is up, and not in install"}
 	clusterVariable = builtIn{append([]scope{inInstall}, toolVariable.scopes...), "only once the cluster is up"}
-	triggerVariable = builtIn{[]scope{inTrigger}, "only in trigger"}
+	partVariable    = builtIn{[]scope{inResource, inTrigger}, "only in trigger, and in the resource of an operator"}
 )
 
 // builtIns are the variables that kubeskew gives values, by the part before any dot.
@@ -46,9 +47,8 @@ var builtIns = map[string]builtIn{
 	"k8s": clusterVariable, "namespace": clusterVariable.alsoIn(inSample),
 	"certDir": toolVariable, "kubeconfig": toolVariable, "port": toolVariable, "workDir": toolVariable,
 	"case": fixtureVariable.alsoIn(inSample), "kind": fixtureVariable,
-	"attempt": triggerVariable, "fixture": triggerVariable,
-	"input": {[]scope{filterInput}, "only in the command and files of a filter"},
-	"pod":   {[]scope{inResource}, "only in the resource of an operator"},
+	"attempt": {[]scope{inTrigger}, "only in trigger"}, "fixture": partVariable, "pod": partVariable,
+	"input": {[]scope{filterInput, deployerInput}, "only in the command and files of a filter, and in the command of a deployer"},
 }
 
 func isBuiltIn(name string) bool {
@@ -70,6 +70,8 @@ func (v *validator) scopeOf(at place) scope {
 		return inInstall
 	case v.Type == Filter && (key == "command" || key == "files"):
 		return filterInput
+	case v.Type == Deployer && key == "command":
+		return deployerInput
 	case slices.Contains([]string{"command", "env", "files", "ready", "setup", "stubs", "webhook"}, key):
 		return perTool
 	case key == "samples":
@@ -108,7 +110,7 @@ func (v *validator) variables() {
 			name, ends := variableName(found)
 			_, own := v.Vars[name]
 			switch {
-			case found == "$$" || v.full() || at[0] == "unsupported" && at[2] == "reason":
+			case found == "$$" || v.full() || in == literal && at[len(at)-1] == "reason":
 			case !ends:
 				v.fault(at, "a ${ has no }; write $$ for a dollar sign")
 			case in == literal:
@@ -133,7 +135,7 @@ func (v *validator) builtInUse(at place, name string, in scope, through string) 
 	root, rest, dotted := strings.Cut(name, ".")
 	variable, known := builtIns[root]
 	switch {
-	case !known || dotted && root != "fixture" && name != "pod.spec" && (root != "port" || !plainName.MatchString(rest)):
+	case !known || dotted && !isPart(name) && (root != "port" || !plainName.MatchString(rest)):
 		choices := append(slices.Concat(slices.Collect(maps.Keys(v.Vars)), slices.Collect(maps.Keys(builtIns))), "pod.spec")
 		slices.Sort(choices)
 		if nearest, found := yamlfile.Nearest(name, choices); found {
@@ -145,7 +147,7 @@ func (v *validator) builtInUse(at place, name string, in scope, through string) 
 		v.fault(at, "${%s}%s has no value in samples, where only ${case} and ${namespace} do", name, through)
 	case !slices.Contains(variable.scopes, in):
 		v.fault(at, "${%s}%s has a value %s", name, through, variable.where)
-	case root == "fixture" && dotted:
+	case isPart(name) && dotted:
 		v.path(at, rest)
 	}
 }

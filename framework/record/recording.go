@@ -9,6 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -118,10 +119,14 @@ type Fixture struct {
 	// Vars expand the profile's paths for this fixture.
 	Vars map[string]string
 
-	// Kind and Resource are those of the object that is created. If that is a custom resource, PodSpec leads to the fixture's pod in it.
+	// Kind and Resource are those of the object that is created. If that is an operator's resource, Places lead to the fixture's parts in it.
 	Kind     string
 	Resource schema.GroupVersionResource
-	PodSpec  fieldpath.Path `json:",omitempty"`
+	Places   []profile.Place `json:",omitempty"`
+	// PodSpec is the one place of a recording that has no Places.
+	PodSpec fieldpath.Path `json:",omitempty"`
+	// Deployed says that the tool makes the object from its manifest.
+	Deployed bool `json:",omitempty"`
 	// ClusterScoped says that it has no namespace. ListKeys are the server's, for a kind that the catalogue lacks.
 	ClusterScoped bool                `json:",omitempty"`
 	ListKeys      map[string][]string `json:",omitempty"`
@@ -163,7 +168,11 @@ type Step struct {
 	Edits []fixtures.Edit `json:",omitempty"`
 	// Opaque says that a program of the profile's ran. Version is then what a read found after it, and Deleted that the fixture was gone or going.
 	Opaque, Deleted bool `json:",omitempty"`
-	// Stored is the server's answer to Baseline and ApplyOutput.
+	// Manifest is what a deployer was run on, and Wanted what the server stores of that without the tool.
+	Manifest, Wanted JSON `json:",omitempty"`
+	// CarriesPart says that it put a part of the fixture into a custom resource.
+	CarriesPart bool `json:",omitempty"`
+	// Stored is the server's answer to Baseline and ApplyOutput, or what it held after a deployer's run.
 	Stored JSON `json:",omitempty"`
 	Failure
 }
@@ -236,9 +245,6 @@ type Output struct {
 	Failure
 }
 
-// UpdatedImage ends the image by which the update of a custom resource shows in its child.
-const UpdatedImage = ":kubeskew-update"
-
 // SampleName stands for the kind in the name of a fixture whose kind the catalogue lacks.
 const SampleName = "sample"
 
@@ -255,7 +261,7 @@ func (e Event) Size() int {
 			size += 160 * (len(part.Fields) + len(part.Values))
 		}
 	case e.Step != nil:
-		size += len(e.Step.Stored) + len(e.Step.Asked) + 400*len(e.Step.Edits) + 2*len(e.Step.Error)
+		size += len(e.Step.Stored) + len(e.Step.Manifest) + len(e.Step.Wanted) + len(e.Step.Asked) + 400*len(e.Step.Edits) + 2*len(e.Step.Error)
 	case e.Revision != nil:
 		size += len(e.Revision.Object)
 	case e.Request != nil:

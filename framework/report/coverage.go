@@ -41,6 +41,12 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		wrote.add(target, whereTheToolWrote(c.Cluster.Situations))
 	}
 	lines := FirstOf(untried.describe(r, len(ran)), most)
+	if ids := notTaken(r); len(ids) > 0 {
+		lines = append(lines, listing("checks whose fields the resource does not take: ", ids))
+	}
+	if r.Tool.Type == "operator" && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Case != "create" && one.Kind != "" }) {
+		lines = append(lines, "an update of the resource")
+	}
 	if r.Options.Checks != "" {
 		lines = append(lines, "checks outside "+r.Options.Checks)
 	}
@@ -74,6 +80,24 @@ func claimed(r *result.Report) string {
 		text += "; this report lacks " + VersionRanges(absent)
 	}
 	return text
+}
+
+// notTaken names, without their suite, the checks that no kind or variant had a place for.
+func notTaken(r *result.Report) (names []string) {
+	var left, tested set[string]
+	for i := range r.Results {
+		if one := &r.Results[i]; one.Reason == result.NotTaken {
+			left.add(one.Check)
+		} else if one.Outcome != result.NotApplicable {
+			tested.add(one.Check)
+		}
+	}
+	for _, id := range left.items {
+		if !tested.has[id] {
+			names = append(names, strings.TrimPrefix(id, result.PreserveSuite+"."))
+		}
+	}
+	return names
 }
 
 // thoseThatRan leaves out the clusters on which nothing was tested, unless that is all of them.

@@ -29,6 +29,7 @@ var reasonMeanings = map[result.Reason]string{
 	result.Owned:            "the profile owns the field, or overwrites it",
 	result.NotSelected:      "the webhook's own rules leave the object out",
 	result.NoProxy:          "the check needs the proxy, and the tool runs in the cluster",
+	result.NotTaken:         "the resource has no place for the field",
 	result.StatusManaged:    "the cluster's own controllers write the status",
 	result.LeftAlone:        "the tool does not act on objects that have a status",
 

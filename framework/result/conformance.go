@@ -83,7 +83,7 @@ func (t *tally) add(r *Result) {
 	case r.Outcome == NotApplicable && r.Reason == Owned:
 		t.excluded++
 		t.owned = true
-	case r.Outcome == NotApplicable && (r.Reason == StatusManaged || r.Reason == LeftAlone):
+	case r.Outcome == NotApplicable && (r.Reason == StatusManaged || r.Reason == LeftAlone || r.Reason == NotTaken):
 		t.waived++
 	case r.optional():
 	case r.Outcome == Pass:

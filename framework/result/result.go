@@ -40,6 +40,7 @@ const (
 	Owned            Reason = "owned"          // the profile owns the field, or overwrites it
 	NotSelected      Reason = "not-selected"   // the webhook's own rules leave the object out
 	NoProxy          Reason = "no-proxy"       // the check needs the proxy, and the tool runs in the cluster
+	NotTaken         Reason = "not-taken"      // the operator's resource has no place for the field
 	StatusManaged    Reason = "status-managed" // the cluster's own controllers write the status
 	LeftAlone        Reason = "left-alone"     // the tool does not act on objects that have a status
 )

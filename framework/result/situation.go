@@ -26,10 +26,10 @@ type Tried struct {
 	Wrote bool      `json:"wrote"`
 }
 
-// SituationsLeftOut lists those that were not tried on a cluster. A filter has
-// none: it is given a manifest, and never meets a stored object.
+// SituationsLeftOut lists those that were not tried on a cluster. A filter and a
+// deployer have none: they meet only the manifests that they are given.
 func (r *Report) SituationsLeftOut(cluster *Cluster) []Situation {
-	if r.Tool.Type == "filter" {
+	if r.Tool.Type == "filter" || r.Tool.Type == "deployer" {
 		return nil
 	}
 	return slices.DeleteFunc(Situations(), func(s Situation) bool { return r.tried(cluster.Target(), s) })

@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -21,8 +22,8 @@ type Fixtures struct {
 }
 
 // FixturesOf picks a family's fixtures.
-func FixturesOf(recording *judge.Evidence, family plan.Family) Fixtures {
-	return Fixtures{recording, family}
+func FixturesOf(recording Recording, family plan.Family) Fixtures {
+	return Fixtures{recording[slices.IndexFunc(recording, func(e *judge.Evidence) bool { return e.Serves(family) })], family}
 }
 
 // Keep expects that the tool did its job on Fixtures, that its writes were accepted, and that the check's fields are intact.
@@ -69,12 +70,15 @@ type matcher struct {
 // resultEntry names the report entry in which a matcher leaves its result. Red alone cannot say which it was.
 const resultEntry = "result"
 
+var worseOutcomes = []result.Outcome{result.Pass, result.Warn, result.Inconclusive, result.Fail}
+
 func (m *matcher) Match(actual any) (bool, error) {
 	about, isFixtures := actual.(Fixtures)
-	if !isFixtures {
-		about.recording, _ = actual.(*judge.Evidence)
+	recording, _ := actual.(Recording)
+	if isFixtures {
+		recording = Recording{about.recording}
 	}
-	if about.recording == nil || isFixtures != m.topic.IsAboutFixtures() {
+	if len(recording) == 0 || isFixtures != m.topic.IsAboutFixtures() {
 		return false, fmt.Errorf("this matcher is not for a %T: see its comment, which names Fixtures or a recording", actual)
 	}
 	spec, _ := describe(ginkgo.CurrentSpecReport())
@@ -82,7 +86,13 @@ func (m *matcher) Match(actual any) (bool, error) {
 	if m.check == nil {
 		question.Check = &fixtures.Check{ID: spec.ID}
 	}
-	finding := about.recording.Judge(question)
+	var findings []judge.Finding
+	for _, process := range recording {
+		findings = append(findings, process.Judge(question))
+	}
+	finding := slices.MaxFunc(findings, func(a, b judge.Finding) int {
+		return slices.Index(worseOutcomes, a.Outcome) - slices.Index(worseOutcomes, b.Outcome)
+	})
 	m.found, m.rule = current.withEvidence(spec.ID, question, finding), finding.Rule
 	ginkgo.AddReportEntry(resultEntry, m.found, ginkgo.ReportEntryVisibilityNever)
 	switch m.found.Outcome {

@@ -67,25 +67,36 @@ func Check(id string) *fixtures.Check {
 	return check
 }
 
+// A Recording has one part for each process of the tool. That is one, unless variants have a command or env of their own.
+type Recording []*judge.Evidence
+
 // Record runs a script with the tool, saves what happens under a name, and gives it to the judge.
 // Each name is recorded once. Under kubeskew rejudge the script is not run: the saved recording stands in.
-func Record(ctx context.Context, name string, script func(*driver.Tool)) *judge.Evidence {
-	r := current
-	if evidence := r.named(name); evidence != nil {
-		return evidence
+func Record(ctx context.Context, name string, script func(*driver.Tool)) (recording Recording) {
+	for _, process := range current.job.Processes() {
+		recording = append(recording, current.recordOnce(ctx, process, name, script))
+	}
+	return recording
+}
+
+func (r *run) recordOnce(ctx context.Context, process plan.Process, name string, script func(*driver.Tool)) *judge.Evidence {
+	if name += process.Suffix; r.named(name) != nil {
+		return r.named(name)
 	}
 	recording := r.saved[name]
 	if recording == nil {
-		recording = r.record(ctx, name, script)
+		recording = r.record(ctx, process.Job, name, script)
 	}
-	r.recordings = append(r.recordings, judge.Read(r.job, recording))
+	r.recordings = append(r.recordings, judge.Read(process.Job, recording))
 	return r.named(name)
 }
 
 // WasIdle says that a recording has been made, and that the tool did not do its job in it.
 func WasIdle(name string) bool {
-	evidence := current.named(name)
-	return evidence != nil && !evidence.Acted()
+	return !slices.ContainsFunc(current.job.Processes(), func(process plan.Process) bool {
+		evidence := current.named(name + process.Suffix)
+		return evidence == nil || evidence.Acted()
+	})
 }
 
 func (r *run) named(name string) *judge.Evidence {
@@ -95,7 +106,7 @@ func (r *run) named(name string) *judge.Evidence {
 	return nil
 }
 
-func (r *run) record(ctx context.Context, name string, script func(*driver.Tool)) *record.Recording {
+func (r *run) record(ctx context.Context, job *plan.Job, name string, script func(*driver.Tool)) *record.Recording {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()
@@ -114,7 +125,7 @@ func (r *run) record(ctx context.Context, name string, script func(*driver.Tool)
 	if r.openErr != nil {
 		broke(r.openErr.Error())
 	} else {
-		recording = driver.Record(ctx, r.namespace, name, script)
+		recording = driver.Record(ctx, r.namespace, job, name, script)
 	}
 	// A password such as "secret" is in every fixture anyway, and blanking it would change what they say.
 	secrets := slices.DeleteFunc(slices.Clone(r.job.Secrets), fixtures.Mention)

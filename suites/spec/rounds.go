@@ -16,22 +16,27 @@ const mostRounds = 60
 // Rounds are recordings of which each tries again what the one before left open.
 type Rounds []*judge.Evidence
 
-// RecordRounds records a round, and then as many as it takes to tell which fields are at fault.
-func RecordRounds(ctx context.Context, name string, round judge.Round, script func(*driver.Tool, judge.Round)) (rounds Rounds) {
-	for next := name; len(rounds) == 0 || len(round.Packs) > 0 && len(rounds) < mostRounds; next = fmt.Sprint(name, "-", len(rounds)+1) {
-		recording := Record(ctx, next, func(tool *driver.Tool) { script(tool, round) })
-		rounds, round = append(rounds, recording), recording.NextRound()
+// RecordRounds records the round that follows a recording, and then as many as it takes to tell which fields are at fault.
+func RecordRounds(ctx context.Context, name string, after Recording, script func(*driver.Tool, judge.Round)) (rounds Rounds) {
+	for i, process := range current.job.Processes() {
+		round, next := after[i].FirstRound(), name
+		for count := 1; count == 1 || len(round.Packs) > 0 && count <= mostRounds; count++ {
+			evidence := current.recordOnce(ctx, process, next, func(tool *driver.Tool) { script(tool, round) })
+			rounds, round, next = append(rounds, evidence), evidence.NextRound(), fmt.Sprint(name, "-", count+1)
+		}
 	}
 	return rounds
 }
 
 // FixturesWith picks a family's fixtures from the last round that has a check, or from the first in which it was harmed.
 func (r Rounds) FixturesWith(check *fixtures.Check, family plan.Family) Fixtures {
-	chosen := r[0]
-	for _, later := range r[1:] {
-		if found := chosen.Judge(judge.Question{Topic: judge.Keeps, Family: family, Check: check}); !found.Damaged() && later.Carries(family, check) {
-			chosen = later
+	chosen := FixturesOf(Recording(r), family)
+	for _, later := range r {
+		if later != chosen.recording && later.Carries(family, check) {
+			if found := chosen.recording.Judge(judge.Question{Topic: judge.Keeps, Family: family, Check: check}); !found.Damaged() {
+				chosen.recording = later
+			}
 		}
 	}
-	return FixturesOf(chosen, family)
+	return chosen
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -71,11 +72,13 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 		return slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == outcome })
 	}
 	for _, recording := range current.recordings {
-		// The first recording has the most in it.
+		// The first recording has the most in it, along with those of further processes.
+		if name, _, _ := strings.Cut(recording.Name, "."); name == current.recordings[0].Name {
+			about.Notes = append(about.Notes, slices.DeleteFunc(recording.Notes(), func(note string) bool { return slices.Contains(about.Notes, note) })...)
+		}
 		if recording == current.recordings[0] {
-			about.Notes, about.Situations = recording.Notes(), recording.Situations()
-			if !job.Recorded {
-				about.Unexercised = recording.Unexercised()
+			if about.Situations = recording.Situations(); !job.Recorded {
+				about.Unexercised = judge.Unexercised(current.recordings)
 			}
 		}
 		if has(result.Inconclusive) && about.ToolLog == "" && about.LastRequests == nil {

@@ -1,0 +1,111 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// views gives the two sides of a comparison, both in the shape of the fixture's kind.
+func (f *fixture) views(h *history, object map[string]any) (before, after map[string]any) {
+	switch h.stage {
+	case inOutput:
+		return f.manifest.Object, object
+	case inResource:
+		return excerpts(f.manifest.Object, object, f.Places)
+	case inChild, inUnlisted:
+		// Without the container, it is the profile that names the wrong one.
+		places := slices.DeleteFunc(f.placesIn(h), func(place profile.Place) bool { return lacksContainerOf(place, object) })
+		if len(places) == 0 {
+			return nil, nil // such as the Service beside an operator's StatefulSet
+		}
+		return excerpts(f.baseline.Object, object, places)
+	}
+	return f.baseline.Object, object
+}
+
+// placesIn lists the parts that an object takes from the fixture: where each lies in both.
+func (f *fixture) placesIn(h *history) (places []profile.Place) {
+	var parts []fieldpath.Path
+	for _, place := range f.Places {
+		parts = append(parts, place.From)
+	}
+	if h.rule != nil && h.rule.takes != nil {
+		parts = slices.DeleteFunc(slices.Clone(h.rule.takes), func(part fieldpath.Path) bool { return f.Places != nil && !slices.ContainsFunc(parts, part.HasPrefix) })
+	} else if usual, shares := f.usualPlaceIn(h.kind); f.Places == nil && shares {
+		return []profile.Place{usual}
+	}
+	for _, part := range parts {
+		if to, has := f.kind.PlaceIn(h.kind, part); has {
+			places = append(places, profile.Place{From: part, To: to})
+		} else if usual, shares := f.usualPlaceIn(h.kind); shares && usual.From.HasPrefix(part) {
+			places = append(places, usual)
+		}
+	}
+	return places
+}
+
+// usualPlaceIn is what an object of a kind has of the fixture where the profile does not say: its Job's spec, its pod's, or its own.
+func (f *fixture) usualPlaceIn(kind fixtures.Kind) (place profile.Place, shares bool) {
+	spec := fieldpath.Field("spec")
+	place.From = f.kind.PodSpec()
+	if len(f.kind.JobPath) > 0 && kind.HasJob && len(kind.JobPath) == 0 {
+		place.From = f.kind.JobPath.With(spec)
+	}
+	place.To, shares = f.kind.PlaceIn(kind, place.From)
+	return place, shares
+}
+
+// sharesPartWith says that an object of a kind can hold what the fixture does.
+func (f *fixture) sharesPartWith(kind fixtures.Kind) bool {
+	_, shares := f.usualPlaceIn(kind)
+	return shares
+}
+
+func lacksContainerOf(place profile.Place, object map[string]any) bool {
+	container := fixtures.ContainerOf(place.To)
+	return container != nil && len(container) < len(place.To) && fieldpath.Get(object, container) == nil
+}
+
+// missingContainer is one of which a child should hold a part that every fixture has a place for, and which it lacks.
+func (f *fixture) missingContainer() fieldpath.Path {
+	for _, h := range f.children {
+		for _, place := range f.placesIn(h) {
+			if len(h.revisions) > 0 && lacksContainerOf(place, h.latest()) && f.manifest.Get(fixtures.ContainerOf(place.From)) != nil {
+				return fixtures.ContainerOf(place.To)
+			}
+		}
+	}
+	return nil
+}
+
+// excerpts makes two objects that have only some parts, both at the fixture's paths. They keep
+// their UIDs, by which the diff knows that the server assigned some values anew.
+func excerpts(fixture, other map[string]any, places []profile.Place) (before, after map[string]any) {
+	uid := fieldpath.Fields("metadata", "uid")
+	before, after = map[string]any{}, map[string]any{}
+	for _, place := range append([]profile.Place{{From: uid, To: uid}}, places...) {
+		fieldpath.Put(before, place.From, fieldpath.Get(fixture, place.From))
+		fieldpath.Put(after, place.From, fieldpath.Get(other, place.To))
+	}
+	return before, after
+}
+
+func notTaken(q *inquiry) *Finding {
+	if !q.job.Fit(q.Family, q.Check).Taken {
+		return notApplicable(result.NotTaken, "the resource takes no part that has this field")
+	}
+	return nil
+}
+
+// needsWhatIsNotTaken: a claim in a container is refused without the pod's list of claims, and that is no fault of an operator that offers only containers.
+func needsWhatIsNotTaken(q *inquiry) *Finding {
+	lacks, j := q.job.Fit(q.Family, q.Check).Lacks, q.fixture.judge()
+	if lacks == nil || j.acted && j.refusal == nil || len(j.intended.of[q.carried])+len(q.damage()) > 0 || q.group.control.fellShort() != nil {
+		return nil
+	}
+	return notApplicable(result.NotTaken, "the field does not work without "+lacks.String()+", which the resource does not take")
+}

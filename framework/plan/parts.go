@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/profile"
+)
+
+// Places lists where a resource holds the parts of a fixture, by absolute paths that are as concrete as the fixture allows.
+// A part that lies in another, or that the kind cannot have, is left out.
+func Places(resource profile.Object, kind fixtures.Kind, fixture map[string]any) (places []profile.Place) {
+	for _, place := range profile.Places(resource) {
+		from, applies := kind.Resolve(place.From)
+		for depth := len(from); depth > 0; depth-- {
+			if found := fieldpath.Find(fixture, from[:depth], kind.ListKeys); len(found) == 1 {
+				from = found[0].Path.With(from[depth:]...)
+				break
+			}
+		}
+		if applies && !Takes(places, from) {
+			places = slices.DeleteFunc(places, func(inner profile.Place) bool { return inner.From.HasPrefix(from) })
+			places = append(places, profile.Place{From: from, To: place.To})
+		}
+	}
+	return places
+}
+
+// Takes says whether a path of the fixture lies in one of some parts.
+func Takes(places []profile.Place, path fieldpath.Path) bool {
+	return slices.ContainsFunc(places, func(place profile.Place) bool { return path.HasPrefix(place.From) })
+}
+
+// A Fit is how much of a check a tool is given.
+type Fit struct {
+	// Taken says that it gets some of the check's fields.
+	Taken bool
+	// Lacks is a value that it does not get, and that those may need beside them.
+	Lacks fieldpath.Path
+}
+
+// Fit is whole for any tool but an operator, whose resource may hold only parts.
+func (p *Plan) Fit(family Family, check *fixtures.Check) Fit {
+	if !p.Profile.TakesParts() || check.IsControl() || IsOwn(check.ID) {
+		return Fit{Taken: true}
+	}
+	built, places := p.sketch(family, check)
+	var fit Fit
+	for _, value := range built.Parts[0].Values {
+		if Takes(places, value.Path) {
+			fit.Taken = fit.Taken || slices.ContainsFunc(built.Parts[0].Fields, value.Path.HasPrefix)
+		} else if fit.Lacks == nil && !inOtherContainer(places, value.Path) {
+			fit.Lacks = value.Path
+		}
+	}
+	return fit
+}
+
+// sketch builds a fixture with one check, before there is a cluster.
+func (p *Plan) sketch(family Family, check *fixtures.Check) (fixtures.Fixture, []profile.Place) {
+	kind := p.Kind(family.Kind)
+	built := fixtures.Build(kind, "name", "namespace", []*fixtures.Check{check})
+	scenario, main, _ := p.Scenario(family).WithMainContainer(p.Profile.Variables().With(profile.Vars{"case": "name", "kind": kind.Name}))
+	built.RenameMainContainer(kind, main)
+	return built, Places(scenario.Resource, kind, built.Object.Object)
+}
+
+// inOtherContainer says that a path lies in a container of which no part is taken. No other container needs that one.
+func inOtherContainer(places []profile.Place, path fieldpath.Path) bool {
+	container := fixtures.ContainerOf(path)
+	return container != nil && !slices.ContainsFunc(places, func(place profile.Place) bool { return place.From.Overlaps(container) })
+}
+
+// canUpdate says that the resource holds a value which can be changed to update it.
+func (p *Plan) canUpdate(family Family) bool {
+	built, places := p.sketch(family, fixtures.Plain())
+	return UpdateIn(places, p.Kind(family.Kind), built.Object.Object, 1) != nil
+}
+
+// UpdateIn is the first of the fixture's updates that lies in one of some parts, or nil.
+func UpdateIn(places []profile.Place, kind fixtures.Kind, fixture map[string]any, serial int) []fixtures.Edit {
+	for _, edit := range fixtures.Updates(kind, fixture, serial) {
+		if Takes(places, edit.Path) {
+			return []fixtures.Edit{edit}
+		}
+	}
+	return nil
+}
