@@ -43,6 +43,9 @@ func (h *Host) makeEnvironment() error {
 		}
 	}
 	env["HOME"] = h.home
+	if h.tempDir != "" {
+		env["TMPDIR"] = h.tempDir
+	}
 	delete(env, "PWD")
 	maps.Copy(env, own)
 	for _, ours := range []string{"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"} {

@@ -59,7 +59,7 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 	}
 
 	output := &limitedBuffer{overflow: func() { cancel(ErrTooMuchOutput) }}
-	stderr := &tail{size: maxTail}
+	stderr := &tail{size: logPart}
 	log := h.secrets.Stream(io.MultiWriter(h.log, stderr))
 	cmd := exec.Command(program, e.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(e.Stdin), output, log
@@ -74,7 +74,7 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", filepath.Base(program), err)
-		if end := lastLines(stderr.bytes()); end != "" {
+		if end := LastLines(stderr.bytes()); end != "" {
 			err = fmt.Errorf("%w: %s", err, end)
 		}
 	}

@@ -30,7 +30,23 @@ func (h *Host) makeFolders() error {
 	if err != nil {
 		return fmt.Errorf("files: %w", err)
 	}
-	return errors.Join(makeHome(h.home, h.proxyKubeconfig()), h.makeDirectHome(), h.writeCertificate(certDir), writeFiles(workDir, files))
+	return errors.Join(makeHome(h.home, h.proxyKubeconfig()), h.makeDirectHome(), h.writeCertificate(certDir), h.makeTempDir(root, certDir), writeFiles(workDir, files))
+}
+
+// webhookServerDir is where controller-runtime looks for serving-certs unless told otherwise, in the temporary folder.
+const webhookServerDir = "k8s-webhook-server"
+
+// makeTempDir puts the certificate in that place, for a webhook that is not told of ${certDir}.
+func (h *Host) makeTempDir(root, certDir string) error {
+	if p := h.config.Profile; !p.MayServeWebhooks() || profile.Mentions(p.Profile, "certDir") {
+		return nil
+	}
+	h.tempDir = filepath.Join(root, "tmp")
+	parent := filepath.Join(h.tempDir, webhookServerDir)
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return err
+	}
+	return os.CopyFS(filepath.Join(parent, "serving-certs"), os.DirFS(certDir))
 }
 
 func (h *Host) writeCertificate(dir string) error {

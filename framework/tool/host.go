@@ -51,10 +51,12 @@ type Host struct {
 	config           HostConfig
 	vars             profile.Vars
 	home, directHome string
-	env              []string
-	log              *boundedLog
-	secrets          secret.Set
-	sandboxed        bool
+	// tempDir is set if the tool has a temporary folder of its own.
+	tempDir   string
+	env       []string
+	log       *boundedLog
+	secrets   secret.Set
+	sandboxed bool
 	// stubPorts are served by us, and toolPorts by the tool.
 	stubPorts, toolPorts []int
 	turn                 *turn

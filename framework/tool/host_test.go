@@ -262,3 +262,20 @@ func TestWithoutASandboxInClusterHasTwoWaysOut(t *testing.T) {
 	config.sandboxAvailable = noSandbox
 	NewWithT(t).Expect(NewHost(t.Context(), config)).Error().To(MatchError(And(ContainSubstring("sysctl"), ContainSubstring("--backend kind"))))
 }
+
+func TestAWebhookFindsItsCertificateInTheDefaultFolder(t *testing.T) {
+	g, host := NewWithT(t), newHost(t, configFor(t, profile.Profile{Type: profile.Webhook}))
+	g.Expect(output(t, host, shell("echo $TMPDIR")...)).NotTo(Equal(os.TempDir() + "\n"))
+	output(t, host, shell(fmt.Sprint("diff -r $TMPDIR/k8s-webhook-server/serving-certs ", host.Vars()["certDir"]))...)
+}
+
+func TestAWebProxyIsKeptFromAClientThatIgnoresNoProxy(t *testing.T) {
+	const script = "#!/bin/sh\necho $HTTPS_PROXY $https_proxy # "
+	t.Setenv("HTTPS_PROXY", "inherited")
+	g, host := NewWithT(t), newHost(t, configFor(t, profile.Profile{
+		Env:   map[string]string{"https_proxy": "own"},
+		Files: map[string]string{"rust": script + "kube_client::client", "other": script},
+	}))
+	g.Expect(output(t, host, fmt.Sprint(host.Vars()["workDir"], "/rust"))).To(Equal("own\n"))
+	g.Expect(output(t, host, fmt.Sprint(host.Vars()["workDir"], "/other"))).To(Equal("inherited own\n"))
+}

@@ -19,7 +19,7 @@ type launched struct {
 // and each way to the tool's kubeconfig leads it to its own.
 func (h *Host) launch(cmd *exec.Cmd, direct bool) (launched, error) {
 	cmd.Dir = h.config.Profile.Dir
-	cmd.Env = append(slices.Clone(h.env), "KUBECONFIG="+kubeconfigIn(h.home))
+	cmd.Env = append(h.withoutWebProxy(slices.Clone(h.env), cmd.Path, h.sandboxed && !direct), "KUBECONFIG="+kubeconfigIn(h.home))
 	if direct {
 		for _, texts := range [][]string{cmd.Args, cmd.Env} {
 			for i, text := range texts {

@@ -1,22 +1,15 @@
 package tool
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 )
 
-const (
-	// The log file keeps this much of the start of the output, and as much of its end.
-	logPart = 1 << 20
-	// A message quotes at most this much of it.
-	maxTail      = 4 << 10
-	maxTailLines = 20
-)
+// The log file keeps this much of the start of the output, and as much of its end.
+const logPart = 1 << 20
 
 // boundedLog writes the head of the output at once, and its end at Close.
 type boundedLog struct {
@@ -59,7 +52,7 @@ func (l *boundedLog) save(data []byte) {
 func (l *boundedLog) lastLines() string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return lastLines(l.end.bytes())
+	return LastLines(l.end.bytes())
 }
 
 func (l *boundedLog) Close() error {
@@ -91,8 +84,3 @@ func (t *tail) Write(data []byte) (int, error) {
 func (t *tail) bytes() []byte { return lastBytes(t.buffer, t.size) }
 
 func lastBytes(data []byte, n int) []byte { return data[max(0, len(data)-n):] }
-
-func lastLines(output []byte) string {
-	lines := strings.Split(string(bytes.TrimSpace(lastBytes(output, maxTail))), "\n")
-	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxTailLines):], "\n"), "\uFFFD")
-}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -70,7 +71,11 @@ func (h *Host) sandboxConfig() sandbox.Config {
 	for _, port := range outward {
 		routes[port] = func() (net.Conn, error) { return net.Dial("tcp", loopback(port)) }
 	}
-	return sandbox.Config{Routes: routes, ServiceAccount: map[string][]byte{
+	var inTmp string
+	if h.tempDir != "" {
+		inTmp = filepath.Join(h.tempDir, webhookServerDir) // some tools spell out /tmp
+	}
+	return sandbox.Config{Routes: routes, InTmp: inTmp, ServiceAccount: map[string][]byte{
 		"token":     []byte(access.Token),
 		"ca.crt":    access.CAPEM,
 		"namespace": []byte(h.namespace()),

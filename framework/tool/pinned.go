@@ -68,7 +68,7 @@ func (p pin) build(ctx context.Context, program string) error {
 	if err := process.Run(ctx, cmd); errors.Is(err, exec.ErrNotFound) {
 		return errors.New("it is built with Go, which is not on PATH; get it from https://go.dev/dl")
 	} else if err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, lastLines(output.bytes()))
+		return fmt.Errorf("go build: %w\n%s", err, LastLines(output.bytes()))
 	}
 
 	sum, err := digest.OfFile(built)

@@ -65,3 +65,18 @@ func TestSandboxedToolsShareAFixedPort(t *testing.T) {
 		recordtest.Gomega(t).Eventually(fromOutside).Should(Equal("200 served"))
 	}
 }
+
+func TestASandboxedWebhookFindsItsCertificateInTmp(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(sandbox.Available()).To(Succeed())
+	file, err := os.CreateTemp("/tmp", "kubeskew-test-")
+	g.Expect(err).NotTo(HaveOccurred())
+	defer os.Remove(file.Name())
+	g.Expect(file.Close()).To(Succeed())
+
+	host := newHost(t, configFor(t, profile.Profile{Type: profile.Webhook, InCluster: true}))
+	output(t, host, shell(fmt.Sprint("diff -r /tmp/k8s-webhook-server/serving-certs ", host.Vars()["certDir"]))...)
+	output(t, host, shell("touch /tmp/k8s-webhook-server/written && printf shared > "+file.Name())...)
+	g.Expect("/tmp/k8s-webhook-server/written").NotTo(BeAnExistingFile())
+	g.Expect(os.ReadFile(file.Name())).To(BeEquivalentTo("shared"))
+}

@@ -43,11 +43,12 @@ type Config struct {
 
 // A Proxy serves one process of a tool.
 type Proxy struct {
-	config    Config
-	server    *loopback.Server
-	token     string
-	upstream  *url.URL
-	transport http.RoundTripper
+	config   Config
+	server   *loopback.Server
+	token    string
+	upstream *url.URL
+	// upgrades is the transport for SPDY and WebSockets, which HTTP/2 cannot carry.
+	transport, upgrades http.RoundTripper
 	// open ends at Close.
 	open  context.Context
 	close context.CancelFunc
@@ -62,11 +63,16 @@ func Start(config Config) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
+	upstream.NextProtos = []string{"http/1.1"}
+	upgrades, err := rest.TransportFor(upstream)
+	if err != nil {
+		return nil, err
+	}
 	target, _, err := rest.DefaultServerUrlFor(upstream)
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{config: config, token: rand.Text(), upstream: target, transport: transport}
+	p := &Proxy{config: config, token: rand.Text(), upstream: target, transport: transport, upgrades: upgrades}
 	p.open, p.close = context.WithCancel(context.Background())
 	if p.server, err = loopback.Serve(http.HandlerFunc(p.serve)); err != nil {
 		p.close()
@@ -85,6 +91,7 @@ func (p *Proxy) Close() error {
 	p.close()
 	err := p.server.Close()
 	utilnet.CloseIdleConnectionsFor(p.transport)
+	utilnet.CloseIdleConnectionsFor(p.upgrades)
 	return err
 }
 
@@ -97,7 +104,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	e := newExchange(r, p.config.Sink, p.config.Planter)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	if e.write {
+	// A GET can open a shell in a pod, and a POST that does is a stream too.
+	intoPod := slices.Contains([]string{"exec", "attach", "portforward"}, e.Subresource)
+	if e.write && !intoPod {
 		if err := e.takeBody(w, r); err != nil {
 			e.refuse(w, err)
 			return
@@ -109,8 +118,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		// Closing the server does not end a connection that was upgraded.
 		defer context.AfterFunc(p.open, cancel)()
 	}
-	// A GET can open a shell in a pod.
-	if p.config.Permit != nil && (e.write || slices.Contains([]string{"exec", "attach", "portforward"}, e.Subresource)) {
+	if p.config.Permit != nil && (e.write || intoPod) {
 		if err := p.config.Permit(ctx, &e.Request); err != nil {
 			e.fail(w, failure(http.StatusForbidden, "kubeskew: "+err.Error()))
 			return
@@ -126,6 +134,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		ErrorHandler:   e.unanswered,
 		BufferPool:     buffers{},
 		ErrorLog:       quiet,
+	}
+	if r.Header.Get("Upgrade") != "" {
+		forwarder.Transport = p.upgrades
 	}
 	forwarder.ServeHTTP(w, r.WithContext(ctx))
 }

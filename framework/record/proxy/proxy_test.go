@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -250,4 +251,35 @@ func TestFailuresOfTheProxyAreRecorded(t *testing.T) {
 	r.Expect(r.last().Code).To(Equal(http.StatusBadGateway))
 	r.Expect(r.raw("PUT", deployments+"/a").Body(make([]byte, maxWrite+1)).Do(t.Context()).Error()).To(HaveOccurred())
 	r.Expect(r.last().Code).To(Equal(http.StatusRequestEntityTooLarge))
+}
+
+func TestSPDYPassesAndEndsAtClose(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			defer conn.Close()
+			io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: SPDY/3.1\r\n\r\n")
+			io.Copy(conn, conn)
+		}
+	}))
+	server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	r := newRig(t, &rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, nil)
+	r.tool.NextProtos = []string{"http/1.1"}
+	client, err := rest.HTTPClientFor(r.tool)
+	r.Expect(err).NotTo(HaveOccurred())
+
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, r.tool.Host+"/api/v1/namespaces/default/pods/a/exec", nil)
+	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"SPDY/3.1"}}
+	response, err := client.Do(request)
+	r.Expect(err).NotTo(HaveOccurred())
+	defer response.Body.Close()
+	r.Expect(r.last()).To(And(HaveField("Subresource", "exec"), HaveField("Code", http.StatusSwitchingProtocols)))
+	io.WriteString(response.Body.(io.Writer), "echo")
+	r.Expect(io.ReadAll(io.LimitReader(response.Body, 4))).To(BeEquivalentTo("echo"))
+
+	closed := make(chan error, 1)
+	go func() { closed <- r.proxy.Close() }()
+	r.Eventually(closed, writeLimit/2).Should(Receive(BeNil()))
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
+	"github.com/kubeskew/kubeskew/framework/tool"
 	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
@@ -153,7 +154,6 @@ func (t *Tool) inspectPods(ctx context.Context, end *record.Tool) error {
 	})
 	job := t.Namespace.Job
 	text := job.Redact(log.String())
-	lines := strings.SplitAfter(text, "\n")
-	end.Log = strings.Join(lines[max(0, len(lines)-20):], "")
+	end.Log = tool.LastLines([]byte(text))
 	return errors.Join(err, os.WriteFile(filepath.Join(job.Root, job.Dir, "tool-pods.log"), []byte(text), 0o644))
 }

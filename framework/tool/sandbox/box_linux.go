@@ -81,7 +81,7 @@ func prepare(cmd *exec.Cmd, config Config) (*Box, error) {
 }
 
 func (b *Box) furnish(config Config) error {
-	if _, err := b.control.ask(order{SetUp: true, ServiceAccount: config.ServiceAccount}); err != nil {
+	if _, err := b.control.ask(order{SetUp: true, ServiceAccount: config.ServiceAccount, InTmp: config.InTmp}); err != nil {
 		return err
 	}
 	for port, route := range config.Routes {

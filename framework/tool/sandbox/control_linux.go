@@ -15,6 +15,7 @@ import (
 type order struct {
 	SetUp          bool
 	ServiceAccount map[string][]byte
+	InTmp          string
 	// Listen and Dial are addresses. They are answered with a socket, which
 	// stays in the sandbox's network whoever holds it.
 	Listen, Dial string

@@ -55,7 +55,7 @@ func serveOrders() error {
 func obey(o order) (socket, error) {
 	switch {
 	case o.SetUp:
-		return nil, errors.Join(raiseLoopback(), mountFolders(o.ServiceAccount))
+		return nil, errors.Join(raiseLoopback(), mountFolders(o.ServiceAccount, o.InTmp))
 	case o.Listen != "":
 		listener, err := net.Listen("tcp", o.Listen)
 		if err != nil {

@@ -11,12 +11,18 @@ import (
 )
 
 // mountFolders changes only this mount namespace's view; nothing is written to the host's folders.
-func mountFolders(serviceAccount map[string][]byte) error {
+func mountFolders(serviceAccount map[string][]byte, inTmp string) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return os.NewSyscallError("making mounts private", err)
 	}
-	if err := coverRun(); err != nil {
+	// Programs and temporary files may live in folders there. Its sockets lead to the machine's daemons.
+	if err := cover("/var/run", "mode=0755,size=16m", func(entry fs.DirEntry) bool {
+		return entry.Name() != "secrets" && (entry.IsDir() || entry.Type() == fs.ModeSymlink)
+	}); err != nil {
 		return fmt.Errorf("covering /var/run: %w", err)
+	}
+	if err := showInTmp(inTmp); err != nil {
+		return fmt.Errorf("covering /tmp: %w", err)
 	}
 	if err := os.MkdirAll(ServiceAccountDir, 0o755); err != nil {
 		return err
@@ -32,11 +38,20 @@ func mountFolders(serviceAccount map[string][]byte) error {
 	return nil
 }
 
-// coverRun puts an empty folder over /var/run, and brings back its links and
-// folders, but for secrets: programs and temporary files may live there.
-func coverRun() error {
-	const run = "/var/run"
-	original, err := os.Open(run)
+func showInTmp(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	name := filepath.Base(folder)
+	if err := cover("/tmp", "mode=1777", func(entry fs.DirEntry) bool { return entry.Name() != name }); err != nil {
+		return err
+	}
+	return restore(folder, filepath.Join("/tmp", name), fs.ModeDir)
+}
+
+// cover puts an empty folder over another, and brings back the entries that stay.
+func cover(folder, options string, stays func(fs.DirEntry) bool) error {
+	original, err := os.Open(folder)
 	if err != nil {
 		return err
 	}
@@ -45,15 +60,15 @@ func coverRun() error {
 	if err != nil {
 		return err
 	}
-	if err := unix.Mount("tmpfs", run, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755,size=16m"); err != nil {
+	if err := unix.Mount("tmpfs", folder, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Name() == "secrets" {
+		if !stays(entry) {
 			continue
 		}
 		covered := fmt.Sprintf("/proc/self/fd/%d/%s", original.Fd(), entry.Name())
-		if err := restore(covered, filepath.Join(run, entry.Name()), entry.Type()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := restore(covered, filepath.Join(folder, entry.Name()), entry.Type()); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 			return fmt.Errorf("%s: %w", entry.Name(), err)
 		}
 	}
@@ -72,7 +87,10 @@ func restore(covered, path string, kind fs.FileMode) error {
 		if err := os.Mkdir(path, 0o755); err != nil {
 			return err
 		}
-		return unix.Mount(covered, path, "", unix.MS_BIND|unix.MS_REC, "")
+	default:
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return err
+		}
 	}
-	return nil
+	return unix.Mount(covered, path, "", unix.MS_BIND|unix.MS_REC, "")
 }

@@ -16,6 +16,8 @@ const ServiceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
 type Config struct {
 	// ServiceAccount holds the files of ServiceAccountDir, by name.
 	ServiceAccount map[string][]byte
+	// InTmp, if set, is a folder that is also seen in /tmp, under its own name.
+	InTmp string
 	// Routes are the only ways out: what a connection to each loopback port inside is joined to.
 	Routes map[int]Route
 }
