@@ -43,6 +43,10 @@ func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 			return nil, fmt.Errorf("--fixtures: %w", err)
 		}
 		for _, object := range objects {
+			if kind, isWorkload := manifest.WorkloadKind(object); isWorkload && !r.lists(kind.Name) && r.lists("Pod") {
+				manifest.AsFixture(object)
+				object = manifest.PodOf(object)
+			}
 			takes, whyNot := r.takes(object)
 			if whyNot != "" {
 				leftOut = append(leftOut, fmt.Sprintf("%s %s: %s", object.GetKind(), object.GetName(), whyNot))
@@ -81,9 +85,13 @@ func (r *Prepared) checkMayCreate() error {
 	return nil
 }
 
+func (r *Prepared) lists(kind string) bool {
+	return slices.ContainsFunc(r.Plan.Families(), func(family plan.Family) bool { return family.Kind == kind })
+}
+
 func (r *Prepared) takes(object *unstructured.Unstructured) (takes bool, whyNot string) {
 	name := plan.KindName(object.GroupVersionKind())
-	listed := slices.ContainsFunc(r.Plan.Families(), func(family plan.Family) bool { return family.Kind == name })
+	listed := r.lists(name)
 	kind, known := fixtures.KindNamed(name)
 	hasCRD := slices.ContainsFunc(r.manifests, func(crd *unstructured.Unstructured) bool {
 		return setup.Defines(crd, object.GroupVersionKind().GroupKind())
