@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -60,10 +63,20 @@ func TestCompareBuilds(t *testing.T) {
 		whole, swap := compare(fault)
 		whole.WantExit(t, 1)
 		swap.Want(t, want{Check: "upgrade.no-surprise-rollout", Outcome: fail, Reason: result.RolledOut, Mechanism: "surprise-rollout", Names: []string{path}})
+		if strings.Contains(whole.Output, "PASS") || !strings.Contains(whole.Output, "The swap failed.") {
+			t.Errorf("%s: want one verdict, for the comparison and the swap", fault)
+		}
 	}
 
 	whole, swap := compare("chosen-fields")
 	whole.WantExit(t, 0)
 	swap.Want(t, want{Outcome: pass})
 	whole.WantOutput(t, "stop-signal") // which the newer library fixes
+
+	recording, err := record.Load(filepath.Join(whole.Dir, "swap", "apiserver-1.34", record.FileName(record.Swap)))
+	if err != nil || !slices.ContainsFunc(recording.Events, func(e record.Event) bool {
+		return e.Fixture != nil && e.Fixture.Parts[0].Check == "preserve.stop-signal"
+	}) {
+		t.Errorf("the swap had no fixture for the check that --checks names: %v", err)
+	}
 }

@@ -105,3 +105,13 @@ func TestAnnotationsThatTheServerDerivesBlameNoOtherCheck(t *testing.T) {
 	harness.Run(t, tool, "--k8s", "1.30").Want(t,
 		want{Check: "*.apparmor-profile", Case: "create", Outcome: fail}, want{Check: "*.pod-metadata", Outcome: pass})
 }
+
+func TestSetReachesBothListsOfContainers(t *testing.T) {
+	t.Parallel()
+	tool := edited(t, scripted(t, `kubectl annotate "$1" done=true`), "owns:", `set: {container.image: example.com/set, "container[name=app].imagePullPolicy": Never}
+expect:
+  - {path: container.image, equals: example.com/set}
+  - {path: "pod.spec.initContainers[name=app]", absent: true}
+owns:`)
+	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,native-sidecar").WantClean(t)
+}

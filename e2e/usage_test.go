@@ -2,13 +2,10 @@ package e2e
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/onsi/gomega"
 
@@ -167,15 +164,23 @@ items:
 	known.Want(t, want{Check: "preserve.own.web", Outcome: fail})
 }
 
-func TestKeepLeavesTheFailedClusterUp(t *testing.T) {
+func TestAPodWebhookGetsPodsFromOwnWorkloads(t *testing.T) {
 	t.Parallel()
-	running := harness.Start(t, nil, slices.Concat([]string{"run"}, harness.Specimen(t, "deployment", "v0.28", "put"), []string{"--k8s", "1.30", "--checks", "prestop-sleep", "--keep"})...)
-	g := gomega.NewWithT(t)
-	g.Eventually(running.Output, 10*time.Minute).Should(gomega.ContainSubstring("Press Ctrl-C"))
-	kubeconfig := regexp.MustCompile(`KUBECONFIG=(.*)`).FindStringSubmatch(running.Output())[1]
-	g.Expect(exec.Command("kubectl", "--kubeconfig", kubeconfig, "--cache-dir", t.TempDir(), "get", "deployments", "-A").Output()).To(gomega.ContainSubstring("deployment-0"))
-
-	g.Expect(running.Process.Signal(os.Interrupt)).To(gomega.Succeed())
-	running.Finish(t).WantExit(t, 1)
-	g.Expect(kubeconfig).NotTo(gomega.BeAnExistingFile())
+	own := write(t, "database.yaml", `apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: database}
+spec:
+  selector: {matchLabels: {run: database}}
+  volumeClaimTemplates: [{metadata: {name: data}}]
+  template:
+    metadata: {labels: {run: database}}
+    spec:
+      serviceAccount: database
+      priorityClassName: critical
+      runtimeClassName: sandboxed
+      securityContext: {appArmorProfile: {type: RuntimeDefault}}
+      containers: [{name: postgres, image: postgres, volumeMounts: [{name: data, mountPath: /data}]}]
+`)
+	specimen := edited(t, harness.Narrowed(t, harness.Specimen(t, "webhook", "v0.28", "typed-diff"), "Pod"), "CREATE, UPDATE", "CREATE")
+	harness.Run(t, specimen, "--k8s", "1.30", "--fixtures", own, "--checks", "own.*").Want(t, want{Check: "preserve.own.database", Kind: "Pod", Outcome: fail, Names: []string{"spec.securityContext.appArmorProfile"}})
 }

@@ -1,9 +1,12 @@
 package suites
 
 import (
+	"slices"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/driver"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/suites/spec"
@@ -15,7 +18,9 @@ var _ = Describe("A new build that takes over from the old", Ordered, ContinueOn
 	BeforeAll(func(ctx SpecContext) {
 		recording = spec.Record(ctx, record.Swap, func(tool *driver.Tool) {
 			tool.StartOldBuild()
-			tool.Try(spec.Families(), nil)
+			tool.Try(spec.Families(), slices.DeleteFunc(slices.Clone(spec.Plan().AllChecks()), func(check *fixtures.Check) bool {
+				return !spec.Plan().Inherited.Selects(check.ID)
+			}))
 			tool.Stop()
 
 			// Fresh controls show that the new build is at work. Their quiet period is that of the old ones too.

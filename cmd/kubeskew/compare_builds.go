@@ -78,17 +78,17 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		}
 
 		comparison := result.Compare(reports[0], reports[1])
-		report.Comparison(out, comparison, wantsColour(out))
-		fmt.Fprintln(out)
-		report.Terminal(out, swap, wantsColour(out))
-		return exitFor(worstOf(comparison.Verdict(), swap.Verdict))
+		verdict := worstOf(comparison.Verdict(), swap.Verdict)
+		report.Builds(out, comparison, swap, verdict, wantsColour(out))
+		return exitFor(verdict)
 	}
 	return cmd
 }
 
 func swapOf(old, next *planned, command []string) *planned {
 	swap := *next
-	swap.command, swap.Plan.Predecessor, swap.Plan.Checks = command, &old.Plan.Build, ""
+	swap.command, swap.Plan.Predecessor = command, &old.Plan.Build
+	swap.Plan.Inherited, swap.Plan.Checks = next.Plan.Checks, ""
 	swap.Plan.Secrets = slices.Concat(old.Plan.Secrets, next.Plan.Secrets)
 	swap.Plan.RunID = owner.NewID()
 	return &swap

@@ -32,7 +32,7 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := addRunFlags(cmd)
-	cmd.Flags().BoolVar(&flags.keep, "keep", false, "leave the first failed cluster up, and print its kubeconfig")
+	cmd.Flags().BoolVar(&flags.keep, "keep", false, "leave the first failed cluster up with the tool at work, and print its kubeconfig")
 	baselinePath := cmd.Flags().String("baseline", "", "fail only on what this earlier report (`FILE` or folder) does not have")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -86,7 +86,7 @@ type runner struct {
 	backend  clusters.Backend
 	versions []clusters.Version
 	baseline *result.Report
-	kept     clusters.Cluster
+	kept     *matrix.Kept
 }
 
 func (f *runFlags) runner(ctx context.Context, claim profile.Claim) (*runner, error) {
@@ -177,23 +177,4 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	err = group.Wait()
 	outcome.Tool, outcome.Seconds = run.Tool, time.Since(began).Round(10*time.Millisecond).Seconds()
 	return outcome, err
-}
-
-// holdKept waits for Ctrl-C, since no cluster of ours outlives the command.
-func (r *runner) holdKept(ctx context.Context) error {
-	if r.kept == nil {
-		return nil
-	}
-	info := r.kept.Info()
-	fmt.Fprintf(r.flags.cmd.OutOrStdout(), "\nKubernetes %s is still up, with its fixtures:\n  export KUBECONFIG=%s\n", info.ServerVersion, info.Kubeconfig)
-	if info.Shared {
-		fmt.Fprintln(r.flags.cmd.OutOrStdout(), "Press Ctrl-C when you are done, then run kubeskew clean on that cluster.")
-	} else {
-		fmt.Fprintln(r.flags.cmd.OutOrStdout(), "Press Ctrl-C to stop it.")
-	}
-	<-ctx.Done()
-	if err := r.kept.Stop(context.WithoutCancel(ctx)); err != nil {
-		return exitError{exitInconclusive, err}
-	}
-	return nil
 }

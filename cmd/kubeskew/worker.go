@@ -14,13 +14,20 @@ import (
 const workerCommandName = "internal-worker"
 
 func workerCommand() *cobra.Command {
-	return &cobra.Command{
+	var hold bool
+	cmd := &cobra.Command{
 		Use:    workerCommandName,
 		Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A tool that inherited the pipe could hold it open, or write results into it.
 			syscall.CloseOnExec(matrix.EventsFD)
-			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), spec.Run)
+			work := spec.Run
+			if hold {
+				work = matrix.HoldTool
+			}
+			return matrix.Work(cmd.Context(), cmd.InOrStdin(), os.NewFile(matrix.EventsFD, "events"), work)
 		},
 	}
+	cmd.Flags().BoolVar(&hold, "hold", false, "run the tool on a kept cluster")
+	return cmd
 }

@@ -224,12 +224,25 @@ func (f *Fixture) optIn(pod bool) error {
 		if err != nil {
 			return err
 		}
-		if resolved, applies := f.kind.Resolve(path); applies && (path[0].Name == "pod") == pod {
-			fieldpath.Put(f.object.Object, resolved, runtime.DeepCopyJSONValue(opting.Set[text]))
+		for _, path := range f.inItsContainers(path) {
+			if resolved, applies := f.kind.Resolve(path); applies && (path[0].Name == "pod") == pod {
+				fieldpath.Put(f.object.Object, resolved, runtime.DeepCopyJSONValue(opting.Set[text]))
+			}
 		}
 	}
 	if len(opting.Set) > 0 {
 		fixtures.AddImages(f.kind, f.built.Object)
 	}
 	return nil
+}
+
+// inItsContainers spells out a path that starts with container, for each list that has such a container: none is added.
+func (f *Fixture) inItsContainers(path fieldpath.Path) []fieldpath.Path {
+	return slices.DeleteFunc(fixtures.InBothLists(path), func(spelt fieldpath.Path) bool {
+		if path[0].Name != fixtures.EitherContainer {
+			return false
+		}
+		container, _ := f.kind.Resolve(spelt[:4]) // pod.spec.containers[*]
+		return fieldpath.Get(f.built.Object, container) == nil
+	})
 }

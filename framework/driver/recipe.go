@@ -3,12 +3,16 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
@@ -19,9 +23,9 @@ import (
 
 // A Recipe repeats one check by hand.
 type Recipe struct {
-	job     *plan.Job
-	file    string
-	objects []*unstructured.Unstructured
+	job             *plan.Job
+	file, namespace string
+	objects         []*unstructured.Unstructured
 	// In commands, a lone | is a pipe. remarks tell of steps that kubectl cannot do.
 	commands [][]string
 	remarks  []string
@@ -36,7 +40,11 @@ var situationRemarks = map[result.Situation]string{
 
 // RecipeFor gives the content of a file: the least that shows a finding on any cluster where the tool runs.
 func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
-	const name, namespace = "kubeskew-repro", "default"
+	const name = "kubeskew-repro"
+	namespace := "default"
+	if job.Keep {
+		namespace = job.Namespace() // where the tool is at work on the kept cluster
+	}
 	job = job.ProcessOf(family)
 	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, job: job, kind: job.Kind(family.Kind)}
 	if situation == result.Bystander && !family.OptedOut {
@@ -48,12 +56,13 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 	if err := f.build(namespace, job.StandInVars(namespace, job.Version)); err != nil {
 		return nil, err
 	}
-	r, mentioned := &Recipe{job: job, file: file, commands: [][]string{{"kubectl", "apply", "-f", file}}}, record.ToJSON(f.object.Object).String()
+	r, mentioned := &Recipe{job: job, file: file, namespace: namespace, commands: [][]string{{"kubectl", "apply", "-f", file}}}, record.ToJSON(f.object.Object).String()
 	for _, companion := range fixtures.Companions(namespace) {
 		if companion.GetName() != "default" && strings.Contains(mentioned, `"`+companion.GetName()+`"`) {
 			r.objects = append(r.objects, companion)
 		}
 	}
+	r.addAccounts(f, mentioned)
 	r.add(f, f.scenario.Given)
 	r.objects = append(r.objects, f.object)
 	if status := f.object.Object["status"]; status != nil {
@@ -86,17 +95,48 @@ func (r *Recipe) add(f *Fixture, steps []profile.Step) {
 		case step.Exec != nil:
 			r.commands = append(r.commands, step.Exec)
 		case step.Patch != nil:
-			command := []string{"kubectl", "patch", cmp.Or(step.Patch.Kind, f.Kind), cmp.Or(step.Patch.Name, f.Name), "-p", record.ToJSON(step.Patch.Merge).String()}
-			if step.Patch.Status {
-				command = append(command, "--subresource=status")
-			}
-			if strings.Contains(cmp.Or(step.Patch.APIVersion, f.object.GetAPIVersion()), ".") {
-				command = append(command, "--type=merge")
-			}
-			r.commands = append(r.commands, command)
+			r.commands = append(r.commands, patchCommand(f, *step.Patch))
+		case step.WaitFor != nil && step.WaitFor.Name != "" && !step.WaitFor.Absent:
+			r.remarks = append(r.remarks, fmt.Sprintf("The profile waits for the %s %s. If a command does not find it, try again.", step.WaitFor.Kind, step.WaitFor.Name))
 		case step.HTTP != nil:
 			r.remarks = append(r.remarks, fmt.Sprintf("The profile also calls the tool at %s.", step.HTTP.URL))
 		}
+	}
+}
+
+// patchCommand sends what the step does. kubectl's default, a strategic merge, is refused for a custom resource.
+func patchCommand(f *Fixture, patch profile.Patch) []string {
+	target := cmp.Or(patch.Target, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.Name})
+	kind := schema.FromAPIVersionAndKind(target.APIVersion, target.Kind)
+	command := []string{"kubectl", "patch", kind.Kind, target.Name, "-p", record.ToJSON(patch.Merge).String()}
+	if !scheme.Scheme.Recognizes(kind) {
+		command[2] += "." + kind.Version + "." + kind.Group
+		command = append(command, "--type=merge")
+	}
+	if patch.Status {
+		command = append(command, "--subresource=status")
+	}
+	if target.Namespace != "" {
+		command = append(command, "--namespace="+target.Namespace)
+	}
+	return command
+}
+
+// addAccounts adds the service accounts of setup that the object runs as or names. A server refuses a Pod whose own is missing.
+func (r *Recipe) addAccounts(f *Fixture, mentioned string) {
+	runsAs, _ := fieldpath.Get(f.built.Object, f.kind.PodSpec().With(fieldpath.Field("serviceAccountName"))).(string)
+	for _, object := range r.job.Accounts {
+		account := (&unstructured.Unstructured{Object: object}).DeepCopy()
+		if name := account.GetName(); name == "default" && runsAs == "" || name != "default" && strings.Contains(mentioned, `"`+name+`"`) {
+			account.SetNamespace("")
+			r.objects = append(r.objects, account)
+		}
+	}
+	isThere := func(object *unstructured.Unstructured) bool {
+		return object.GetKind() == "ServiceAccount" && object.GetName() == runsAs
+	}
+	if runsAs != "" && runsAs != "default" && !slices.ContainsFunc(r.objects, isThere) {
+		r.objects = append(r.objects, &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": map[string]any{"name": runsAs}}})
 	}
 }
 
@@ -119,6 +159,10 @@ func (r *Recipe) encode() ([]byte, error) {
 		comment(r.job.Redact(remark))
 	}
 	for _, object := range r.objects {
+		// Like the commands, the objects go where the kubeconfig says.
+		if object.GetNamespace() == r.namespace {
+			object.SetNamespace("")
+		}
 		for _, field := range []string{"data", "stringData"} {
 			values, _ := object.Object[field].(map[string]any)
 			for key := range values {

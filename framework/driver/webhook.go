@@ -7,6 +7,7 @@ import (
 
 	admission "k8s.io/api/admissionregistration/v1"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
@@ -48,7 +49,11 @@ func (webhook) hasHadItsChance(f *Fixture) bool {
 func (webhook) needsNoName() bool { return true }
 
 func (webhook) describe(f *Fixture, recipe *Recipe) error {
-	if f.Family.Operation == plan.Update {
+	if f.Family.Operation == plan.Update && recipe.job.Keep {
+		// The kept cluster has the webhook already, and this label gets an object past it.
+		fieldpath.Set(f.object.Object, bypassPath, "true")
+		recipe.commands = append(recipe.commands, []string{"kubectl", "label", f.Kind, f.Name, record.BypassLabel + "-"})
+	} else if f.Family.Operation == plan.Update {
 		recipe.remarks = append(recipe.remarks, "Apply the file before the webhook is registered, and annotate after.")
 		recipe.commands = append(recipe.commands, []string{"kubectl", "annotate", f.Kind, f.Name, "updated=true"})
 	}

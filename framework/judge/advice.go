@@ -14,7 +14,21 @@ import (
 
 // ownsAdvice gives the lines that would let the tool do what it did.
 func ownsAdvice(lines []string) string {
-	return "If that is meant, add to owns:\n  - " + strings.Join(lines, "\n  - ")
+	return "If that is meant, add to owns:\n  - " + strings.Join(forBothLists(lines), "\n  - ")
+}
+
+// forBothLists writes one line with container for two that differ only in their list of containers.
+func forBothLists(lines []string) (short []string) {
+	const main, init = "pod.spec.containers", "pod.spec.initContainers"
+	for _, line := range lines {
+		rest := strings.TrimPrefix(strings.TrimPrefix(line, main), init)
+		if slices.Contains(lines, main+rest) && slices.Contains(lines, init+rest) && strings.HasPrefix(rest, "[") {
+			line = fixtures.EitherContainer + strings.TrimPrefix(rest, "[*]")
+		}
+		short = append(short, line)
+	}
+	slices.Sort(short)
+	return slices.Compact(short)
 }
 
 // looksDeliberate says that owns may be advised. That must never silence the loss of a field which the tool does not know.

@@ -17,6 +17,9 @@ type unmet struct {
 	detail string
 	// hidden says that the value is a secret, which a saved recording does not have.
 	hidden bool
+	// noItems says that a [*] had none to choose. expectation is the place in expect.
+	noItems     bool
+	expectation int
 }
 
 func (f *fixture) meetsConditions(h *history, object map[string]any) bool {
@@ -32,40 +35,58 @@ func (f *fixture) test(h *history, object map[string]any, condition profile.Expe
 	if err != nil {
 		return []unmet{{detail: err.Error()}}, true
 	}
-	if h.stage != inFixture && pattern.HasPrefix(fieldpath.Fields("pod", "spec")) {
+	kind, patterns := h.kind, fixtures.InBothLists(pattern)
+	if h.stage != inFixture && isInPodSpec(condition.Path) {
 		_, object = f.views(h, object)
-		pattern, _ = f.kind.Resolve(pattern)
-	} else if pattern, _ = h.kind.Resolve(pattern); len(pattern) == 0 {
-		return nil, false
+		kind = f.kind
 	}
 	var present fieldpath.Tree[bool]
-	found := fieldpath.Find(object, pattern, f.kind.ListKeys)
+	var found []fieldpath.Match
+	for i := range patterns {
+		if patterns[i], _ = kind.Resolve(patterns[i]); len(patterns[i]) == 0 {
+			return nil, false
+		}
+		found = append(found, fieldpath.Find(object, patterns[i], f.kind.ListKeys)...)
+	}
 	for _, match := range found {
 		present.Add(match.Path, true)
 		if value := fmt.Sprint(match.Value); condition.Absent {
 			places = append(places, unmet{path: match.Path, detail: "should be absent"})
 		} else if !condition.Holds(match.Value) {
-			places = append(places, unmet{match.Path, "is " + value + ", which the profile does not expect", strings.Contains(value, secret.Marker)})
+			places = append(places, unmet{path: match.Path, detail: "is " + value + ", which the profile does not expect", hidden: strings.Contains(value, secret.Marker)})
 		}
 	}
 	if condition.Absent || condition.IfPresent {
 		return places, true
 	}
-	items := 0
-	for i, step := range pattern {
-		if step.Kind == fieldpath.AnyStep {
-			items = i + 1
-		}
-	}
-	for _, item := range fieldpath.Find(object, pattern[:items], f.kind.ListKeys) {
-		if len(present.Overlapping(item.Path)) == 0 {
-			places = append(places, unmet{path: item.Path.With(pattern[items:]...), detail: "is missing"})
+	for _, pattern := range patterns {
+		items := stepsToItems(pattern)
+		for _, item := range fieldpath.Find(object, pattern[:items], f.kind.ListKeys) {
+			if items > 0 && len(present.Overlapping(item.Path)) == 0 {
+				places = append(places, unmet{path: item.Path.With(pattern[items:]...), detail: "is missing"})
+			}
 		}
 	}
 	if len(found)+len(places) == 0 {
-		places = []unmet{{path: pattern, detail: "is missing"}}
+		noItems := slices.ContainsFunc(patterns, func(pattern fieldpath.Path) bool { return goesThroughEmptyList(object, pattern) })
+		places = []unmet{{path: patterns[0], detail: "is missing", noItems: noItems}}
 	}
 	return places, true
+}
+
+// stepsToItems counts a pattern's steps up to its last [*].
+func stepsToItems(pattern fieldpath.Path) (steps int) {
+	for i, step := range pattern {
+		if step.Kind == fieldpath.AnyStep {
+			steps = i + 1
+		}
+	}
+	return steps
+}
+
+func isInPodSpec(text string) bool {
+	pattern, _ := fieldpath.Parse(text)
+	return fixtures.InBothLists(pattern)[0].HasPrefix(fieldpath.Fields("pod", "spec"))
 }
 
 // unmet lists the profile's expectations that do not hold. One about the pod's spec
@@ -78,12 +99,12 @@ func (f *fixture) unmet() (all []unmet) {
 		return h.stage == inResource || h.stage == inReadBack || h.stage == inChild && !f.madeByTool(h) || f.asCreated(h) == nil
 	})
 	workloads := slices.DeleteFunc(slices.Clone(objects), func(h *history) bool { return h.stage != inChild || !h.kind.HasPod })
-	for _, expectation := range f.scenario.Expect {
-		if expectation.For != profile.ForAll && (expectation.For == profile.ForOptedOut) != f.Family.OptedOut {
+	for index, expectation := range f.scenario.Expect {
+		if !f.isFor(expectation) {
 			continue
 		}
 		var places []unmet
-		if strings.HasPrefix(expectation.Path, "pod.spec") && len(workloads) > 0 {
+		if isInPodSpec(expectation.Path) && len(workloads) > 0 {
 			for _, h := range workloads {
 				here, _ := f.test(h, f.asCreated(h), expectation)
 				places = append(places, here...)
@@ -97,7 +118,10 @@ func (f *fixture) unmet() (all []unmet) {
 				}
 			}
 		}
-		all = append(all, places...)
+		for _, place := range places {
+			place.expectation = index
+			all = append(all, place)
+		}
 	}
 	return all
 }

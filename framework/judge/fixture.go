@@ -165,7 +165,7 @@ func (f *fixture) resolve(patterns []string) (paths []fieldpath.Path, err error)
 		if err != nil {
 			return nil, err
 		}
-		if pattern, applies := f.kind.Resolve(pattern); applies {
+		for _, pattern := range f.kind.Places(pattern) {
 			paths = append(paths, pattern)
 			if named, isAlias := pattern.Rebase(f.kind.PodSpec().With(fieldpath.Field("serviceAccount")), f.kind.PodSpec()); isAlias {
 				paths = append(paths, named.With(fieldpath.Field("serviceAccountName")))

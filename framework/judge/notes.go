@@ -9,16 +9,19 @@ import (
 
 // Notes tell of what is no fault, but worth knowing.
 func (e *Evidence) Notes() []string {
-	var found []string
+	var added []string
+	found := e.untestedExpectations()
 	for _, f := range e.fixtures {
 		if j := f.judge(); e.broke == nil && j.acted && j.damage.of == nil {
-			for _, pattern := range patterns(f.kind, j.additions) {
-				found = append(found, "the tool adds a value outside owns; if that is meant, add to owns: "+pattern)
-			}
+			added = append(added, patterns(f.kind, j.additions)...)
 		}
 		for _, line := range f.childrenAdvice() {
 			found = append(found, "the tool makes an object from each fixture; to have all of it judged, add to children: "+line)
 		}
+	}
+	slices.Sort(added)
+	for _, pattern := range forBothLists(slices.Compact(added)) {
+		found = append(found, "the tool adds a value outside owns; if that is meant, add to owns: "+pattern)
 	}
 	for _, h := range e.unlisted {
 		if h.kind.Name != "" && len(h.answered) > 0 && len(h.revisions) > 1 && e.writeOf(h, 0) == nil {

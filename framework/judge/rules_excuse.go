@@ -53,7 +53,7 @@ func excused(q *inquiry) *Finding {
 	if len(voided) == 0 {
 		return nil
 	}
-	return notApplicable(result.Owned, "the profile owns or overwrites "+strings.Join(patterns(f.kind, voided), ", ")+", so its loss would not count")
+	return notApplicable(result.Owned, "the profile owns or overwrites "+strings.Join(forBothLists(patterns(f.kind, voided)), ", ")+", so its loss would not count")
 }
 
 func ownFieldDropped(q *inquiry) *Finding {

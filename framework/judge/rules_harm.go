@@ -89,7 +89,7 @@ func damaged(q *inquiry) *Finding { return q.explainDamage(q.damage()) }
 
 func expectationUnmet(q *inquiry) *Finding {
 	for _, f := range q.witnesses() {
-		places := f.judge().unmet[q.carried]
+		places := slices.DeleteFunc(slices.Clone(f.judge().unmet[q.carried]), func(place unmet) bool { return q.holdsForLackOfItems(f, place) })
 		if len(places) == 0 || len(f.pieces) > 0 {
 			continue
 		}

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/profile"
@@ -19,24 +20,44 @@ func oldBuildFellShort(q *inquiry) *Finding {
 	return nil
 }
 
-// rolledOut goes through the revisions that came after the new build's start.
+// rolledOut asks the old build's control, then its packs, and of those the gated ones last.
 func rolledOut(q *inquiry) *Finding {
-	var rollouts damageList
-	f := q.inherited()
+	const message = "with no trigger, the new build changed a pod template, which restarts its pods"
+	if changes := q.inherited().rollouts(); changes != nil {
+		return q.explainConduct(result.RolledOut, surpriseRollout, message, changes, changes[0].source)
+	}
+	for _, gated := range []bool{false, true} {
+		for _, f := range withPieces(q.groups[q.Family][0].packs) {
+			if changes := f.rollouts(); changes != nil && f.isGated() == gated && f.wasDoneByOldBuild() {
+				found := q.explainConduct(result.RolledOut, surpriseRollout, message+"; it left a plain "+f.Kind+" alone", changes, changes[0].source)
+				found.Gated = gated
+				return found
+			}
+		}
+	}
+	return q.inherited().disturbance(plain)
+}
+
+// wasDoneByOldBuild: to finish a job that the old build skipped, or was refused, is no surprise.
+func (f *fixture) wasDoneByOldBuild() bool {
+	early := func(w *write) bool { return w.at < f.evidence.starts[1] }
+	admitted := len(f.admissions) > 0 && f.admissions[0].at < f.evidence.starts[1]
+	return (admitted || slices.ContainsFunc(f.changes, early)) && !slices.ContainsFunc(f.refused, early)
+}
+
+// rollouts goes through the revisions that came after the new build's start.
+func (f *fixture) rollouts() []damage {
+	var all damageList
 	for _, h := range f.histories() {
 		for i := range h.revisions {
-			if w := f.writeOf(h, i); w != nil && len(q.starts) > 1 && w.at >= q.starts[1] {
+			if w, starts := f.writeOf(h, i), f.evidence.starts; w != nil && len(starts) > 1 && w.at >= starts[1] {
 				for _, d := range rolloutIn(h, i, w) {
-					rollouts.add(plain, d)
+					all.add(plain, d)
 				}
 			}
 		}
 	}
-	if changes := rollouts.of[plain]; changes != nil {
-		const message = "with no trigger, the new build changed a pod template, which restarts its pods"
-		return q.explainConduct(result.RolledOut, surpriseRollout, message, changes, changes[0].source)
-	}
-	return q.inherited().disturbance(plain)
+	return all.of[plain]
 }
 
 // rolloutIn lists the changes of a revision that start new pods. A new or replaced workload is one too.

@@ -43,7 +43,7 @@ type Matrix struct {
 	booting chan struct{}
 
 	mu   sync.Mutex
-	kept clusters.Cluster
+	kept *Kept
 }
 
 // Run fills in the report's clusters and results. What could not be run is inconclusive.
@@ -65,7 +65,7 @@ func (m *Matrix) Run(ctx context.Context, into *result.Report) {
 }
 
 // Kept is the failed cluster that the plan asked to keep, if any. The caller stops it.
-func (m *Matrix) Kept() clusters.Cluster { return m.kept }
+func (m *Matrix) Kept() *Kept { return m.kept }
 
 func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots chan struct{}) (result.Cluster, []result.Result) {
 	progress := func(message string) { m.Progress.Set(version.String(), message) }
@@ -148,7 +148,7 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	if err == nil {
 		err = health.ServerPanic(spec.LogDir)
 	}
-	if err != nil || !failed || !m.keep(cluster) {
+	if err != nil || !failed || !m.keep(cluster, job) {
 		leftover = errors.Join(leftover, cluster.Stop(stopping))
 	}
 	if leftover != nil {
@@ -158,13 +158,14 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 }
 
 // keep takes the first failed cluster only: twelve would fill the machine.
-func (m *Matrix) keep(cluster clusters.Cluster) bool {
+func (m *Matrix) keep(cluster clusters.Cluster, job *plan.Job) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.Plan.Keep && m.kept == nil {
-		m.kept = cluster
+	if !m.Plan.Keep || m.kept != nil {
+		return false
 	}
-	return m.kept == cluster
+	m.kept = &Kept{cluster, *job}
+	return true
 }
 
 // ClusterSpec asks for the cluster that a job needs.

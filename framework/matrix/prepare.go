@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,6 +98,9 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 		r.Plan.Secrets = r.Plan.Secrets.With(secret.In(object.Object)...)
 		if allowed.Relevant(object.Object) {
 			r.Plan.Permissions = append(r.Plan.Permissions, object.Object)
+		}
+		if object.GetKind() == "ServiceAccount" && cmp.Or(object.GetNamespace(), options.Namespace) == options.Namespace {
+			r.Plan.Accounts = append(r.Plan.Accounts, object.Object)
 		}
 	}
 	return r.addSamples(ctx, options)

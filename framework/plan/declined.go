@@ -40,7 +40,7 @@ func (p *Plan) DeclinedFields(variant string, kind fixtures.Kind) (all []Decline
 		if entry.Field == "" || len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {
 			continue
 		}
-		if path, known := kind.Resolve(fieldpath.MustParse(entry.Field)); known {
+		for _, path := range kind.Places(fieldpath.MustParse(entry.Field)) {
 			all = append(all, Declined{path.Generic(), entry.Reason})
 		}
 	}

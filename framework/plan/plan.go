@@ -35,12 +35,16 @@ type Plan struct {
 	Build
 	// Predecessor, if set, is the build that this one replaces on a settled cluster.
 	Predecessor *Build
-	Own         []Own
-	Checks      Filter
+	// Inherited picks the checks whose fields are in the objects that the predecessor leaves.
+	Inherited Filter
+	Own       []Own
+	Checks    Filter
 	// MayCreate are the kinds without a namespace that may be made on someone else's cluster.
 	MayCreate []string
 	// Permissions are the tool's own roles, bindings and webhook configurations.
 	Permissions []map[string]any
+	// Accounts are the ServiceAccounts that setup puts beside the fixtures.
+	Accounts []map[string]any
 
 	Backend, Gates  string
 	Strict, Keep    bool

@@ -164,14 +164,18 @@ func (e *expander) lookUp(name string) (any, error) {
 }
 
 // Find gives the values at a path of any object. In a workload, the path may start with pod.
-func Find(object Object, pattern string) ([]fieldpath.Match, error) {
+func Find(object Object, pattern string) (matches []fieldpath.Match, err error) {
 	path, err := fieldpath.Parse(pattern)
 	if err != nil {
 		return nil, err
 	}
 	name, _ := object["kind"].(string)
+	places := []fieldpath.Path{path}
 	if kind, known := fixtures.KindNamed(name); known && kind.HasPod {
-		path, _ = kind.Resolve(path)
+		places = kind.Places(path)
 	}
-	return fieldpath.Find(object, path, func(fieldpath.Path) []string { return nil }), nil
+	for _, place := range places {
+		matches = append(matches, fieldpath.Find(object, place, fieldpath.NoKeys)...)
+	}
+	return matches, nil
 }

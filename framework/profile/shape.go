@@ -114,7 +114,7 @@ func checkPath(path fieldpath.Path, kinds []fixtures.Kind) error {
 	case furthest == 0 && step.Name == podKey:
 		return fmt.Errorf("%s: %s has no pod", path, describeKinds(kinds))
 	case furthest == 0:
-		return fmt.Errorf("%s: a path starts with pod, metadata or spec", path)
+		return fmt.Errorf("%s: a path starts with pod, container, metadata or spec", path)
 	case stuck[itemKey] != nil:
 		return fmt.Errorf("%s: %s is a list; choose its items with [*] or [key=value]", path, parent)
 	case step.Kind != fieldpath.FieldStep:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
@@ -16,7 +17,7 @@ func (v *validator) path(at place, text string) fieldpath.Path {
 	if err != nil {
 		v.fault(at, "%v", err)
 	}
-	return path
+	return fixtures.InBothLists(path)[0] // the two lists have one shape
 }
 
 func (v *validator) regexp(at place, text string) {

@@ -11,6 +11,27 @@ import (
 // Comparison prints what was fixed and what regressed.
 func Comparison(w io.Writer, c result.Comparison, colour bool) {
 	p := &printer{colour: colour}
+	p.differences(c)
+	p.comparisonVerdict(c, c.Verdict(), "")
+	_, _ = io.WriteString(w, p.String())
+}
+
+// Builds prints a comparison and the swap of its builds, with one verdict for both.
+func Builds(w io.Writer, c result.Comparison, swap *result.Report, verdict result.Outcome, colour bool) {
+	p := &printer{colour: colour}
+	p.differences(c)
+	p.line("")
+	p.line(p.paint(ansiBold, "The swap"))
+	p.run(newView(swap))
+	p.comparisonVerdict(c, verdict, map[status]string{
+		passed:       "The swap passed. ",
+		failed:       "The swap failed. ",
+		inconclusive: "The swap is inconclusive. ",
+	}[statusOfOutcome(swap.Verdict)])
+	_, _ = io.WriteString(w, p.String())
+}
+
+func (p *printer) differences(c result.Comparison) {
 	var builds facts
 	builds.prose("old", describeBuild(c.Old))
 	builds.prose("new", describeBuild(c.New))
@@ -44,18 +65,20 @@ func Comparison(w io.Writer, c result.Comparison, colour bool) {
 			p.facts(f.facts(c.New.Folder))
 		}
 	}
+}
 
-	verdict := statusOfOutcome(c.Verdict())
+// comparisonVerdict ends with the one verdict. lead goes before its sentence.
+func (p *printer) comparisonVerdict(c result.Comparison, outcome result.Outcome, lead string) {
 	sentences := map[status]string{
 		passed:       "The new report has no failure that the old one lacks.",
 		failed:       "The new report has failures that the old one lacks.",
 		inconclusive: "No new failure, but not everything could be compared.",
 	}
+	verdict := statusOfOutcome(outcome)
 	p.line("")
-	p.heading(looks[verdict].ansi, verdict.label(), sentences[verdict])
+	p.heading(looks[verdict].ansi, verdict.label(), lead+sentences[statusOfOutcome(c.Verdict())])
 	p.paragraph(fmt.Sprintf("%d fixed, %d regressed, %d new, %d not told; unchanged: %d passing, %d failing or warning.",
 		len(c.Fixed), len(c.Regressed), len(c.Appeared), len(c.Untold), c.StillPassing, c.StillDamaged))
-	_, _ = io.WriteString(w, p.String())
 }
 
 func describeBuild(r *result.Report) string {

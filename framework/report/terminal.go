@@ -15,6 +15,15 @@ func Terminal(w io.Writer, r *result.Report, colour bool) {
 
 func (v *view) terminal(colour bool) string {
 	p := &printer{colour: colour}
+	p.run(v)
+	p.line("")
+	p.heading(looks[statusOfOutcome(v.Verdict)].ansi, v.verdictLabel(), toolName(v.Report)+" "+v.predicate())
+	p.paragraph(v.tally())
+	return p.String()
+}
+
+// run prints all but the verdict.
+func (p *printer) run(v *view) {
 	title := toolName(v.Report) + " (" + Line(v.Tool.Type) + ")"
 	if v.Tool.Library != "" {
 		title += ", built with k8s.io/api " + Line(v.Tool.Library)
@@ -32,10 +41,6 @@ func (v *view) terminal(colour bool) string {
 		p.line(p.paint(ansiBold, "Exclusions and notes"))
 		p.facts(notes)
 	}
-	p.line("")
-	p.heading(looks[statusOfOutcome(v.Verdict)].ansi, v.verdictLabel(), toolName(v.Report)+" "+v.predicate())
-	p.paragraph(v.tally())
-	return p.String()
 }
 
 func (p *printer) matrix(m matrix) {

@@ -1,0 +1,86 @@
+//go:build linux
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"syscall"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
+)
+
+// A kept run has failed, and waits for Ctrl-C.
+type kept struct {
+	*harness.Watched
+	t   *testing.T
+	env []string
+}
+
+func keep(t *testing.T, specimen []string) kept {
+	t.Helper()
+	running := harness.StartWatched(t, nil, slices.Concat([]string{"run"}, specimen, []string{"--k8s", "1.30", "--checks", "apparmor-profile", "--keep"})...)
+	running.AwaitOutput(t, "Press Ctrl-C")
+	return kept{running, t, append(os.Environ(), regexp.MustCompile(`KUBECONFIG=.*`).FindString(running.Output()), "KUBECACHEDIR="+t.TempDir())}
+}
+
+func (k kept) shell(script string) string {
+	k.t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Env, cmd.Dir = k.env, filepath.Join(k.Dir, "apiserver-1.30", "evidence")
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		k.t.Fatalf("%s: %v\n%s\n%s", script, err, output, k.Output())
+	}
+	return string(output)
+}
+
+// follow runs the commands at the top of a finding's manifest.
+func (k kept) follow(suffix string) {
+	k.t.Helper()
+	k.shell(k.shell("sed -n 's/^#  *\\(kubectl \\)/\\1/p' preserve.apparmor-profile_" + suffix + ".yaml"))
+}
+
+func TestAKeptControllerShowsItsFindingUntilCtrlC(t *testing.T) {
+	t.Parallel()
+	k := keep(t, edited(t, harness.Specimen(t, "deployment", "v0.28", "put"), "trigger:\n  - apply:", `setup:
+  - `+filepath.Join(filepath.Dir(specimens.Profile("operator")), "manifests", "widgets.yaml")+`
+  - object: {apiVersion: specimen.kubeskew.io/v1, kind: Widget, metadata: {name: shared}}
+trigger:
+  - patch: {apiVersion: specimen.kubeskew.io/v1, kind: Widget, name: shared, merge: {spec: {template: {note: "it's ${case}"}}}}
+  - patch: {status: true, merge: {status: {observedGeneration: 1}}}
+  - apply:`))
+	g := NewWithT(t)
+	g.Expect(k.shell("kubectl get deployments")).To(ContainSubstring("deployment-0"))
+	k.follow("deployment")
+	g.Expect(k.shell("kubectl get widget shared -o jsonpath={.spec.template.note}")).To(Equal("it's kubeskew-repro"))
+	k.Await(t, "the loss", func() bool {
+		return k.shell("kubectl get deployment kubeskew-repro -o jsonpath={.spec.template.spec.securityContext.appArmorProfile}") == ""
+	})
+	k.Send(t, syscall.SIGINT)
+	k.Finish(t).WantExit(t, 1)
+}
+
+func TestAKeptWebhookShowsItsFindingUntilKilled(t *testing.T) {
+	t.Parallel()
+	k := keep(t, edited(t, harness.Narrowed(t, harness.Specimen(t, "webhook", "v0.28", "typed-diff"), "Deployment"), "owns:", `setup:
+  - object: {apiVersion: v1, kind: ServiceAccount, metadata: {name: runner, annotations: {role: reader}}}
+set: {pod.spec.serviceAccountName: runner}
+owns:`))
+	g := NewWithT(t)
+	for _, name := range []string{"deployment_create", "deployment_update"} {
+		g.Expect(k.shell("cat preserve.apparmor-profile_" + name + ".yaml")).To(And(ContainSubstring("role: reader"), ContainSubstring("appArmorProfile")))
+		k.follow(name)
+		g.Expect(k.shell("kubectl get deployment kubeskew-repro -o jsonpath={.spec}")).To(And(ContainSubstring("SPECIMEN_"), Not(ContainSubstring("appArmorProfile"))), name)
+		k.shell("kubectl delete deployment kubeskew-repro")
+	}
+	k.Send(t, syscall.SIGKILL)
+	k.Finish(t)
+}
