@@ -8,7 +8,7 @@ TAGS := kustomize_disable_go_plugin_support
 
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
-GO_TARGETS := build test test-kind soak lint generate bench dist
+GO_TARGETS := build test test-kind soak lint generate bench survey dist
 
 # Tools and servers are compiled with these flags too, so all share Go's cache. Debug data only costs time.
 $(GO_TARGETS): export CGO_ENABLED := 0
@@ -29,7 +29,7 @@ build:
 	$(FAST) go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
 
 test: build
-	scripts/tools.sh actionlint chromium helm jq kubectl kustomize shellcheck xmllint
+	scripts/tools.sh actionlint chromium helm helm-3.9 jq kubectl kustomize shellcheck xmllint
 	go test -timeout 80m -parallel 4 $(filter-out $(CONCURRENT),$(shell go list ./...))
 	CGO_ENABLED=1 go test -timeout 80m -race $(CONCURRENT)
 
@@ -54,6 +54,9 @@ lint:
 bench: build
 	scripts/tools.sh etcd
 	go run ./scripts/bench $(ARGS)
+
+survey: build
+	go run ./scripts/survey $(ARGS)
 
 dist:
 	$(FAST) scripts/dist.sh $(PLATFORMS)

@@ -1,0 +1,10 @@
+- {profile: helm, version: v3.9.0, conda: kubernetes-helm, runs: [{k8s: "1.34", verdict: fail}]}
+- {profile: helm, version: v4.2.0, conda: kubernetes-helm, runs: [{k8s: "1.34", verdict: pass}]}
+- {profile: flagger, version: v1.41.0, module: github.com/fluxcd/flagger, package: cmd/flagger, source: true, runs: [{k8s: "1.34", verdict: fail}]}
+- {profile: lws, version: v0.10.0, module: sigs.k8s.io/lws, package: cmd, source: true, runs: [{k8s: "1.34", verdict: pass}]}
+- {profile: prometheus-operator, version: v0.73.2, module: github.com/prometheus-operator/prometheus-operator, package: cmd/operator, source: true, runs: [{k8s: "1.34", verdict: fail}]}
+- {profile: flagger, version: v1.44.0, module: github.com/fluxcd/flagger, package: cmd/flagger, source: true, runs: [{k8s: "1.34", verdict: fail}]}
+- {profile: prometheus-operator, version: v0.95.2, go: go1.26.10, module: github.com/prometheus-operator/prometheus-operator, package: cmd/operator, source: true, runs: [{k8s: "1.34", verdict: fail}]}
+- {profile: kruise-rollouts, version: v0.3.0, module: github.com/openkruise/rollouts, runs: [{k8s: "1.30", verdict: fail}]}
+- {profile: kruise-rollouts, version: v0.6.2, module: github.com/openkruise/rollouts, runs: [{k8s: "1.30", verdict: fail}]}
+- {profile: onepassword-operator, version: v1.5.0, module: github.com/1Password/onepassword-operator, package: cmd/manager, runs: [{k8s: "1.23", verdict: fail}]}
