@@ -8,10 +8,10 @@ export PATH=$prefix/bin:$PATH
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
 
 from_conda() {
-  local program=$1 package=$2
+  local program=$1 package=$2 file=${3:-$1}
   [ -n "$conda" ] || return 1
   "$conda" create --quiet --yes --prefix "$prefix/$program" --override-channels --channel conda-forge "$package" || return 1
-  ln -sf "$prefix/$program/bin/$program" "$prefix/bin/$program"
+  ln -sf "$prefix/$program/bin/$file" "$prefix/bin/$program"
 }
 
 from_go() { GOBIN=$prefix/bin go install "$1"; }
@@ -33,6 +33,7 @@ install() {
     actionlint) from_conda actionlint actionlint=1.7.12 || from_go github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
     golangci-lint) from_conda golangci-lint golangci-lint=2.12.2 || from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
     helm) from_conda helm kubernetes-helm=4.2.0 || from_go helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
+    helm-3.9) from_conda helm-3.9 kubernetes-helm=3.9.0 helm ;;
     kustomize) from_conda kustomize kustomize=5.8.1 || from_go sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
     kubectl) from_conda kubectl kubernetes-client ;;
     etcd) from_conda etcd etcd || from_apt etcd-server ;;

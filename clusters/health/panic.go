@@ -2,12 +2,16 @@ package health
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
 	"strings"
 )
+
+// ErrPanicked is the cause of each error of ServerPanic.
+var ErrPanicked = errors.New("the API server panicked, which says nothing of the tool")
 
 // panicLine is what a server logs when it has recovered from a panic in a request. A timeout gets other words.
 var panicLine = regexp.MustCompile(`wrap\.go:\d+\] "?apiserver panic'd"?(.{0,200})`)
@@ -22,7 +26,7 @@ func ServerPanic(logDir string) error {
 			return nil
 		}
 		if request, found := firstPanic(logs, path); found {
-			return fmt.Errorf("the API server panicked, which says nothing of the tool; try another patch release\n%s has:%s", path, request)
+			return fmt.Errorf("%w\n%s has:%s", ErrPanicked, path, request)
 		}
 		return nil
 	})

@@ -12,8 +12,8 @@ import (
 
 // A Want is what some results must be. An empty field stands for anything.
 type Want struct {
-	// Check, K8s, Kind and Case choose the results, and are globs. The case - is the unnamed one.
-	Check, K8s, Kind, Case string
+	// These choose the results, and are globs. The case - is the unnamed one.
+	Check, K8s, Kind, Variant, Case string
 
 	Outcome   result.Outcome
 	Reason    result.Reason
@@ -62,7 +62,7 @@ func (o *Outcome) WantClean(t testing.TB) {
 
 func (w Want) chooses(r result.Result) bool {
 	matches := func(glob, text string) bool { return glob == "" || fieldpath.Glob(glob, text) }
-	return matches(w.Check, r.Check) && matches(w.K8s, r.K8s) && matches(w.Kind, r.Kind) && matches(w.Case, cmp.Or(r.Case, "-"))
+	return matches(w.Check, r.Check) && matches(w.K8s, r.K8s) && matches(w.Kind, r.Kind) && matches(w.Variant, r.Variant) && matches(w.Case, cmp.Or(r.Case, "-"))
 }
 
 func (w Want) describes(r result.Result) bool {

@@ -30,13 +30,15 @@ type batch struct {
 
 func batchOf(minor int, l *leaf) batch {
 	switch {
+	case fixtures.InStatus(l.path):
+		// The mutant spoils a status or the rest, never both.
+		return batch{fmt.Sprint("status-1.", minor), minor}
 	case minor != clusters.NewestMinor:
 		return batch{fmt.Sprint("1.", minor), minor}
-	case l.round < fullRounds && l.kind.HasPod:
-		return batch{l.kind.Name, minor}
+	case !l.kind.HasPod:
+		return batch{"no-pod", minor}
 	case l.round < fullRounds:
-		// The profile owns a pod's field, so it needs a kind that has one.
-		return batch{"Pod", minor}
+		return batch{l.kind.Name, minor}
 	case l.round < 3*fullRounds:
 		return batch{"later", minor}
 	}
@@ -133,7 +135,7 @@ func mutate(t *testing.T, minor int, leaves []*leaf) *harness.Outcome {
 			checks[check.ID] = true
 		}
 	}
-	base, err := os.ReadFile(specimens.Profile("mutant"))
+	base, err := os.ReadFile(specimens.Profile("agent"))
 	must(t, err)
 	profile := string(base) + "variants:\n"
 	for round, byKind := range rounds {
@@ -153,8 +155,14 @@ func mutate(t *testing.T, minor int, leaves []*leaf) *harness.Outcome {
 func (sum *tally) add(t *testing.T, leaves []*leaf, outcome *harness.Outcome) {
 	outcome.WantExit(t, 1)
 	outcome.Want(t)
-	log, err := os.ReadFile(filepath.Join(outcome.Dir, outcome.Report.Clusters[0].Dir, "tool.log"))
+	files, err := filepath.Glob(filepath.Join(outcome.Dir, outcome.Report.Clusters[0].Dir, "tool*.log"))
 	must(t, err)
+	var log []byte
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		must(t, err)
+		log = append(log, text...)
+	}
 	type place struct{ check, kind, variant string }
 	results, touched := map[place]result.Result{}, map[place]bool{}
 	for _, r := range outcome.Report.Results {

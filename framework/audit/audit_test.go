@@ -62,7 +62,7 @@ func (w *world) oneIsFaulty(t *testing.T, g *WithT) {
 		g.Expect(report.of("grpc-probes", kind)).To(Equal("pass"), "it shares a pack with the refused sleep")
 	}
 	g.Expect(report.of("prestop-sleep", "Job")).To(Equal("pass"))
-	g.Expect(report.of("status-host-ips", "Pod")).To(BeEmpty())
+	g.Expect(report.of("status-host-ips", "Pod")).To(Equal("no result"))
 	g.Expect(report.NewerChecks).To(And(ContainElement("preserve.stop-signal"), Not(ContainElement(MatchRegexp(`\.(status|hpa)-`)))))
 	g.Expect(report.blamed()).To(ConsistOf("faulty"))
 	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"healthy": Exercised, "faulty": Exercised, "policy": Exercised}))

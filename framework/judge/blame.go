@@ -120,7 +120,7 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			// Owning a parent does not excuse losing a field beneath it; only naming that field does.
 			field, clipped := f.fieldOver(part, c.Path), d
 			if f.kind.Sampled {
-				field = f.kind.NewerField(c.whole.Path)
+				field = f.kind.NewerField(lostPart(c, added))
 			}
 			if owned && (c.Type != diff.Removed || c.named >= len(field)) {
 				continue
@@ -131,6 +131,19 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			each(part.Check, c, clipped)
 		}
 	}
+}
+
+// lostPart is what a change took away. An item without keys that keeps none of its values shows as
+// one removed and one added, and what is lost then is a field that the new item lacks.
+func lostPart(c change, added []diff.Change) fieldpath.Path {
+	item := c.whole.Path
+	anyAddedIn := func(path fieldpath.Path) bool {
+		return slices.ContainsFunc(added, func(a diff.Change) bool { return a.Path.HasPrefix(path) })
+	}
+	if len(c.Path) > len(item) && item[len(item)-1].Kind == fieldpath.IndexStep && anyAddedIn(item) && !anyAddedIn(c.Path[:len(item)+1]) {
+		return c.Path[:len(item)+1]
+	}
+	return item
 }
 
 // hadToOptIn says that the fixture lacks what the profile says that the tool looks for.

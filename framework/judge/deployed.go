@@ -29,7 +29,7 @@ func (f *fixture) judgeDeployments(j *judgement) {
 		version, from := *f, source{history: f.self}
 		version.manifest, version.baseline, version.edits = &fieldpath.Finder{Object: d.Manifest.Object()}, &fieldpath.Finder{Object: d.Wanted.Object()}, f.edits[:min(1, len(f.edits))]
 		for _, w := range f.writes {
-			if w.at > d.Began && w.at < d.at && w.Succeeded() {
+			if w.at >= d.Began && w.at < d.at && w.Succeeded() {
 				from.write = w
 			}
 		}

@@ -59,7 +59,7 @@ func TestEveryItemGetsIt(t *testing.T) {
 				s.start(controller, "actedWhen: [{path: container"+policyField+"}]").control().handle(main)
 				s.pack(sidecar).handle(main, setPolicy(inits+"[*]"), s.fault(drop(nativeInit+policyField)))
 			},
-			ask: sidecar, want: fails(result.Blocked), twin: passes,
+			ask: sidecar, want: neverActed, twin: passes,
 		},
 		row{
 			name: "unsupported declines a field in both lists",
@@ -106,7 +106,7 @@ func TestASwapLooksAtThePacks(t *testing.T) {
 		{
 			name: "a gated field only warns",
 			tell: swap(stopSignal, func(_ *story, o *object) { o.handle() }),
-			ask:  judge.RollsNothingOut, want: warns(result.RolledOut, hashPath),
+			ask:  judge.RollsNothingOut, want: warns(result.RolledOut, "spec.template.metadata.annotations"),
 		},
 		{
 			name: "a job that the old build was refused is no surprise",

@@ -89,6 +89,9 @@ func (q *inquiry) explainRefusal(r *refusal, intended []damage) *Finding {
 	if found.Mechanism == strictDecode || found.Mechanism == crdSchema || found.Mechanism == patchSchema {
 		found.Diagnosis.NeedsLibrary, found.Diagnosis.Remedy = q.Check.Library, remedies[found.Mechanism]
 	}
+	if built, known := buildinfo.APIMinor(q.job.Library); found.Mechanism == crdSchema && known && built >= result.Minor(q.Check.Library) {
+		found.Diagnosis.Remedy = notOffered
+	}
 	return found
 }
 
@@ -121,7 +124,9 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 		}
 	}
 	if diagnosis.Remedy = remedyFor(found.Mechanism, from); found.Mechanism == crdSchema && diagnosis.NeedsLibrary == "" {
-		diagnosis.Remedy = notOffered
+		if diagnosis.Remedy = notOffered; slices.ContainsFunc(all, isInEmbeddedMetadata) {
+			diagnosis.Remedy = bareMetadata
+		}
 	}
 	if a := from.admission; a != nil {
 		diagnosis.Request, found.RequestBody = fmt.Sprintf("admission webhook %s, on %s of %s/%s", a.Webhook, a.Operation, a.Resource.Resource, a.Name), a.Patch
@@ -129,6 +134,10 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 		diagnosis.Request, found.RequestBody = from.write.Summary(), from.write.Body
 	}
 	return found
+}
+
+func isInEmbeddedMetadata(d damage) bool {
+	return slices.ContainsFunc(d.Path[1:], func(step fieldpath.Step) bool { return step.Name == "metadata" })
 }
 
 func isInLaterContainer(path fieldpath.Path) bool {

@@ -45,7 +45,7 @@ var remedies = map[string]string{
 	listReplace:       "Patch the element, not the list: in controller-runtime, client.StrategicMergeFrom.",
 	misplaced:         "Insert the container with one add operation.",
 	copyToChild:       "Copy the spec as unstructured data, or raise the library.",
-	crdSchema:         "Regenerate the CRD with a newer library, or let it preserve unknown fields in the pod.",
+	crdSchema:         "Regenerate the CRD with a newer library, or let it preserve unknown fields there.",
 	strictDecode:      "Ignore unknown fields.",
 	newFieldOldServer: "Check the server's version, and its gates, before writing the field.",
 	writeLoop:         "Compare only your own fields, and only those that the server keeps.",
@@ -57,7 +57,10 @@ var remedies = map[string]string{
 }
 
 // notOffered is for a CRD that lacks a field which the tool's library has, or which every library has.
-const notOffered = `The CRD does not offer this field. If that is meant, give the resource only the parts that it takes, such as "${pod.spec.containers}", or list the field under unsupported.`
+const notOffered = `The CRD does not offer this field. Add it; or, if that is meant, give the resource only the parts that it takes, such as "${pod.spec.containers}", or list the field under unsupported.`
+
+// bareMetadata is for the empty schema that controller-gen gives to the metadata of a template.
+const bareMetadata = "Generate the CRD with crd:generateEmbeddedObjectMeta=true, so that a template keeps its labels and annotations."
 
 // remedyFor fits the remedy to what the tool can send: a webhook answers with a JSON patch, and a custom resource takes no strategic merge patch.
 func remedyFor(mechanism string, from source) string {

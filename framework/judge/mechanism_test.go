@@ -56,6 +56,14 @@ const (
 var lostSidecar = fails(result.Lost, sidecarPath).neverSaying(addToOwns)
 
 var mechanismRows = []row{
+	{
+		name: "a deployer cannot work out the patch for a new field",
+		tell: func(s *story) {
+			complaint := either(s, `failed to create patch: unable to find api field in struct LifecycleHandler for the json field "sleep"`, "")
+			s.begin(deployer).pack(sleep).install().upgrade(sleepPath+".seconds", 21, complaint, set(sleepPath+".seconds", 21)).settle()
+		},
+		ask: sleep, want: fails(result.Blocked).in(result.Edited).by("patch-schema", "server's schema").saying("LifecycleHandler"), twin: passes,
+	},
 	ofRule("no revision may lose or change a value outside owns", "typed-put", "strategic merge patch"),
 	{
 		name: "status-put: a typed status is sent back",

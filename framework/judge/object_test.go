@@ -146,6 +146,8 @@ func (o *object) handle(changes ...change) *object {
 		o.put(withJob...)
 	case tool.Type == profile.Filter:
 		o.output(withJob...)
+	case tool.Type == profile.Deployer:
+		o.install(changes...)
 	case tool.Type == profile.Operator:
 		o.createResource().makeChild(o.name, changes...)
 	case tool.Webhook.Validating:
@@ -245,16 +247,50 @@ func asDryRun(request record.Request) record.Request {
 	return request
 }
 
-// makeChild copies the fixture's spec into a Deployment that it owns.
+// copyFor is a Deployment that the fixture owns, with its spec.
+func (o *object) copyFor(name string) *object {
+	child, owner := o.s.other("Deployment", name), map[string]any{"kind": o.fixture.Kind, "name": o.name, "uid": "1"}
+	child.content = changed(child.content, set("spec", o.content.Object()["spec"]), set("metadata.ownerReferences", []any{owner}))
+	return child
+}
+
 func (o *object) makeChild(name string, changes ...change) {
-	o.child = o.s.other("Deployment", name)
-	owner := map[string]any{"kind": o.fixture.Kind, "name": o.name, "uid": "1"}
-	o.child.post(append([]change{set("spec", o.content.Object()["spec"]), set("metadata.ownerReferences", []any{owner})}, changes...)...)
+	o.child = o.copyFor(name).post(changes...)
 }
 
 // createResource creates an operator's custom resource, less what its CRD prunes.
 func (o *object) createResource(pruned ...change) *object {
 	return o.step(record.Step{Action: record.Write}, func() { o.stored(append(pruned, set("kind", "Widget"))...) }).triggered()
+}
+
+// What a deployer does.
+
+func (o *object) runOn(manifest record.JSON, edits []fixtures.Edit, failure record.Failure, write func()) *object {
+	step := record.Step{Fixture: o.name, Action: record.RunTool, Began: o.s.position(), Manifest: manifest, Wanted: manifest, Edits: edits, Failure: failure}
+	if write(); failure.Error == "" {
+		step.Stored = o.content
+	}
+	o.s.add(record.Event{Step: &step})
+	return o
+}
+
+func (o *object) install(changes ...change) *object {
+	return o.runOn(o.fixture.Manifest, nil, record.Failure{}, func() { o.post(changes...) }).triggered()
+}
+
+// upgrade is run on the manifest with another value, or with nil without it. The tool makes these changes, or fails with a complaint.
+func (o *object) upgrade(text string, value any, complaint string, changes ...change) *object {
+	path := fieldpath.MustParse(text)
+	edit := fixtures.Edit{Path: path, From: fieldpath.Get(o.fixture.Manifest.Object(), path), To: value}
+	manifest := changed(o.fixture.Manifest, set(text, value))
+	if value == nil {
+		edit.Removes, manifest = path, changed(o.fixture.Manifest, drop(text))
+	}
+	return o.runOn(manifest, []fixtures.Edit{edit}, record.Failure{Error: complaint, Exited: complaint != ""}, func() {
+		if complaint == "" {
+			o.put(changes...)
+		}
+	})
 }
 
 // What a webhook does.

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -122,8 +123,8 @@ var proofRows = []row{
 		name: "an operator's update must show in the child",
 		tell: func(s *story) {
 			s.start(operator).family.Operation = plan.Update
-			if control := s.control().handle().ownerEdits(image, "pause"+record.UpdatedImage); !s.faulty {
-				control.child.put(set(image, "pause"+record.UpdatedImage))
+			if control := s.control().handle().ownerEdits(image, "pause:"+fixtures.UpdateMark); !s.faulty {
+				control.child.put(set(image, "pause:"+fixtures.UpdateMark))
 			}
 		},
 		ask: plain, want: neverActed, twin: passes,

@@ -71,6 +71,8 @@ func (f *fixture) stands(w *write, acted bool) bool {
 	switch {
 	case w.isAside() && isPolicy(w.Status):
 		return false
+	case control == f && !acted && w.history.stage == inUnlisted && w.Code == http.StatusUnprocessableEntity && !w.DryRun:
+		return !f.amendsFor(w).some // it may be what stops the tool
 	case w.isAside() && routine:
 		return f.Filtered // kubectl apply would stop at it
 	case routine:
@@ -158,5 +160,9 @@ func (r *refusal) blamesNoField() *Finding {
 	case r.blameless:
 		return inconclusive(result.NoControl, "the cluster's own rules refused the write, which says nothing of the tool: %s", r.message)
 	}
-	return inconclusive(result.NoControl, "the same action fails on a plain fixture, so no field can be blamed: %s", r.message)
+	found := inconclusive(result.NoControl, "the same action fails on a plain fixture, so no field can be blamed: %s", r.message)
+	if r.write != nil && r.write.Code == http.StatusUnprocessableEntity {
+		found.Whose, found.NextStep = result.ByTool, "The server finds the tool's write invalid even for a plain object. Mend the tool, or what the profile gives it."
+	}
+	return found
 }

@@ -52,6 +52,24 @@ func refusedForSleep(s *story) {
 
 var refusalRows = []row{
 	{
+		name: "a refused copy of the control is told in the server's words",
+		tell: func(s *story) {
+			control := s.start(controller).control()
+			copied := control.copyFor(control.name + "-canary")
+			if copied.refuse(copied.request("create", "", copied.content), invalid); !s.faulty {
+				control.handle()
+			}
+		},
+		ask: plain, want: unsure(result.NoControl).doneBy(result.ByTool).saying(invalid.Message), twin: passes,
+	},
+	{
+		name: "a step that the server refuses is the profile's doing",
+		tell: func(s *story) {
+			s.start(controller).control().step(record.Step{Action: record.Prepare, Failure: failureOf(invalid)})
+		},
+		ask: plain, want: unsure(result.Harness).doneBy(result.ByProfile),
+	},
+	{
 		name: "a refusal that the control meets too blames no field",
 		tell: func(s *story) {
 			s.start(controller).control().putRefused(invalid, done)

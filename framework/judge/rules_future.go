@@ -45,7 +45,7 @@ func dropsPlanted(q *inquiry) *Finding {
 	var isPlanted bool
 	shown := f.asShown(f.manifest.Object)
 	if f.self.stage == inResource {
-		_, shown = f.views(f.self, f.asShown(f.self.object(0)))
+		_, shown = f.views(f.self, f.asShown(f.self.object(min(0, len(f.self.revisions)-1))))
 	}
 	for _, field := range fieldpath.Leaves(fieldpath.Match{Value: shown}, f.kind.ListKeys) {
 		last := len(field.Path) - 1

@@ -90,6 +90,11 @@ var ruleRows = []row{
 		ask: sleep, want: inapplicable(result.Excluded).saying("too new"), twin: passes,
 	},
 	{
+		name: "what the resource does not take is not applicable",
+		tell: func(s *story) { s.begin(taking(either(s, "volumes", "containers"))).pack(sleep).handle() },
+		ask:  sleep, want: inapplicable(result.NotTaken), twin: passes,
+	},
+	{
 		name: "what the server lacks is not applicable",
 		tell: func(s *story) {
 			s.job.Version.Minor = either(s, 28, 30)
@@ -217,6 +222,17 @@ var ruleRows = []row{
 			pack.settle()
 		},
 		ask: sidecar, want: fails(result.Lost, sidecarPath), twin: passes,
+	},
+	{
+		name: "a field that fails for want of a part that the resource does not take is not applicable",
+		tell: func(s *story) {
+			parts := either(s, []string{"containers"}, []string{"containers", "initContainers", "resourceClaims"})
+			pack := s.begin(taking(parts...)).pack(claims).createResource()
+			child := pack.copyFor(pack.name)
+			child.refuse(child.request("create", "", child.content), invalidAt(pod+".containers[1].resources.claims[0]"))
+			pack.settle()
+		},
+		ask: claims, want: inapplicable(result.NotTaken).saying("resourceClaims"), twin: fails(result.Rejected),
 	},
 	{
 		name: "a refusal is the field's if the control met none",

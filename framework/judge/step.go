@@ -86,14 +86,22 @@ func (f *fixture) blameStep(step *record.Step) {
 	case step.Status != nil && step.Action == record.ApplyOutput && f.output.isWhole() && step.Status.Code < http.StatusInternalServerError:
 		refused.blameless = isPolicy(step.Status)
 		f.ownRefusal = &refused
-	case step.CarriesPart && step.Status != nil && isRefused(&record.Request{Code: int(step.Status.Code), Status: step.Status, PatchType: types.ApplyPatchType}) && !isPolicy(step.Status):
+	case step.CarriesPart && wasRefused(step) && !isPolicy(step.Status):
 		refused.bySchema = true
 		f.ownRefusal = &refused
 	case step.Status != nil && step.Action == record.Write && f.hasToolsHand(&refused, step.Began):
 		f.ownRefusal = &refused
 	default:
 		f.trouble = inconclusive(result.Harness, "%s", step.Error)
+		if wasRefused(step) {
+			f.trouble.Whose, f.trouble.NextStep = result.ByProfile, "The server refused a write that the profile calls for. Mend that step, or what it needs in setup."
+		}
 	}
+}
+
+// wasRefused takes the step for an apply, which is how a profile's objects are written.
+func wasRefused(step *record.Step) bool {
+	return step.Status != nil && isRefused(&record.Request{Code: int(step.Status.Code), Status: step.Status, PatchType: types.ApplyPatchType})
 }
 
 func (f *fixture) callsSince(position int) []*admission {

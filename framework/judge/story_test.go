@@ -30,6 +30,7 @@ const (
 	webhook     = "type: webhook\nwebhook: {path: /mutate}\n" + deployments + ownsDone
 	validator   = "type: webhook\nwebhook: {path: /validate, validating: true}\n" + deployments
 	operator    = "type: operator\nresource: {apiVersion: example.com/v1, kind: Widget, spec: {template: '${pod}'}}\nchildren: [{kind: Deployment}]\n"
+	deployer    = "type: deployer\n" + deployments
 
 	optIn  = "optIn: {metadata: {labels: {tool: enabled}}}"
 	optOut = "optOut: {metadata: {labels: {tool: disabled}}}"
@@ -220,8 +221,10 @@ func (s *story) enrol(f record.Fixture, ids ...string) *object {
 		f.Filtered = true
 	case tool.Type == profile.Webhook && f.Reach == 0 && f.Situation == "":
 		f.Reach, f.Validated = record.Called, tool.Webhook.Validating
+	case tool.Type == profile.Deployer:
+		f.Deployed = true
 	case tool.Type == profile.Operator:
-		f.Kind, f.PodSpec = "Widget", fieldpath.MustParse(pod)
+		f.Kind, f.Places = "Widget", plan.Places(scenario.Resource, kind, built.Object.Object)
 		f.Resource = schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "widgets"}
 	}
 	s.add(record.Event{Fixture: &f})

@@ -48,7 +48,10 @@ func (f *fixture) lostInCopy(h *history, index int) []change {
 		siblings, _ := f.manifest.Get(parent).(map[string]any)
 		return slices.ContainsFunc(slices.Collect(maps.Keys(siblings)), func(name string) bool {
 			sibling := parent.With(fieldpath.Field(name))
-			return values.Get(sibling) == nil && f.kind.NewerField(sibling) == nil
+			_, isWord := siblings[name].(string)
+			// A tool may make up a Service with the very same port. Only a pod's marks are proof enough of a copy.
+			differs := isWord && !f.kind.HasPod && values.Get(sibling) != siblings[name]
+			return (values.Get(sibling) == nil || differs) && f.kind.NewerField(sibling) == nil
 		})
 	})
 }

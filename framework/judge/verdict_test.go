@@ -26,6 +26,7 @@ type verdict struct {
 	outcome                 result.Outcome
 	reason                  result.Reason
 	situation               result.Situation
+	whose                   result.Party
 	paths                   []string
 	rule, mechanism, remedy string
 	said, unsaid            []string
@@ -51,6 +52,11 @@ func inapplicable(reason result.Reason) verdict {
 
 func (v verdict) in(situation result.Situation) verdict {
 	v.situation = situation
+	return v
+}
+
+func (v verdict) doneBy(whose result.Party) verdict {
+	v.whose = whose
 	return v
 }
 
@@ -81,6 +87,9 @@ func (v verdict) expectOf(t *testing.T, found judge.Finding) {
 	g.Expect([]any{found.Outcome, found.Reason, found.Situation}).To(Equal([]any{v.outcome, v.reason, v.situation}))
 	if v.rule != "" {
 		g.Expect(found.Rule).To(Equal(v.rule))
+	}
+	if v.whose != "" {
+		g.Expect(found.Whose).To(Equal(v.whose))
 	}
 	if v.paths != nil {
 		g.Expect(found.Paths).To(ConsistOf(v.paths))
@@ -114,5 +123,5 @@ func judgeRows(t *testing.T, rows []row) {
 }
 
 func allRows() []row {
-	return slices.Concat(ruleRows, mechanismRows, adviceRows, proofRows, refusalRows, changeRows, situationRows, filterRows, behaviourRows, statusRows, sampleRows, newerServerRows)
+	return slices.Concat(ruleRows, mechanismRows, adviceRows, proofRows, refusalRows, changeRows, situationRows, filterRows, behaviourRows, statusRows, sampleRows, newerServerRows, partRows, deployerRows)
 }

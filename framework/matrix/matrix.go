@@ -113,6 +113,9 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 		results[i].Identity, results[i].ServerVersion = job.Place(identity), about.ServerVersion
 		results[i].Outcome, results[i].Reason = result.Inconclusive, reason
 		results[i].Message, _, _ = strings.Cut(about.Error, "\n")
+		if errors.Is(err, health.ErrPanicked) {
+			results[i].Whose, results[i].NextStep = result.ByCluster, "Name another patch release in --k8s."
+		}
 	}
 	return about, results
 }

@@ -41,7 +41,7 @@ func TestEachSampleIsACheckOfItsKind(t *testing.T) {
 	g := NewWithT(t)
 	p := planWith(g, profile.Controller, aRoute, aRouteInService, "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: s}}")
 	g.Expect(p.Families()).To(HaveExactElements(HaveField("Kind", "Pod"), HaveField("Kind", "Route"), HaveField("Kind", "Service.serving.knative.dev")))
-	g.Expect(idsOf(p.FieldChecks(p.Kind("Route")))).To(Equal([]string{"preserve.plain", "preserve.own.a-b", "preserve.own.a-b_2"}))
+	g.Expect(idsOf(p.FieldChecks(Family{Kind: "Route"}))).To(Equal([]string{"preserve.plain", "preserve.own.a-b", "preserve.own.a-b_2"}))
 	g.Expect(idsOf(p.StatusChecks(p.Families()[1]))).To(Equal([]string{"preserve.own.a-b_2_status"}))
 	g.Expect(p.Kind("Service").Sampled).To(BeFalse())
 	g.Expect(p.AddOwn(objectFrom(g, "{apiVersion: a.example/v2, kind: Route, metadata: {name: c}}"))).To(MatchError(ContainSubstring("change it to a.example/v1")))

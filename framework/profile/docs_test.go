@@ -98,8 +98,8 @@ func everyProfile(t *testing.T) (found []*Loaded) {
 	err := filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
 		var texts []string
 		switch filepath.Ext(path) {
-		case ".git", ".cache":
-			if entry.IsDir() {
+		case ".git", ".cache", "":
+			if entry.IsDir() && (entry.Name() == "bin" || entry.Name()[0] == '.') && path != repository {
 				return fs.SkipDir
 			}
 		case ".yaml":

@@ -2,6 +2,7 @@ package allowed
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,7 +30,8 @@ func webhook(rules string) string {
 }
 
 func TestUnexercised(t *testing.T) {
-	const all = "cronjobs, daemonsets, deployments, jobs, pods, replicasets, replicationcontrollers, services, statefulsets"
+	const namespaced = "cronjobs, daemonsets, deployments, horizontalpodautoscalers, ingresses, jobs, persistentvolumeclaims, poddisruptionbudgets, pods, replicasets, replicationcontrollers, services, statefulsets"
+	all := strings.Replace(namespaced, " jobs,", " jobs, nodes,", 1)
 	pods, deployments := schema.GroupResource{Resource: "pods"}, schema.GroupResource{Group: "apps", Resource: "deployments"}
 	workloads := role("{apiGroups: [apps], resources: [statefulsets, deployments], verbs: [get, update, patch]}")
 	podHook := webhook("{apiGroups: [''], resources: [pods], operations: [CREATE, UPDATE, DELETE]}")
@@ -55,7 +57,7 @@ func TestUnexercised(t *testing.T) {
 		"a role's star for one subresource": {[]string{role("{apiGroups: ['*'], resources: ['*/scale', 'pods/*'], verbs: [update]}")}, nil, []string{"update */scale"}},
 		"cluster-admin": {[]string{binding("ClusterRole", "cluster-admin")}, nil,
 			[]string{"create " + all, "update or patch " + all + ", */scale, */status, pods/ephemeralcontainers, pods/resize"}},
-		"edit": {[]string{binding("ClusterRole", "edit")}, nil, []string{"create " + all, "update or patch " + all + ", */scale"}},
+		"edit": {[]string{binding("ClusterRole", "edit")}, nil, []string{"create " + namespaced, "update or patch " + namespaced + ", */scale"}},
 		"a webhook's other operation": {[]string{podHook}, []Seen{{Resource: pods, Operation: "CREATE"}, {Resource: pods, Verb: "update"}},
 			[]string{"webhook: UPDATE of pods"}},
 		"a webhook in full use": {[]string{podHook}, []Seen{{Resource: pods, Operation: "CREATE"}, {Resource: pods, Operation: "UPDATE"}}, nil},
@@ -63,8 +65,9 @@ func TestUnexercised(t *testing.T) {
 			[]string{"webhook: CREATE of cronjobs, jobs", "webhook: UPDATE of cronjobs, jobs"}},
 		"a webhook's star for subresources": {[]string{webhook("{apiGroups: [''], resources: ['pods/*'], operations: [UPDATE]}")}, nil,
 			[]string{"webhook: UPDATE of pods, pods/ephemeralcontainers, pods/resize, pods/status"}},
-		"a webhook for what has no namespace": {[]string{webhook("{apiGroups: ['*'], resources: ['*'], operations: ['*'], scope: Cluster}")}, nil, nil},
-		"malformed rules":                     {[]string{role("1, {apiGroups: apps, resources: [2], verbs: null}")}, nil, nil},
+		"a webhook for what has no namespace": {[]string{webhook("{apiGroups: ['*'], resources: ['*'], operations: ['*'], scope: Cluster}")}, nil,
+			[]string{"webhook: CREATE of nodes", "webhook: UPDATE of nodes"}},
+		"malformed rules": {[]string{role("1, {apiGroups: apps, resources: [2], verbs: null}")}, nil, nil},
 	} {
 		var manifests []map[string]any
 		for _, text := range c.manifests {

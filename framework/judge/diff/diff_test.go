@@ -125,7 +125,7 @@ func TestAnyHarmedLeafIsNamedAmongAdditions(t *testing.T) {
 			after := runtime.DeepCopyJSON(before)
 			fieldpath.Set(after, leaf.Path, []any{nil, "harmed"}[r.IntN(2)])
 			insertStrangers(r, after)
-			if !slices.ContainsFunc(Objects(before, after, kind.ListKeys), func(c Change) bool { return c.Type != Added && leaf.Path.HasPrefix(c.Path) }) {
+			if !slices.ContainsFunc(append(Objects(before, after, kind.ListKeys), Status(before, after, kind.ListKeys)...), func(c Change) bool { return c.Type != Added && leaf.Path.HasPrefix(c.Path) }) {
 				t.Errorf("harm to %s went unseen", leaf.Path)
 			}
 		}

@@ -139,8 +139,8 @@ func keepsNoSecrets(t *testing.T, r rig) {
 	r.Expect(json.Marshal(r.sink.Requests())).NotTo(ContainSubstring(value))
 }
 
-// fieldsPerObject counts the pod spec, its container and that one's variable.
-const fieldsPerObject = 3
+// fieldsPerObject counts the pod spec, its container, that one's variable, and the status.
+const fieldsPerObject = 4
 
 func countFields(document []byte, err error) (int, error) {
 	return strings.Count(string(document), `"`+plant.Name+`"`), err
