@@ -20,6 +20,7 @@ const (
 	aController = "apiVersion: kubeskew/v1\nname: t\ntype: controller\n<<: {command: [sh], owns: [metadata.labels]}\n"
 	aWebhook    = "apiVersion: kubeskew/v1\nname: t\ntype: webhook\n<<: {command: [sh], owns: [metadata.labels], webhook: {path: /}}\n"
 	aFilter     = "apiVersion: kubeskew/v1\nname: t\ntype: filter\n<<: {command: [sh], owns: [metadata.labels]}\n"
+	aDeployer   = "apiVersion: kubeskew/v1\nname: t\ntype: deployer\ncommand: [sh]\n"
 	anOperator  = "apiVersion: kubeskew/v1\nname: t\ntype: operator\n" +
 		`<<: {command: [sh], children: [{kind: StatefulSet}], resource: {apiVersion: a/v1, kind: A, spec: "${pod.spec}"}}` + "\n"
 )
@@ -59,6 +60,13 @@ var faulty = [][2]string{
 	{anOperator + "kinds: [Route]", `p:5: unknown kind "Route"`},
 	{aController + "samples: [{values: {a: b}}]", "p:5: give either a path or an object"},
 	{aController + "samples: [{object: {apiVersion: a.b/v1, kind: A, spec: '${port}'}}]", "p:5: ${port} has no value in samples"},
+	{aDeployer + "children: [{kind: Pod}]", "p:5: children makes no sense for a deployer"},
+	{aController + "operations: [CREATE]", "p:5: operations is for type: operator"},
+	{anOperator + "operations: []", "p:5: operations is empty"},
+	{anOperator + "mainContainer: My_App", `p:5: "My_App" cannot name a container`},
+	{anOperator + "resource: {apiVersion: a/v1, kind: A, spec: {x: '${pod.spec.volume}'}}", `has no field "volume"`},
+	{anOperator + "resource: {apiVersion: a/v1, kind: A, spec: {x: '${pod.spec.containers[*].env}'}}", "must name one value"},
+	{anOperator + "children: [{kind: StatefulSet, takes: ['pod.spec.[']}]", "p:5: "},
 	{aController + "kinds: []", "p:5: kinds is empty"},
 
 	{aController + "env:\n  A: ${namspace}", "p:6: unknown variable ${namspace}; did you mean ${namespace}?"},

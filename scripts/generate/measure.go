@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/clusters/apiserver"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -127,21 +126,12 @@ func declaredGates(questions survey, among []string, choose func(question) bool)
 	return slices.Sorted(maps.Keys(gates))
 }
 
-var offGateInHelp = regexp.MustCompile(`(\w+)=true\|false \(\w+ - default=false\)`)
-
-func gatesOffByDefault(ctx context.Context, store *binaries.Store, version clusters.Version) (gates []string, err error) {
+func gatesOffByDefault(ctx context.Context, store *binaries.Store, version clusters.Version) ([]string, error) {
 	binary, err := store.Get(ctx, version, logStep)
 	if err != nil {
 		return nil, err
 	}
-	help, err := exec.CommandContext(ctx, binary.Path, "--help").Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s --help: %w", binary.Path, err)
-	}
-	for _, match := range offGateInHelp.FindAllSubmatch(help, -1) {
-		gates = append(gates, string(match[1]))
-	}
-	return gates, nil
+	return apiserver.GatesOffByDefault(ctx, binary.Path)
 }
 
 // proveGates shows that a check is stored thanks to the gates that it names,
