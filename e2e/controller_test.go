@@ -91,7 +91,7 @@ func TestTypedPutIsLoudOrSilent(t *testing.T) {
 // A typed round trip must lose the fields that its library lacks, and no others.
 func TestEveryCheckFailsExactlyWhenTheLibraryLacksItsField(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "controller", "v0.22", "put", "1.34", "--checks", "preserve")
+	outcome := run(t, "controller", "v0.22", "put", "1.34", "--checks", "preserve,!status*")
 	outcome.Want(t, want{Check: "preserve.plain", Outcome: pass})
 	checks := map[string]*fixtures.Check{fixtures.Plain().ID: fixtures.Plain()}
 	for _, check := range fixtures.Checks() {
@@ -143,7 +143,8 @@ func TestNewestLibraryPassesTodayAndWarnsOfTomorrow(t *testing.T) {
 	t.Parallel()
 	outcome := run(t, "controller:Pod,StatefulSet,CronJob,Service", "v0.34", "put", "1.34", "--set", "encoding=protobuf")
 	outcome.WantExit(t, 0)
-	outcome.Want(t, want{Check: "*sleep", Outcome: pass}, want{Check: "future.*", Outcome: warn, Mechanism: "typed-put"})
+	outcome.Want(t, want{Check: "*sleep", Outcome: pass}, want{Check: "future.*spec", Outcome: warn, Mechanism: "typed-put"},
+		want{Check: "future.list-items", Outcome: warn, Mechanism: "typed-put"}, want{Check: "future.status", Outcome: pass})
 }
 
 func TestListReplaceKeepsOnlyPodLevelFields(t *testing.T) {

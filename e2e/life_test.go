@@ -71,9 +71,11 @@ func TestFilterOutputMustPassStrictValidation(t *testing.T) {
 
 func TestSkippedFieldIsNamedAndTheRestJudged(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "deployment", "v0.28", "skip-unknown", "1.30", "--checks", headline, "--timeout", "5s")
+	outcome := run(t, "deployment", "v0.28", "skip-silently", "1.30", "--checks", headline, "--timeout", "5s")
 	outcome.WantExit(t, 3)
 	outcome.Want(t, want{Check: "*sleep", Outcome: inconclusive, Reason: result.NeverActed}, want{Check: "*.grpc-probes", Outcome: pass})
+	run(t, "deployment", "v0.28", "skip-unknown", "1.30", "--checks", headline, "--timeout", "5s").Want(t,
+		want{Check: "*sleep", Outcome: fail, Reason: result.Blocked, Mechanism: "strict-decode"}, want{Check: "*.grpc-probes", Outcome: pass})
 }
 
 func TestSetupThatOneVersionRefuses(t *testing.T) {

@@ -15,12 +15,12 @@ func TestResourceThatTakesAFewParts(t *testing.T) {
 		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child"},
 		want{Check: "*.prestop-sleep", Outcome: fail, Reason: result.Rejected, Names: []string{"containers[name=server]"}},
 		want{Check: "*.native-sidecar", Outcome: notApplicable, Reason: result.NotTaken},
-		want{Check: "*.recursive-read-only", Outcome: notApplicable, Reason: result.NotTaken, Says: []string{"volumes"}},
 		want{Check: "*.plain", Outcome: pass},
 	)
 	twin := run(t, "parts", "v0.28", "unstructured", "1.30")
 	twin.WantClean(t)
-	twin.Want(t, want{Check: "*.prestop-sleep", Outcome: pass})
+	twin.Want(t, want{Check: "*.prestop-sleep", Outcome: pass},
+		want{Check: "*.recursive-read-only", Outcome: notApplicable, Reason: result.NotTaken, Says: []string{"volumes"}})
 	twin.WantOutput(t, "the resource does not take")
 }
 

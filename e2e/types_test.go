@@ -39,7 +39,8 @@ func TestWebhooks(t *testing.T) {
 			{Check: "*.pod-resources", Kind: "Deployment", Case: "*update", Outcome: fail, Reason: result.Lost},
 			{Check: "*sleep", Kind: "Deployment", Outcome: fail, Reason: result.Rejected, Mechanism: "webhook-typed-diff"},
 			{Check: "*.plain", Outcome: pass},
-			{Check: "future.*", Outcome: warn, Mechanism: "webhook-typed-diff"},
+			{Check: "future.pod-spec", Outcome: warn, Mechanism: "webhook-typed-diff"},
+			{Check: "future.list-items", Outcome: warn, Mechanism: "webhook-typed-diff"},
 		}},
 		{"webhook-v1beta1", "v0.22", "list-replace", "append", "1.29", sidecar, []want{
 			{Check: "*sidecar", Case: "create", Outcome: fail, Reason: result.Lost, Mechanism: "list-replace", Names: []string{"restartPolicy"}},
@@ -94,7 +95,8 @@ func TestOperators(t *testing.T) {
 			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child"},
 			{Check: "*sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "copy-to-child"},
 			{Check: "*.grpc-probes", Outcome: pass},
-			{Check: "future.*", Outcome: warn},
+			{Check: "future.pod-spec", Outcome: warn},
+			{Check: "future.list-items", Outcome: warn},
 		}},
 		{"conversion", "v0.28", "typed-on-update", "unstructured", "1.30", headline, []want{
 			{Check: "*.apparmor-profile", Case: "create", Outcome: pass},

@@ -125,6 +125,12 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	built := f.job.Fixture(f.kind, f.Name, namespace, f.checks)
 	if f.tool != nil && f.tool.planted {
 		fixtures.FillLists(f.kind, built.Object.Object)
+		// A mount is refused without its volume.
+		if f.job.Profile.TakesParts() && !plan.Takes(plan.Places(scenario.Resource, f.kind, built.Object.Object), f.kind.PodSpec().With(fieldpath.Field("volumes"))) {
+			for _, mounts := range f.kind.Places(fieldpath.MustParse("container.volumeMounts")) {
+				fieldpath.Remove(built.Object.Object, mounts)
+			}
+		}
 	}
 	built.RenameMainContainer(f.kind, mainContainer)
 	for _, part := range built.Parts {
