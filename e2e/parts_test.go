@@ -45,3 +45,9 @@ func TestSetAddsAListItem(t *testing.T) {
 	tool = edited(t, tool, "owns:", `set: {"pod.spec.volumes[name=mine].secret.secretName": wanted}`+"\nowns:")
 	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,native-sidecar").WantClean(t)
 }
+
+func TestAToolIsHandedThePodAsItIsStored(t *testing.T) {
+	t.Parallel()
+	tool := scripted(t, `kubectl patch "$1" --type json -p '[{"op": "replace", "path": "/spec/template/spec", "value": '"$2"'}]' && kubectl annotate --overwrite "$1" done=true`)
+	harness.Run(t, edited(t, tool, `"deployment/${case}"]`, `"deployment/${case}", "${pod.spec}"]`), "--k8s", "1.30", "--checks", headline+",future").WantClean(t)
+}

@@ -42,15 +42,15 @@ var versionPath = fieldpath.Fields("metadata", "annotations", "kubeskew.io/versi
 // versions are the fixture, the same with other values in its new fields, and the same without those.
 func (f *Fixture) versions() ([]version, error) {
 	changes, removals := fixtures.Edits(f.kind, f.built.Object)
-	if len(f.checks) == 0 {
+	if changes = append(changes, fixtures.Upgrades(f.kind, f.built.Object)...); len(f.checks) == 0 {
 		changes, removals = fixtures.ControlEdits(f.kind, f.built.Object)
 	}
 	changed := version{object: f.built.DeepCopy()}
 	changed.edits = f.applyEdits(changed.object.Object, append(changes, fixtures.Edit{Path: versionPath, To: "2", Adds: true}))
 
-	// Any part of a pack is valid, so a pod that may change can do without every new field.
+	// Any part of a pack is valid, so a workload that may change can do without its new fields.
 	older := &Fixture{Fixture: record.Fixture{Name: f.Name, Family: f.Family}, job: f.job, kind: f.kind}
-	older.checks = slices.DeleteFunc(slices.Clone(f.checks), func(check *fixtures.Check) bool { return check.IsNew() && check.PodOnly() && !f.kind.FixedPod })
+	older.checks = slices.DeleteFunc(slices.Clone(f.checks), func(check *fixtures.Check) bool { return check.IsNew() && f.kind.CanLose(check) })
 	if err := older.build(f.Vars["namespace"], f.vars); err != nil {
 		return nil, err
 	}

@@ -153,11 +153,7 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	if err := f.optIn(true); err != nil {
 		return err
 	}
-	if podField := func(name string) any {
-		return fieldpath.Get(f.built.Object, f.kind.PodPath.With(fieldpath.Field(name)))
-	}; f.kind.HasPod {
-		f.vars["pod"] = profile.Object{"metadata": podField("metadata"), "spec": podField("spec")}
-	}
+	f.offerPodOf(f.built.Object)
 	// An operator's bystander is a workload like its children, that it did not make.
 	if f.Situation != result.Bystander {
 		if err := drivers[f.job.Profile.Type].wrap(f); err != nil {
@@ -172,6 +168,13 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 		f.findOverwritten(built.Parts, unmarked)
 	}
 	return nil
+}
+
+// offerPodOf gives ${pod} its value.
+func (f *Fixture) offerPodOf(object map[string]any) {
+	if pod, isMap := fieldpath.Get(object, f.kind.PodPath).(map[string]any); isMap && f.kind.HasPod {
+		f.vars["pod"] = profile.Object{"metadata": pod["metadata"], "spec": pod["spec"]}
+	}
 }
 
 // fitCluster gives an object that is there first the status that it would have, unless a controller will.

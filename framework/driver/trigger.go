@@ -106,7 +106,7 @@ func (f *Fixture) run(ctx context.Context, action record.Action, steps ...profil
 
 func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *record.Step) error {
 	t := f.tool
-	if profile.Mentions(step, "fixture") {
+	if profile.Mentions(step, "fixture") || profile.Mentions(step, "pod") {
 		stored, err := f.api(f.Resource).Get(ctx, f.storedAs, metav1.GetOptions{})
 		if err != nil {
 			return err
@@ -116,7 +116,9 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 			plant.Into(stored.Object)
 			f.mark(record.Handed, "")
 		}
-		f.vars["fixture"] = stored.Object
+		if f.vars["fixture"] = stored.Object; f.Places == nil {
+			f.offerPodOf(stored.Object)
+		}
 	}
 	if recorded.CarriesPart = len(profile.Places(step.Apply)) > 0 && strings.Contains(fmt.Sprint(step.Apply["apiVersion"]), "."); step.Patch != nil {
 		step.Patch = new(*step.Patch)

@@ -43,17 +43,24 @@ func (f *fixture) named(part *record.Part, c complaint.Complaint) fieldpath.Path
 
 // Choked says that the tool has called a field of a fixture unknown, and has not done its job on that fixture.
 func (e *Evidence) Choked() bool {
-	return len(e.complaints) > 0 && slices.ContainsFunc(e.fixtures, func(f *fixture) bool {
-		return !f.isExtra() && slices.ContainsFunc(f.Parts, func(part record.Part) bool {
-			_, field := f.chokedOn(part.Check)
-			return field != nil
-		})
+	return len(e.complaints) > 0 && slices.ContainsFunc(e.fixtures, func(f *fixture) bool { return !f.isExtra() && f.isChokedOn() })
+}
+
+func (f *fixture) isChokedOn() bool {
+	return slices.ContainsFunc(f.Parts, func(part record.Part) bool {
+		_, field := f.chokedOn(part.Check)
+		return field != nil
 	})
+}
+
+// wasWrittenTo shows that the tool could read the fixture, even if the profile does not count that as its job.
+func (f *fixture) wasWrittenTo() bool {
+	return slices.ContainsFunc(f.writes, func(w *write) bool { return w.Succeeded() && w.history.stage != inResource })
 }
 
 // chokedOn needs both the tool's word and its failure: many tools warn of a field, and go on.
 func (f *fixture) chokedOn(check string) (line string, field fieldpath.Path) {
-	if f.baseline == nil || check == plain || f.acted() && (f.settled || f.evidence.crash == nil) {
+	if f.baseline == nil || check == plain || (f.acted() || f.wasWrittenTo()) && (f.settled || f.evidence.crash == nil) {
 		return "", nil
 	}
 	for _, c := range f.evidence.complaints {
@@ -73,7 +80,7 @@ func chokes(q *inquiry) *Finding {
 		return nil // it would not have acted without the field either
 	}
 	witnesses := []*fixture{q.fixture}
-	if q.fixture.baseline == nil && !q.group.control.acted() {
+	if q.fixture.baseline == nil && !q.group.control.acted() && !q.group.control.wasWrittenTo() {
 		witnesses = q.witnesses() // the tool got no further than the objects that were there first
 	}
 	for _, f := range witnesses {

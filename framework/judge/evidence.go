@@ -52,6 +52,8 @@ type Evidence struct {
 	gap         bool
 	// complaints are the first about each field that the tool does not know.
 	complaints []complaint.Complaint
+	// rounds are all the recordings with a status, once the last has been made.
+	rounds []*Evidence
 	// streamRefusal is how a filter failed on all fixtures together.
 	streamRefusal *refusal
 

@@ -37,13 +37,18 @@ func (f *fixture) test(h *history, object map[string]any, condition profile.Expe
 	}
 	kind, patterns := h.kind, fixtures.InBothLists(pattern)
 	if h.stage != inFixture && isInPodSpec(condition.Path) {
-		_, object = f.views(h, object)
+		// A condition may be about what the tool adds beside the parts that it takes.
+		if whole, shares := f.usualPlaceIn(h.kind); h.isCopy() && shares {
+			_, object = excerpts(nil, object, []profile.Place{whole})
+		} else {
+			_, object = f.views(h, object)
+		}
 		kind = f.kind
 	}
 	var present fieldpath.Tree[bool]
 	var found []fieldpath.Match
 	for i := range patterns {
-		if patterns[i], _ = kind.Resolve(patterns[i]); len(patterns[i]) == 0 {
+		if patterns[i], applies = kind.Resolve(patterns[i]); !applies || len(patterns[i]) == 0 {
 			return nil, false
 		}
 		found = append(found, fieldpath.Find(object, patterns[i], f.kind.ListKeys)...)

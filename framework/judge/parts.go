@@ -34,7 +34,11 @@ func (f *fixture) placesIn(h *history) (places []profile.Place) {
 		parts = append(parts, place.From)
 	}
 	if h.rule != nil && h.rule.takes != nil {
-		parts = slices.DeleteFunc(slices.Clone(h.rule.takes), func(part fieldpath.Path) bool { return f.Places != nil && !slices.ContainsFunc(parts, part.HasPrefix) })
+		if f.Places == nil {
+			parts = h.rule.takes
+		} else {
+			parts = inBoth(parts, h.rule.takes)
+		}
 	} else if usual, shares := f.usualPlaceIn(h.kind); f.Places == nil && shares {
 		return []profile.Place{usual}
 	}
@@ -46,6 +50,20 @@ func (f *fixture) placesIn(h *history) (places []profile.Place) {
 		}
 	}
 	return places
+}
+
+// inBoth gives the deeper of each two paths of which one lies in the other.
+func inBoth(some, others []fieldpath.Path) (both []fieldpath.Path) {
+	for _, one := range some {
+		for _, other := range others {
+			if one.HasPrefix(other) {
+				both = append(both, one)
+			} else if other.HasPrefix(one) {
+				both = append(both, other)
+			}
+		}
+	}
+	return both
 }
 
 // usualPlaceIn is what an object of a kind has of the fixture where the profile does not say: its Job's spec, its pod's, or its own.
@@ -107,5 +125,24 @@ func needsWhatIsNotTaken(q *inquiry) *Finding {
 	if lacks == nil || j.acted && j.refusal == nil || len(j.intended.of[q.carried])+len(q.damage()) > 0 || q.group.control.fellShort() != nil {
 		return nil
 	}
+	if r := j.refusal; r != nil && r.in(inResource) && r.admission == nil && r.write == nil {
+		return nil // a schema judges each value alone
+	}
 	return notApplicable(result.NotTaken, "the field does not work without "+lacks.String()+", which the resource does not take")
+}
+
+// reachesNoChild: that a resource stores a field says nothing of the operator.
+func reachesNoChild(q *inquiry) *Finding {
+	f := q.fixture
+	if f.self.stage != inResource || q.carried == plain || f.isOwn() {
+		return nil
+	}
+	for _, h := range f.children {
+		for _, place := range f.placesIn(h) {
+			if slices.ContainsFunc(f.part(q.carried).Fields, place.From.Overlaps) {
+				return nil
+			}
+		}
+	}
+	return notApplicable(result.NotTaken, "none of the children takes this field")
 }

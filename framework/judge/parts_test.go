@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -22,9 +23,51 @@ func taking(fields ...string) string {
 	return strings.Replace(operator, "'${pod}'", "{spec: {"+strings.Join(parts, ", ")+"}}", 1)
 }
 
+func withChild(profile, keys string) string {
+	return strings.Replace(profile, "{kind: Deployment}", "{kind: Deployment, "+keys+"}", 1)
+}
+
 func TestPartsOfAFixture(t *testing.T) { judgeRows(t, partRows) }
 
 var partRows = []row{
+	{
+		name: "a child that takes more than the resource is held to the resource's parts",
+		tell: func(s *story) {
+			s.begin(withChild(taking("securityContext"), "takes: [pod.spec]")).pack(appArmor).handle(s.fault(dropAppArmor))
+		},
+		ask: appArmor, want: fails(result.Lost, appArmorPath), twin: passes,
+	},
+	{
+		name: "a field of the containers does not need its namesake in the pod",
+		tell: func(s *story) { s.begin(taking("containers")).pack(appArmor).createResource().settle() },
+		ask:  appArmor, want: neverActed,
+	},
+	{
+		name: "a schema's refusal is never for want of another part",
+		tell: func(s *story) {
+			s.begin(taking("containers")).pack(claims).step(record.Step{Action: record.Write, Failure: failureOf(invalid)})
+		},
+		ask: claims, want: fails(result.Rejected).by("crd-schema", ""),
+	},
+	{
+		name: "expect sees what the operator adds beside the parts",
+		tell: func(s *story) {
+			s.start(taking("containers"), "expect: [{path: pod.spec.subdomain, equals: own}]").control().handle(set(pod+".subdomain", either(s, "other", "own")))
+		},
+		ask: plain, want: fails(result.Unmet), twin: passes,
+	},
+	{
+		name: "expect of a pod is not asked of a Service",
+		tell: func(s *story) {
+			s.begin("type: controller\nkinds: [Service, Pod]\nexpect: [{path: container.image}]\n" + ownsDone)
+		},
+		ask: plain, want: passes,
+	},
+	{
+		name: "a profile may own the whole pod",
+		tell: func(s *story) { s.start("type: controller\nkinds: [Pod]\nowns: [pod]").control().settle() },
+		ask:  plain, want: neverActed,
+	},
 	{
 		name: "the child may lack what the resource does not take",
 		tell: func(s *story) {
@@ -77,16 +120,14 @@ var partRows = []row{
 	{
 		name: "a child's owns is its own",
 		tell: func(s *story) {
-			children := "{kind: Deployment" + either(s, "", ", owns: [container.image]") + "}"
-			s.start(strings.Replace(operator, "{kind: Deployment}", children, 1)).control().handle(set(image, "mirror/pause"))
+			s.start(withChild(operator, either(s, "", "owns: [container.image]"))).control().handle(set(image, "mirror/pause"))
 		},
 		ask: plain, want: fails(result.Changed, image), twin: passes,
 	},
 	{
 		name: "a child is held only to what it takes",
 		tell: func(s *story) {
-			children := "{kind: Deployment, takes: [pod.spec." + either(s, "containers", "nodeSelector") + "]}"
-			s.start(strings.Replace(operator, "{kind: Deployment}", children, 1)).control().handle(set(image, "mirror/pause"))
+			s.start(withChild(operator, "takes: [pod.spec."+either(s, "containers", "nodeSelector")+"]")).control().handle(set(image, "mirror/pause"))
 		},
 		ask: plain, want: fails(result.Changed, image), twin: passes,
 	},

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
@@ -61,7 +60,7 @@ func (f *fixture) changedWhatItOwns() bool {
 }
 
 func (f *fixture) changedOwnedStatus() bool {
-	if !slices.ContainsFunc(f.owns, func(pattern fieldpath.Path) bool { return pattern[0].Name == "status" }) {
+	if !slices.ContainsFunc(f.owns, fixtures.InStatus) {
 		return false
 	}
 	for i := 1; i < len(f.self.revisions); i++ {

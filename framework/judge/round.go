@@ -70,20 +70,25 @@ func (e *Evidence) NextRound() Round {
 		}
 		var packs [][]*fixtures.Check
 		works := group.control.fellShort() == nil
+		// Either the tool leaves every status alone, or a field that it named failed its first list.
+		inDoubt := works && round.Choked && group.reference() != nil && !e.actsOnAnOldStatus(family) && slices.ContainsFunc(group.packs, (*fixture).isChokedOn)
 		for _, f := range group.packs {
 			open := slices.DeleteFunc(e.job.StatusChecks(family), func(check *fixtures.Check) bool {
 				if f.part(carriedID(check)) == nil {
 					return true
+				}
+				if _, named := f.chokedOn(carriedID(check)); inDoubt {
+					return named != nil
 				}
 				found := e.Judge(Question{Keeps, family, check})
 				return found.Outcome != result.Inconclusive
 			})
 			switch {
 			case len(open) == 0:
+			case inDoubt, !works && round.Choked:
+				packs = append(packs, open)
 			case works && len(f.Parts) > 1:
 				packs = slices.AppendSeq(packs, slices.Chunk(open, 1))
-			case !works && round.Choked:
-				packs = append(packs, open)
 			}
 		}
 		if reference := []*fixtures.Check{fixtures.PlainStatus()}; len(packs) > 0 && packs[0][0] != reference[0] && !group.control.kind.Sampled {
@@ -94,6 +99,13 @@ func (e *Evidence) NextRound() Round {
 		}
 	}
 	return round
+}
+
+// Link lets each of some rounds take account of the others.
+func Link(rounds []*Evidence) {
+	for _, round := range rounds {
+		round.rounds = rounds
+	}
 }
 
 // Carries says that the recording has a fixture of the family with the check.

@@ -91,6 +91,7 @@ var rules = []struct {
 
 	// Was the field tested at all?
 	{"a field that the profile owns or declines is never a pass", Keeps, excused},
+	{"a field that no child of an operator takes is never a pass", Keeps, reachesNoChild},
 	{"what the server drops of a user's own workload is not applicable", Keeps, ownFieldDropped},
 }
 

@@ -478,6 +478,13 @@ var ruleRows = []row{
 		ask: sidecar, want: inapplicable(result.Owned), twin: passes,
 	},
 	{
+		name: "a field that no child of an operator takes is never a pass",
+		tell: func(s *story) {
+			s.begin(withChild(operator, "takes: [pod.spec."+either(s, "nodeSelector", "containers")+"]")).pack(sleep).handle()
+		},
+		ask: sleep, want: inapplicable(result.NotTaken), twin: passes,
+	},
+	{
 		name: "what the server drops of a user's own workload is not applicable",
 		tell: func(s *story) {
 			s.withOwn([]string{sidecar}).begin(controller).enrol(record.Fixture{}, own).baseline(s.fault(dropSidecar)).handle()

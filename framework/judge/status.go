@@ -6,6 +6,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -54,12 +55,29 @@ func leavesStatusAlone(q *inquiry) *Finding {
 		return nil
 	}
 	short := q.group.control.fellShort()
-	reference := slices.IndexFunc(q.group.packs, func(f *fixture) bool { return f.part(plain) != nil })
-	switch {
+	switch _, choked := q.fixture.chokedOn(q.carried); {
 	case short != nil && short.Reason == result.NotSelected:
 		return notApplicable(result.LeftAlone, short.Message)
-	case short == nil && q.crash == nil && q.fixture.trouble == nil && q.fixture.settled && (reference < 0 || !q.group.packs[reference].judge().acted):
-		return notApplicable(result.LeftAlone, "the tool does not act on an object that is there already, with its status")
+	case short != nil || q.crash != nil || q.fixture.trouble != nil || !q.fixture.settled || q.actsOnAnOldStatus(q.Family):
+		return nil
+	case choked != nil && q.group.reference() == nil:
+		return neverActed("the tool called %s unknown and left the object alone, but it may leave alone any that has a status", choked)
+	}
+	return notApplicable(result.LeftAlone, "the tool does not act on an object that is there already, with its status")
+}
+
+// reference is the fixture whose status has no new field, or nil.
+func (g *group) reference() *fixture {
+	if at := slices.IndexFunc(g.packs, func(f *fixture) bool { return f.part(plain) != nil }); at >= 0 {
+		return g.packs[at]
 	}
 	return nil
+}
+
+// actsOnAnOldStatus looks at every round, since a list that fails on one object hides the reference too.
+func (e *Evidence) actsOnAnOldStatus(family plan.Family) bool {
+	return slices.ContainsFunc(append([]*Evidence{e}, e.rounds...), func(round *Evidence) bool {
+		group := round.groupOf(family)
+		return group != nil && group.reference() != nil && group.reference().judge().acted
+	})
 }

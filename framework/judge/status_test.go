@@ -123,6 +123,17 @@ var statusRows = []row{
 		ask: hostIPs, want: fails(result.Blocked, hostIPsPath).in(result.Existing), twin: inapplicable(result.LeftAlone),
 	},
 	{
+		name: "a tool that warns of a field and writes to the object can read it",
+		tell: func(s *story) {
+			s.begin(podController).withStatus(plainStatus).handle()
+			if o := s.withStatus(hostIPs); !s.faulty {
+				o.put(set("metadata.labels.unowned", "yes"))
+			}
+			s.complains("hostIPs")
+		},
+		ask: hostIPs, want: fails(result.Blocked, hostIPsPath).in(result.Existing), twin: neverActed,
+	},
+	{
 		name: "a complaint blames no other field",
 		tell: func(s *story) { s.chokesOn("hostIPs") },
 		ask:  mounts, want: unsure(result.NeverActed),
@@ -211,5 +222,22 @@ func TestNextRound(t *testing.T) {
 		s := newStory(t)
 		c.tell(s)
 		NewWithT(t).Expect(s.packsOf(s.evidence().NextRound())).To(Equal(c.want), name)
+	}
+}
+
+func TestAFirstListThatFailsIsToldFromLeavingEveryStatusAlone(t *testing.T) {
+	for actsWithoutTheField, want := range map[bool]verdict{true: fails(result.Blocked, hostIPsPath).in(result.Existing), false: inapplicable(result.LeftAlone)} {
+		first, second := newStory(t), newStory(t)
+		first.begin(podController).withStatus(plainStatus).settle()
+		first.withStatus(hostIPs, mounts).settle()
+		first.complains("hostIPs")
+		NewWithT(t).Expect(first.packsOf(first.evidence().NextRound())).To(Equal([][]string{{plainStatus}, {mounts}}))
+
+		if reference := second.begin(podController).withStatus(plainStatus).settle(); actsWithoutTheField {
+			reference.handle()
+		}
+		rounds := []*judge.Evidence{first.evidence(), second.evidence()}
+		judge.Link(rounds)
+		want.expectOf(t, rounds[0].Judge(first.question(hostIPs)))
 	}
 }

@@ -47,11 +47,23 @@ func (p *Plan) Fit(family Family, check *fixtures.Check) Fit {
 	}
 	built, places := p.sketch(family, check)
 	var fit Fit
-	for _, value := range built.Parts[0].Values {
-		if Takes(places, value.Path) {
-			fit.Taken = fit.Taken || slices.ContainsFunc(built.Parts[0].Fields, value.Path.HasPrefix)
-		} else if fit.Lacks == nil && !inOtherContainer(places, value.Path) {
+	part, takenNames := built.Parts[0], map[string]bool{}
+	nameOf := func(value fieldpath.Match) string {
+		if at := slices.IndexFunc(part.Fields, value.Path.HasPrefix); at >= 0 {
+			return part.Fields[at][len(part.Fields[at])-1:].String()
+		}
+		return ""
+	}
+	for _, value := range part.Values {
+		if name := nameOf(value); name != "" && Takes(places, value.Path) {
+			fit.Taken, takenNames[name] = true, true
+		}
+	}
+	for _, value := range part.Values {
+		// A field that both the pod and its containers have, such as appArmorProfile, works in each alone.
+		if !Takes(places, value.Path) && !takenNames[nameOf(value)] && !inOtherContainer(places, value.Path) {
 			fit.Lacks = value.Path
+			break
 		}
 	}
 	return fit

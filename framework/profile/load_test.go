@@ -60,6 +60,7 @@ var faulty = [][2]string{
 	{anOperator + "kinds: [Route]", `p:5: unknown kind "Route"`},
 	{aController + "samples: [{values: {a: b}}]", "p:5: give either a path or an object"},
 	{aController + "samples: [{object: {apiVersion: a.b/v1, kind: A, spec: '${port}'}}]", "p:5: ${port} has no value in samples"},
+	{aController + "trigger: [{exec: [echo, '${fixture.spec.replicaz}']}]", `p:5: ${fixture.spec.replicaz}: `},
 	{aDeployer + "children: [{kind: Pod}]", "p:5: children makes no sense for a deployer"},
 	{aController + "operations: [CREATE]", "p:5: operations is for type: operator"},
 	{anOperator + "operations: []", "p:5: operations is empty"},

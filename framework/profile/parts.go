@@ -102,7 +102,11 @@ func (s Scenario) WithMainContainer(vars Vars) (renamed Scenario, name string, e
 	if name, err = Expand(s.MainContainer, vars); err != nil {
 		return s, "", err
 	}
-	rename := strings.NewReplacer("containers[name="+fixtures.MainContainer+"]", "containers[name="+name+"]").Replace
+	var pairs []string
+	for _, list := range []string{"containers", fixtures.EitherContainer, "containerStatuses"} {
+		pairs = append(pairs, list+"[name="+fixtures.MainContainer+"]", list+"[name="+name+"]")
+	}
+	rename := strings.NewReplacer(pairs...).Replace
 	return copyWith(reflect.ValueOf(s), func(text string) any { return rename(text) }).Interface().(Scenario), name, nil
 }
 
@@ -122,6 +126,18 @@ func (v *validator) parts(at place, resource Object, kinds []fixtures.Kind) {
 			}
 		}
 		v.part(here, one.From, kinds)
+	}
+}
+
+// partsInStep refuses a misspelt part, whose key would be left out in silence.
+func (v *validator) partsInStep(at place, step Step, kinds []fixtures.Kind) {
+	for name := range mentioned(step) {
+		// An operator's fixture is its custom resource, of which nothing is known.
+		if path, err := fieldpath.Parse(strings.TrimPrefix(name, "fixture.")); err == nil && isPart(name) && strings.Contains(name, ".") && (v.Type != Operator || strings.HasPrefix(name, podKey)) {
+			if err := checkPath(path, kinds); err != nil && !slices.Contains([]string{"apiVersion", "kind"}, path[0].Name) {
+				v.fault(at, "${%s}: %v", name, err)
+			}
+		}
 	}
 }
 

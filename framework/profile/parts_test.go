@@ -26,3 +26,8 @@ func TestAPartThatTheFixtureLacksIsLeftOut(t *testing.T) {
 	resource := objectOf(t, `{spec: {type: "${fixture.spec.type}", empty: {}, routing: {policy: "${fixture.spec.trafficDistribution}"}, list: [kept, "${fixture.spec.ports}"]}}`)
 	NewWithT(t).Expect(WithoutMissingParts(resource, vars)).To(Equal(objectOf(t, `{spec: {type: "${fixture.spec.type}", empty: {}, list: [kept]}}`)))
 }
+
+func TestPathsMayGoOnCallingTheMainContainerApp(t *testing.T) {
+	renamed, _, err := Scenario{MainContainer: "db", Owns: []string{"container[name=app].env", "pod.spec.containers[name=app].image", "pod.spec.volumes[name=app]"}}.WithMainContainer(nil)
+	NewWithT(t).Expect(renamed.Owns, err).To(Equal([]string{"container[name=db].env", "pod.spec.containers[name=db].image", "pod.spec.volumes[name=app]"}))
+}

@@ -66,6 +66,7 @@ func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
 	}
 	for at, step := range s.steps(at) {
 		v.step(at, step)
+		v.partsInStep(at, step, kinds)
 	}
 	if name := v.sample(s.MainContainer, "x"); name != "" && validation.IsDNS1123Label(name) != nil {
 		v.fault(at.Key("mainContainer"), "%.70q cannot name a container; use lower-case letters, digits and -", name)

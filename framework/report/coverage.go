@@ -47,6 +47,9 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	if r.Tool.Type == "operator" && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Case != "create" && one.Kind != "" }) {
 		lines = append(lines, "an update of the resource")
 	}
+	if r.Tool.Type == "operator" && r.MadeUnder() > result.FirstRules {
+		lines = append(lines, "a status on the objects that the operator makes")
+	}
 	if r.Options.Checks != "" {
 		lines = append(lines, "checks outside "+r.Options.Checks)
 	}

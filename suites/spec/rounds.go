@@ -25,6 +25,7 @@ func RecordRounds(ctx context.Context, name string, after Recording, script func
 			rounds, round, next = append(rounds, evidence), evidence.NextRound(), fmt.Sprint(name, "-", count+1)
 		}
 	}
+	judge.Link(rounds)
 	return rounds
 }
 
