@@ -21,7 +21,7 @@ func TestResourceThatTakesAFewParts(t *testing.T) {
 	twin.WantClean(t)
 	twin.Want(t, want{Check: "*.prestop-sleep", Outcome: pass},
 		want{Check: "*.recursive-read-only", Outcome: notApplicable, Reason: result.NotTaken, Says: []string{"volumes"}})
-	twin.WantOutput(t, "the resource does not take")
+	twin.WantOutput(t, "does not put into the resource")
 }
 
 func TestVariantsWithTheirOwnProcessAndExclusions(t *testing.T) {

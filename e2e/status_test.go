@@ -100,7 +100,7 @@ func TestWebhookOnTheStatusOfPods(t *testing.T) {
 	const checks = "status," + volumeMounts + "," + hostIPs
 	run(t, "webhook-status", "v0.28", "typed-diff", "1.30", "--checks", checks).Want(t,
 		want{Check: volumeMounts, Outcome: fail, Reason: result.Lost, Mechanism: "webhook-typed-diff"}, want{Check: hostIPs, Outcome: pass})
-	twin := run(t, "webhook-status", "v0.28", "append", "1.30")
+	twin := run(t, "webhook-status", "v0.28", "append", "1.30", "--checks", checks)
 	twin.WantClean(t)
 	twin.Want(t, want{Check: volumeMounts, Outcome: pass})
 }
@@ -109,6 +109,6 @@ func TestToolThatIgnoresWhatWasThereFirst(t *testing.T) {
 	t.Parallel()
 	outcome := run(t, "agent:Pod", "v0.28", "new-only", "1.30", "--checks", "plain,status,"+volumeMounts)
 	outcome.WantExit(t, 0)
-	outcome.Want(t, want{Check: "*.status*", Outcome: notApplicable, Reason: result.LeftAlone}, want{Check: "*.plain", Outcome: pass})
+	outcome.Want(t, want{Check: "preserve.status*", Outcome: notApplicable, Reason: result.LeftAlone}, want{Check: "*.plain", Outcome: pass})
 	outcome.WantOutput(t, "status, as the tool")
 }

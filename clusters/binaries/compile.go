@@ -37,6 +37,7 @@ const serverMain = `package main
 
 import (
 	"os"
+	_ "time/tzdata"
 
 	"k8s.io/component-base/cli"
 	"k8s.io/kubernetes/cmd/kube-apiserver/app"

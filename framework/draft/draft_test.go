@@ -3,7 +3,6 @@ package draft
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -21,8 +20,6 @@ type (
 )
 
 var generated = crdtest.Generated
-
-var notInProfilesYet = regexp.MustCompile(`\$\{(pod\.spec\.|fixture\.spec)`)
 
 func definition(kind string, spec fields, required ...any) string {
 	text, err := manifest.Encode(crdtest.CRD(kind, crdtest.With(crdtest.Object(spec), fields{"required": required})))
@@ -74,9 +71,7 @@ func expectDraft(t *testing.T, toolType profile.Type, repository files, want str
 	}
 	saved := filepath.Join(o.To, "kubeskew.yaml")
 	g.Expect(os.WriteFile(saved, text, 0o600)).To(Succeed())
-	if !notInProfilesYet.Match(text) {
-		g.Expect(profile.Load(saved, nil)).Error().NotTo(HaveOccurred())
-	}
+	g.Expect(profile.Load(saved, nil)).Error().NotTo(HaveOccurred())
 	return string(text)
 }
 
@@ -269,4 +264,28 @@ func TestWhatCannotBeDraftedIsExplained(t *testing.T) {
 	} {
 		g.Expect(Profile(t.Context(), options)).Error().To(MatchError(ContainSubstring(message)))
 	}
+}
+
+func TestAWebhookForEachKindAndFlagsWithOtherNames(t *testing.T) {
+	second := "{name: b.example.com, rules: [{operations: [CREATE], apiGroups: [apps], apiVersions: [v1], resources: [statefulsets]}]}, "
+	text := expectDraft(t, "", files{
+		"go.mod":     "module example.com/tool\n",
+		"hooks.yaml": strings.Replace(configuration("Mutating", "apps", "deployments", ""), "webhooks: [", "webhooks: ["+second, 1),
+		"main.go": `package main
+
+import "sigs.k8s.io/controller-runtime/pkg/manager"
+
+const key = "tool.example.com/update-on-change"
+
+func main() {
+	flag.Bool("enable-webhooks", false, "")
+	flag.String("tls-crt", "", "")
+	flag.String("kube-config", "", "")
+}
+`}, `
+		kinds: [Deployment, StatefulSet]
+		command: ["${binary}", --enable-webhooks=true, "--tls-crt=${certDir}/tls.crt", "--kube-config=${kubeconfig}"]
+		fixedPorts: [8080]
+		owns: ['metadata.annotations["tool.example.com/*"]']`)
+	NewWithT(t).Expect(text).To(ContainSubstring("optIn. Its source has tool.example.com/update-on-change"))
 }

@@ -11,22 +11,27 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
-// defaultWebhookPort is that of controller-runtime.
-const defaultWebhookPort = 9443
+// These are controller-runtime's.
+const (
+	defaultWebhookPort = 9443
+	defaultMetricsPort = 8080
+)
 
 var (
-	addressFlag   = regexp.MustCompile(`(?i)(bind|listen|metrics|health|healthz|probe|webhook)[-_.]?addr(ess)?$|^(listen|bind|addr|address)$`)
-	portFlag      = regexp.MustCompile(`(?i)(^|(metrics|health|healthz|probe|http|https|listen|bind|secure|tls|webhook|webhook-server)[-_.]?)port$`)
-	hostFlag      = regexp.MustCompile(`(?i)^webhook[-_.]?(bind[-_.]?)?host$`)
-	leaderFlag    = regexp.MustCompile(`(?i)^((enable|use)[-_]?)?leader[-_]?elect(ion|or)?$`)
-	certDirFlag   = regexp.MustCompile(`(?i)^((webhook|tls)[-_.]?)?certs?[-_]?dir$|^webhook-cert-path$`)
-	certFileFlag  = regexp.MustCompile(`(?i)tls[-_]?cert([-_]?file)?$`)
-	keyFileFlag   = regexp.MustCompile(`(?i)tls[-_]?(private[-_]?)?key([-_]?file)?$`)
-	sideServer    = regexp.MustCompile(`(?i)metrics|health|probe|prof|debug|http[-_.]?port`)
-	subcommand    = regexp.MustCompile(`^[a-z][a-z-]*$`)
-	flagName      = regexp.MustCompile(`^\w[\w.-]*$`)
-	notAlphabetic = regexp.MustCompile(`[^a-z]+`)
-	loopbackURL   = regexp.MustCompile(`^https?://(localhost|127\.0\.0\.1)\b`)
+	addressFlag    = regexp.MustCompile(`(?i)(bind|listen|metrics|health|healthz|probe|webhook)[-_.]?addr(ess)?$|^(listen|bind|addr|address)$`)
+	portFlag       = regexp.MustCompile(`(?i)(^|(metrics|health|healthz|probe|http|https|listen|bind|secure|tls|webhook|webhook-server)[-_.]?)port$`)
+	hostFlag       = regexp.MustCompile(`(?i)^webhook[-_.]?(bind[-_.]?)?host$`)
+	leaderFlag     = regexp.MustCompile(`(?i)^((enable|use)[-_]?)?leader[-_]?elect(ion|or)?$`)
+	certDirFlag    = regexp.MustCompile(`(?i)^((webhook|tls)[-_.]?)?certs?[-_]?dir$|^webhook-cert-path$`)
+	certFileFlag   = regexp.MustCompile(`(?i)tls[-_]?(cert|crt)([-_]?file)?$`)
+	kubeconfigFlag = regexp.MustCompile(`(?i)^kube[-_]?config([-_]?(path|file))?$`)
+	webhooksFlag   = regexp.MustCompile(`(?i)^enable[-_]?webhooks?$`)
+	keyFileFlag    = regexp.MustCompile(`(?i)tls[-_]?(private[-_]?)?key([-_]?file)?$`)
+	sideServer     = regexp.MustCompile(`(?i)metrics|health|probe|prof|debug|http[-_.]?port`)
+	subcommand     = regexp.MustCompile(`^[a-z][a-z-]*$`)
+	flagName       = regexp.MustCompile(`^\w[\w.-]*$`)
+	notAlphabetic  = regexp.MustCompile(`[^a-z]+`)
+	loopbackURL    = regexp.MustCompile(`^https?://(localhost|127\.0\.0\.1)\b`)
 )
 
 // A launch is how to start the tool on this machine.
@@ -91,6 +96,10 @@ func planLaunch(p program, container map[string]any, name string, servesWebhooks
 			}
 		}
 	}
+	movesMetrics := slices.ContainsFunc(slices.Concat(p.flags[dir], given), func(f flag) bool { return strings.Contains(f.name, "metrics") })
+	if !movesMetrics && p.importsAny("sigs.k8s.io/controller-runtime/pkg/manager") {
+		l.fix(strconv.Itoa(defaultMetricsPort))
+	}
 	leading := slices.IndexFunc(append(words, "-"), func(word string) bool { return !subcommand.MatchString(word) })
 	l.args = slices.Concat(words[:leading], l.args)
 	for _, variable := range valuesAt[map[string]any](container, "env[*]") {
@@ -115,8 +124,10 @@ func withFlags(flags []flag, servesWebhooks bool) launch {
 		isWebhooks := servesWebhooks && !l.takesPort && !sideServer.MatchString(f.name)
 		switch {
 		case !flagName.MatchString(f.name) || slices.ContainsFunc(flags[:i], func(earlier flag) bool { return earlier.name == f.name }):
-		case f.name == "kubeconfig":
+		case kubeconfigFlag.MatchString(f.name):
 			set(f, "${kubeconfig}")
+		case servesWebhooks && webhooksFlag.MatchString(f.name):
+			set(f, "true")
 		case leaderFlag.MatchString(f.name):
 			set(f, "false")
 		case hostFlag.MatchString(f.name), addressFlag.MatchString(f.name) && f.value == "0.0.0.0":

@@ -186,14 +186,20 @@ func (p program) needsServiceAccount() bool {
 }
 
 var (
-	annotationKey = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/([a-z]+-)?(inject|injection|enabled?|auto)$`)
+	annotationKey = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/[a-z][a-z-]*$`)
+	switchKey     = regexp.MustCompile(`/([a-z]+-)?(inject|injection|enabled?|auto)$`)
 	standardKey   = regexp.MustCompile(`(^|\.)(kubernetes|k8s)\.io/`)
 )
 
-// optInKey is the annotation, if any, whose name reads like a switch.
-func (p program) optInKey() (string, bool) {
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.texts)), func(text string) bool {
+// ownKeys are the texts in the source that read like its own annotations.
+func (p program) ownKeys() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.texts)), func(text string) bool {
 		return !annotationKey.MatchString(text) || standardKey.MatchString(text) || p.imports[text]
 	})
+}
+
+// optInKey is the annotation, if any, whose name reads like a switch.
+func (p program) optInKey() (string, bool) {
+	keys := slices.DeleteFunc(p.ownKeys(), func(key string) bool { return !switchKey.MatchString(key) })
 	return best(keys, func(key string) []int { return []int{one(strings.Contains(key, "inject")), -len(key)} })
 }

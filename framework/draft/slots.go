@@ -67,6 +67,18 @@ func (r resource) slots() []slot {
 	return groups[home]
 }
 
+// partsBeside names the places of the resource's other parts.
+func (r resource) partsBeside(chosen []slot) (places []string) {
+	for _, part := range r.Parts() {
+		for _, s := range r.slotsFor(part) {
+			if s.part != "" && !slices.ContainsFunc(chosen, func(other slot) bool { return other.at.Overlaps(s.at) }) {
+				places = append(places, s.at.String())
+			}
+		}
+	}
+	return places
+}
+
 func worthOf(slots []slot) (sum int) {
 	for _, s := range slots {
 		sum += s.worth()

@@ -91,6 +91,9 @@ func (d *drafter) writeOperator(r resource, others []string) {
 		why += "; also try " + strings.Join(report.FirstOf(others, 3), ", ")
 	}
 	d.guess("resource", r.with(slots), why)
+	if rest := r.partsBeside(slots); len(rest) > 0 {
+		d.comment("It has more parts, for variants of their own: " + strings.Join(report.FirstOf(rest, 6), ", ") + ".")
+	}
 
 	// Pods come last, since an operator of any workload may have to make or delete one.
 	made := d.mayWrite("create")
@@ -120,7 +123,12 @@ func (d *drafter) webhook(mutating bool) *choice {
 	if !found {
 		return nil
 	}
-	kinds := kindsIn(hook.rules)
+	// A tool often has one webhook for each kind.
+	var rules []map[string]any
+	for _, beside := range webhooksIn([]object{hook.configuration}) {
+		rules = append(rules, beside.rules...)
+	}
+	kinds := kindsIn(rules)
 	return &choice{profile.Webhook, "it has a " + hook.configuration.GetKind() + " for " + kinds[0], func() {
 		p := d.startWebhook(hook)
 		d.guess("kinds", kinds, "from the webhook's rules")
@@ -146,6 +154,9 @@ func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 		d.guess("optIn", profile.Object{"metadata": profile.Object{"labels": labels}}, "from the webhook's objectSelector")
 	case hasKey && changes:
 		d.guess("optIn", profile.Object{"metadata": profile.Object{"annotations": profile.Object{key: "true"}}}, "its source has this key")
+	case changes && len(p.ownKeys()) > 0:
+		key = p.ownKeys()[0]
+		d.comment("It may need an optIn. Its source has " + strings.Join(report.FirstOf(p.ownKeys(), 8), ", ") + ".")
 	}
 	if changes {
 		d.owns(key)

@@ -81,6 +81,9 @@ func neverStarted(q *inquiry) *Finding {
 		return nil
 	}
 	unsure := neverActed("%s", found.Message)
+	if unsure.NextStep = "Mend the manifest in setup, or leave this version out with k8s."; found.Reason == result.Crashed {
+		unsure.NextStep = "Give the tool what its log asks for: a flag in command, a variable in env, a CRD in setup, or inCluster for a service account."
+	}
 	unsure.Provisional = &result.Provisional{Reason: found.Reason, Mechanism: found.Mechanism, Remedy: found.Diagnosis.Remedy}
 	return unsure
 }
@@ -135,6 +138,9 @@ func controlFellShort(q *inquiry) *Finding {
 		return nil // the rules below say the same, with more detail; and one sample does not vouch for another
 	}
 	found := q.group.control.fellShort()
+	if found != nil && q.Check.InStatus && found.Reason == result.NotSelected && q.fixture.judge().acted {
+		return nil // the webhook is only for the status
+	}
 	if found != nil && q.Check.InStatus && found.Reason == result.NeverActed {
 		found = neverActed("while objects with a status were there: %s", found.Message)
 		found.Whose, found.NextStep = result.ByTool, "Read the tool's log for an object that it cannot decode."

@@ -42,7 +42,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	}
 	lines := FirstOf(untried.describe(r, len(ran)), most)
 	if ids := notTaken(r); len(ids) > 0 {
-		lines = append(lines, listing("checks whose fields the resource does not take: ", ids))
+		lines = append(lines, listing("checks whose fields the profile does not put into the resource: ", ids))
 	}
 	if r.Tool.Type == "operator" && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Case != "create" && one.Kind != "" }) {
 		lines = append(lines, "an update of the resource")
@@ -91,7 +91,7 @@ func notTaken(r *result.Report) (names []string) {
 	for i := range r.Results {
 		if one := &r.Results[i]; one.Reason == result.NotTaken {
 			left.add(one.Check)
-		} else if one.Outcome != result.NotApplicable {
+		} else {
 			tested.add(one.Check)
 		}
 	}

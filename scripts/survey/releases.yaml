@@ -1,10 +1,161 @@
-- {profile: helm, version: v3.9.0, conda: kubernetes-helm, runs: [{k8s: "1.34", verdict: fail}]}
-- {profile: helm, version: v4.2.0, conda: kubernetes-helm, runs: [{k8s: "1.34", verdict: pass}]}
-- {profile: flagger, version: v1.41.0, module: github.com/fluxcd/flagger, package: cmd/flagger, source: true, runs: [{k8s: "1.34", verdict: fail}]}
-- {profile: lws, version: v0.10.0, module: sigs.k8s.io/lws, package: cmd, source: true, runs: [{k8s: "1.34", verdict: pass}]}
-- {profile: prometheus-operator, version: v0.73.2, module: github.com/prometheus-operator/prometheus-operator, package: cmd/operator, source: true, runs: [{k8s: "1.34", verdict: fail}]}
-- {profile: flagger, version: v1.44.0, module: github.com/fluxcd/flagger, package: cmd/flagger, source: true, runs: [{k8s: "1.34", verdict: fail}]}
-- {profile: prometheus-operator, version: v0.95.2, go: go1.26.10, module: github.com/prometheus-operator/prometheus-operator, package: cmd/operator, source: true, runs: [{k8s: "1.34", verdict: fail}]}
-- {profile: kruise-rollouts, version: v0.3.0, module: github.com/openkruise/rollouts, runs: [{k8s: "1.30", verdict: fail}]}
-- {profile: kruise-rollouts, version: v0.6.2, module: github.com/openkruise/rollouts, runs: [{k8s: "1.30", verdict: fail}]}
-- {profile: onepassword-operator, version: v1.5.0, module: github.com/1Password/onepassword-operator, package: cmd/manager, runs: [{k8s: "1.23", verdict: fail}]}
+# The releases that make survey runs, each with a built-in profile.
+#   module, package  say what to build from the Go module proxy, and go with which toolchain
+#   source           gives the profile the module's folder as src
+#   conda            is the conda-forge package; with neither this nor module, the profile pins the tool
+#   findings         are all the checks that do not pass, as globs, by outcome, mechanism or reason, and variant
+#   passes, says     are checks that must pass, and words that the report must have
+- profile: reloader
+  version: v1.4.22
+  runs:
+    - k8s: 1.23-1.34
+      verdict: pass
+      summary: It patches, but makes Jobs from typed copies. So those lose `resourceClaims[*].source`, a gated field that its library no longer has
+    - k8s: 1.35-1.37
+      verdict: pass
+      summary: Its Jobs lose the gated fields of 1.36 and 1.37
+
+- profile: kubectl
+  version: v1.34.3
+  conda: kubernetes-client
+  runs:
+    - {k8s: 1.34-1.37, verdict: pass, summary: "`set image` and `rollout restart` lose nothing"}
+
+- profile: kustomize
+  version: v5.8.1
+  conda: kustomize
+  runs:
+    - {k8s: "1.34", verdict: pass, summary: An image and a label transform lose nothing}
+
+- profile: helm
+  version: v3.9.0
+  conda: kubernetes-helm
+  runs:
+    - k8s: "1.34"
+      verdict: fail
+      says: [unable to find api field in struct LifecycleHandler]
+      passes: [plain, grpc-probes, native-sidecar]
+      summary: "`patch-schema`: an upgrade fails once a value changes inside a field that it does not know, such as a sleep hook"
+
+- profile: helm
+  version: v4.2.0
+  conda: kubernetes-helm
+  runs:
+    - {k8s: "1.34,1.37", verdict: pass, passes: [prestop-sleep], summary: Every install and upgrade stores its manifest}
+
+- profile: prometheus-operator
+  version: v0.73.2
+  module: github.com/prometheus-operator/prometheus-operator
+  package: cmd/operator
+  source: true
+  runs:
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        fail crd-schema: [apparmor-profile, resource-claims, recursive-read-only, selinux-change-policy, supplemental-groups-policy, ephemeral-volume]
+        warn crd-schema: [container-restart-rules, env-file-key, image-volume*, pod-certificate, selinux-mount-option, stop-signal]
+        warn copy-to-child: [future.list-items]
+      summary: "`crd-schema`: its CRD prunes `appArmorProfile`, `claims[*].request`, three later fields, and the labels of an ephemeral volume"
+
+- profile: prometheus-operator
+  version: v0.95.2
+  module: github.com/prometheus-operator/prometheus-operator
+  package: cmd/operator
+  go: go1.26.10
+  source: true
+  runs:
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        fail crd-schema: [ephemeral-volume]
+        warn copy-to-child: [future.list-items]
+      passes: [apparmor-profile, resource-claims]
+      summary: It keeps every new field. Its CRD still prunes the labels and annotations of an ephemeral volume
+
+- profile: flagger
+  version: v1.41.0
+  module: github.com/fluxcd/flagger
+  package: cmd/flagger
+  source: true
+  runs:
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        fail crd-schema in generated: [service-traffic-distribution, service-prefer-same-*]
+        warn copy-to-child in deployment: [future.pod-spec, future.list-items, container-restart-rules, env-file-key, hostname-override, pod-certificate, stop-signal]
+        <<: &flagger
+          fail unknown in generated: [service-headless, service-ip-families]
+          warn typed-put in generated: [future.spec, future.list-items]
+          inconclusive no-control in copied: ["*"]
+      says: &refused ["must be empty when `clusterIP` is not specified"]
+      summary: A Canary cannot take `trafficDistribution`. See [below](#flagger) for the rest
+
+- profile: flagger
+  version: v1.44.0
+  module: github.com/fluxcd/flagger
+  package: cmd/flagger
+  source: true
+  runs:
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        warn copy-to-child in deployment: [future.pod-spec, future.list-items]
+        <<: *flagger
+      passes: [service-traffic-distribution]
+      says: *refused
+      summary: "`trafficDistribution` passes. The rest is as in v1.41.0"
+
+- profile: lws
+  version: v0.10.0
+  module: sigs.k8s.io/lws
+  package: cmd
+  source: true
+  runs:
+    - k8s: "1.26,1.34"
+      verdict: fail
+      findings:
+        warn copy-to-child: [future.pod-spec, future.list-items]
+      says: ["webhook: CREATE of pods"]
+      summary: "`setup-refused`: 1.26 refuses one of its CRDs. It passes on 1.34, where the report says that its webhook for Pods was never called"
+
+- profile: vault-injector
+  version: v1.7.6
+  module: github.com/hashicorp/vault-k8s
+  runs:
+    - k8s: "1.34"
+      verdict: pass
+      findings:
+        warn list-replace in init-first: [future.list-items]
+      summary: "`future` warns with `agent-init-first`, which rebuilds the init containers from its structs, and not without"
+
+- profile: kruise-rollouts
+  version: v0.3.0
+  module: github.com/openkruise/rollouts
+  runs:
+    - k8s: "1.30"
+      verdict: fail
+      summary: "`webhook-typed-diff`: its webhook strips sleep hooks and grpc probes, so the user's own update is refused"
+
+- profile: kruise-rollouts
+  version: v0.6.2
+  module: github.com/openkruise/rollouts
+  runs:
+    - k8s: "1.30"
+      verdict: fail
+      passes: [grpc-probes]
+      summary: "`copy-to-child`: the Deployment stays intact, but its canary is refused for a sleep hook, and loses a sidecar's `restartPolicy`"
+
+- profile: onepassword-operator
+  version: v1.5.0
+  module: github.com/1Password/onepassword-operator
+  package: cmd/manager
+  runs:
+    - k8s: "1.23"
+      verdict: fail
+      summary: "`typed-put`: its finalizer is refused for a grpc probe"
+
+- profile: ytt-sleep-overlay
+  version: v0.52.0
+  runs:
+    - k8s: "1.28,1.34"
+      verdict: fail
+      summary: ytt loses nothing, but [the overlay](#ytt-with-a-sleep-overlay) writes what servers refuse

@@ -213,11 +213,12 @@ func (t *Tool) Stop(ctx context.Context) error {
 	if t.Build.Installed {
 		failures = append(failures, t.inspectPods(ctx, end))
 	} else if t.Host != nil {
-		if t.Dead() {
-			end.State, end.Cause = record.Crashed, fmt.Sprint(t.Host.ExitError())
-		}
-		t.Host.Stop()
+		// What a tool logs as it is shut down would push out the lines that matter.
+		dead := t.Dead()
 		end.Log = t.Host.LogTail()
+		if t.Host.Stop(); dead {
+			end.State, end.Cause, end.Log = record.Crashed, fmt.Sprint(t.Host.ExitError()), t.Host.LogTail()
+		}
 	}
 	for _, source := range t.sources {
 		failures = append(failures, source.Close())
