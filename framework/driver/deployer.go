@@ -7,8 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -76,6 +79,9 @@ func (d deployer) present(ctx context.Context, f *Fixture) error {
 		}
 	}
 	for i, one := range versions {
+		if i > 0 && !f.mayChange(ctx, versions[i-1], one) {
+			return nil
+		}
 		var failed error
 		err := f.step(ctx, record.RunTool, func(step *record.Step) error {
 			step.Edits, step.Manifest, step.Wanted = one.edits, record.ToJSON(one.object.Object), wanted[i]
@@ -90,6 +96,18 @@ func (d deployer) present(ctx context.Context, f *Fixture) error {
 		}
 	}
 	return nil
+}
+
+// mayChange asks the server first, since a deployer cannot help an upgrade that nobody may make.
+func (f *Fixture) mayChange(ctx context.Context, from, to version) bool {
+	patch, err := jsonpatch.CreateMergePatch(record.ToJSON(from.object.Object), record.ToJSON(to.object.Object))
+	if err == nil {
+		_, err = f.api(f.Resource).Patch(ctx, f.Name, types.MergePatchType, patch, metav1.PatchOptions{DryRun: asDryRun.DryRun})
+	}
+	if apierrors.IsInvalid(err) {
+		f.tool.recorder.Add(record.Event{Note: "an upgrade was left out, as the server refuses it from anyone: " + err.Error()})
+	}
+	return !apierrors.IsInvalid(err)
 }
 
 func (deployer) run(ctx context.Context, f *Fixture, object *unstructured.Unstructured) error {

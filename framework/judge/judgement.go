@@ -1,12 +1,14 @@
 package judge
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A judgement sorts all that happened to a fixture by check.
@@ -70,7 +72,11 @@ func (f *fixture) judgeHistory(h *history, j *judgement) {
 		return // it is someone else's
 	}
 	for i, rev := range h.revisions {
-		changes := f.withinReachOf(f.writeOf(h, i), rev.fresh)
+		w := f.writeOf(h, i)
+		if h == f.self && w != nil && w.Code == http.StatusCreated && f.situationAt(rev.at) == result.Deleted {
+			return // its owner let it go, and this is another object with its name
+		}
+		changes := f.withinReachOf(w, rev.fresh)
 		if h.stage == inUnlisted {
 			changes = f.lostInCopy(h, i)
 		}
@@ -79,7 +85,7 @@ func (f *fixture) judgeHistory(h *history, j *judgement) {
 		}
 		authorOf := f.authorsOf(h, i)
 		_, ours := f.ownSteps[rev.version]
-		byProgram := f.writeOf(h, i) == nil && f.byProgram(rev)
+		byProgram := w == nil && f.byProgram(rev)
 		f.harm(h, f.unmaskDefaults(h, i, changes, authorOf), func(check string, c change, d damage) {
 			by := authorOf(c)
 			switch d.source = by.source; {

@@ -142,6 +142,7 @@ func landedElsewhere(d damage) bool {
 // ofJSONPatch tells a patch that sends a list back from one that was worked out from a whole typed object.
 func ofJSONPatch(patch []byte, lost fieldpath.Path, typed string) string {
 	lost = lost.Generic()
+	otherwise := UnknownMechanism
 	for _, op := range replay.Operations(patch) {
 		if op.Op == "test" || !op.Path.Overlaps(lost) {
 			continue
@@ -151,11 +152,13 @@ func ofJSONPatch(patch []byte, lost fieldpath.Path, typed string) string {
 		switch {
 		case op.Op == "replace" && isItem, op.Op != "remove" && isList:
 			return listReplace
+		case isList:
+			otherwise = typed // unless the list is added again
 		case !isItem:
 			return typed
 		}
 	}
-	return UnknownMechanism
+	return otherwise
 }
 
 // wentWholesale says that a value went because something above it was replaced as a whole.

@@ -57,6 +57,13 @@ var lostSidecar = fails(result.Lost, sidecarPath).neverSaying(addToOwns)
 
 var mechanismRows = []row{
 	{
+		name: "a webhook removes a list and adds it again",
+		tell: func(s *story) {
+			s.begin(webhook).pack(sidecar).admit(addDone, "{op: remove, path: "+initContainers+"}", "{op: add, path: "+initContainers+", value: ["+typedSidecar+"]}").settle()
+		},
+		ask: sidecar, want: fails(result.Lost).by("list-replace", "never replace the list"),
+	},
+	{
 		name: "a deployer cannot work out the patch for a new field",
 		tell: func(s *story) {
 			complaint := either(s, `failed to create patch: unable to find api field in struct LifecycleHandler for the json field "sleep"`, "")

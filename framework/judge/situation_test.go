@@ -53,6 +53,17 @@ func (s *story) beside(situation result.Situation) *object {
 
 var situationRows = []row{
 	{
+		name: "what the tool makes in place of a deleted object has nothing to keep",
+		tell: func(s *story) {
+			if pack := s.begin(controller).pack(appArmor).handle(); s.faulty {
+				pack.toolDeletes().post(dropAppArmor)
+			} else {
+				pack.ownerDeletes().post(dropAppArmor)
+			}
+		},
+		ask: appArmor, want: fails(result.Lost, appArmorPath), twin: passes,
+	},
+	{
 		name: "a child that the tool makes only once owes no edit",
 		tell: func(s *story) {
 			control := s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1")

@@ -68,7 +68,7 @@
       findings:
         fail crd-schema: [ephemeral-volume]
         warn copy-to-child: [future.list-items]
-      passes: [apparmor-profile, resource-claims]
+      passes: [apparmor-profile, recursive-read-only]
       summary: It keeps every new field. Its CRD still prunes the labels and annotations of an ephemeral volume
 
 - profile: flagger
