@@ -17,7 +17,12 @@ import (
 // contest changes an object just before the tool's first write that can meet a conflict gets to the server.
 // Only a write that names a resource version can.
 func (t *Tool) contest(ctx context.Context, request *record.Request) {
-	if request.DryRun || request.Verb != "update" && request.Verb != "patch" || !bytes.Contains(request.Body, []byte("resourceVersion")) {
+	if request.DryRun || request.Verb != "update" && request.Verb != "patch" {
+		return
+	}
+	// The write after a conflict is the one to see, so it gets through even if it is to another subresource.
+	object := [...]string{request.Resource.Resource, request.Name}
+	if _, isRetry := t.retrying.LoadAndDelete(object); isRetry || !bytes.Contains(request.Body, []byte("resourceVersion")) {
 		return
 	}
 	var fixture string
@@ -31,6 +36,7 @@ func (t *Tool) contest(ctx context.Context, request *record.Request) {
 	fieldpath.Set(patch, fieldpath.Fields("metadata", "annotations", diff.ContestedAnnotation), fmt.Sprint(step.Began))
 	stored, err := t.namespace.Metadata.Resource(request.Resource).Namespace(request.Namespace).Patch(ctx, request.Name, types.MergePatchType, record.ToJSON(patch), metav1.PatchOptions{})
 	if err == nil {
+		t.retrying.Store(object, nil)
 		step.Version = stored.ResourceVersion
 		t.recorder.Add(record.Event{Step: step})
 	}

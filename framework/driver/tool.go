@@ -51,8 +51,8 @@ type Tool struct {
 	early       []*Fixture
 	falseStarts int
 	controls    map[plan.Family]*Fixture
-	// contested has the objects on which the tool has met its conflict.
-	contested sync.Map
+	// contested has the objects on which the tool has met its conflict, and retrying those to which it has not written since.
+	contested, retrying sync.Map
 
 	mu       sync.Mutex
 	fixtures []*Fixture
