@@ -97,7 +97,7 @@ func TestStatusLostInOneSituation(t *testing.T) {
 
 func TestWebhookOnTheStatusOfPods(t *testing.T) {
 	t.Parallel()
-	const checks = "status," + volumeMounts + "," + hostIPs
+	const checks = plainStatus + "," + volumeMounts + "," + hostIPs
 	run(t, "webhook-status", "v0.28", "typed-diff", "1.30", "--checks", checks).Want(t,
 		want{Check: volumeMounts, Outcome: fail, Reason: result.Lost, Mechanism: "webhook-typed-diff"}, want{Check: hostIPs, Outcome: pass})
 	twin := run(t, "webhook-status", "v0.28", "append", "1.30", "--checks", checks)
