@@ -102,6 +102,8 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 	if strings.Contains(fmt.Sprint(l.Value), standIn) {
 		l.Value = nil
 	}
+	// A container's status has no key in the schema, but so many other values that its name is enough.
+	isContainerStatus := func(depth int) bool { return depth == 2 && strings.HasSuffix(value.Path[1].Name, "ontainerStatuses") }
 	for depth, at := range value.Path {
 		next := step{Field: at.Name, Keys: map[string]string{}}
 		for _, key := range at.Keys {
@@ -114,7 +116,7 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 				next.Items = len(list) // every Service, the control too, has one of them by default
 			}
 			for name, field := range item {
-				if text, isText := field.(string); isText && !strings.Contains(text, standIn) {
+				if text, isText := field.(string); isText && !strings.Contains(text, standIn) && (name == "name" || !isContainerStatus(depth)) {
 					next.Keys[name] = text
 				}
 			}
@@ -128,9 +130,13 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 		above = above[:last]
 	}
 	l.reach = above
-	if at := slices.IndexFunc(above, func(s fieldpath.Step) bool { return s.Kind == fieldpath.IndexStep }); at >= 0 {
-		l.reach = above[:at]
+	for depth, at := range above {
+		if at.Kind == fieldpath.IndexStep && (!isContainerStatus(depth) || len(above) == 4 && above[3].Name == "name") {
+			l.reach = above[:depth]
+			break
+		}
 	}
+	l.reach = withoutIndexes(l.reach)
 	count := func(path fieldpath.Path) int {
 		return len(fieldpath.Leaves(fieldpath.Match{Path: path, Value: fieldpath.Get(object, path)}, kind.ListKeys))
 	}
