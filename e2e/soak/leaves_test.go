@@ -42,6 +42,9 @@ type step struct {
 	Items int
 }
 
+// scaling is where the server fills in a whole set of defaults beside any one value, so that each check there may have another's leaf.
+var scaling = fieldpath.Fields("spec", "behavior")
+
 // standIn is the name and namespace here. A value made from it differs from object to object.
 const standIn = "stand-in"
 
@@ -75,7 +78,8 @@ func leavesOf(kind fixtures.Kind, checks []*fixtures.Check) (leaves []*leaf) {
 	}
 	for _, l := range leaves {
 		for _, other := range leaves {
-			if other != l && len(other.path) == len(l.path) && other.path.HasPrefix(l.path) && reflect.DeepEqual(other.Value, l.Value) {
+			isSame := len(other.path) == len(l.path) && other.path.HasPrefix(l.path) && reflect.DeepEqual(other.Value, l.Value)
+			if other != l && (isSame || l.path.HasPrefix(scaling) && other.path.HasPrefix(scaling)) {
 				l.twins = append(l.twins, other.checks...)
 			}
 		}
@@ -112,8 +116,8 @@ func newLeaf(kind fixtures.Kind, object map[string]any, value fieldpath.Match) *
 		if at.Kind == fieldpath.IndexStep {
 			// An item without keys is known by its strings.
 			item, _ := fieldpath.Get(object, value.Path[:depth+1]).(map[string]any)
-			if list, _ := fieldpath.Get(object, value.Path[:depth]).([]any); value.Path[depth-1].Name == "ipFamilies" {
-				next.Items = len(list) // every Service, the control too, has one of them by default
+			if list, _ := fieldpath.Get(object, value.Path[:depth]).([]any); slices.Contains([]string{"ipFamilies", "metrics"}, value.Path[depth-1].Name) {
+				next.Items = len(list) // the control too has one of them
 			}
 			for name, field := range item {
 				if text, isText := field.(string); isText && !strings.Contains(text, standIn) && (name == "name" || !isContainerStatus(depth)) {
