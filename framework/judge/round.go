@@ -81,7 +81,8 @@ func (e *Evidence) NextRound() Round {
 					return named != nil
 				}
 				found := e.Judge(Question{Keeps, family, check})
-				return found.Outcome != result.Inconclusive
+				// A refused pack is split even if an extra has shown the harm, so that it is not put down to the extra's situation.
+				return found.Outcome != result.Inconclusive && (!works || f.judge().refusal == nil)
 			})
 			switch {
 			case len(open) == 0:

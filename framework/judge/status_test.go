@@ -210,6 +210,12 @@ func TestNextRound(t *testing.T) {
 			s.begin(podController).withStatus(plainStatus).handle()
 			s.withStatus(hostIPs, mounts).settle()
 		}, [][]string{{plainStatus}, {hostIPs}, {mounts}}},
+		"a refused pack is split, whatever an extra has shown": {func(s *story) {
+			s.begin(podController).withStatus(plainStatus).handle()
+			pack := s.withStatus(hostIPs, mounts)
+			pack.refuse(onStatus(pack.update(done, dropHostIPs)), invalidAt(hostIPsPath))
+			s.extra(result.Conflict, hostIPs).putStatus(done, dropHostIPs)
+		}, [][]string{{plainStatus}, {hostIPs}, {mounts}}},
 		"a lone check is not tried again": {func(s *story) {
 			s.begin(podController).withStatus(plainStatus).handle()
 			s.withStatus(hostIPs).settle()

@@ -29,14 +29,16 @@ func RecordRounds(ctx context.Context, name string, after Recording, script func
 	return rounds
 }
 
-// FixturesWith picks a family's fixtures from the last round that has a check, or from the first in which it was harmed.
+// FixturesWith picks a family's fixtures from the last round in which a check was harmed, or else from the last that has it.
 func (r Rounds) FixturesWith(check *fixtures.Check, family plan.Family) Fixtures {
 	chosen := FixturesOf(Recording(r), family)
+	harmedIn := func(round *judge.Evidence) bool {
+		found := round.Judge(judge.Question{Topic: judge.Keeps, Family: family, Check: check})
+		return found.Damaged()
+	}
 	for _, later := range r {
-		if later != chosen.recording && later.Carries(family, check) {
-			if found := chosen.recording.Judge(judge.Question{Topic: judge.Keeps, Family: family, Check: check}); !found.Damaged() {
-				chosen.recording = later
-			}
+		if later != chosen.recording && later.Carries(family, check) && (!harmedIn(chosen.recording) || harmedIn(later)) {
+			chosen.recording = later
 		}
 	}
 	return chosen
