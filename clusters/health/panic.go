@@ -21,15 +21,17 @@ var panicLine = regexp.MustCompile(`wrap\.go:\d+\] "?apiserver panic'd"?(.{0,200
 // broken request, which would look like a tool that does not do its job.
 func ServerPanic(logDir string) error {
 	logs := os.DirFS(logDir)
-	return fs.WalkDir(logs, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || !isServerLog(path) {
-			return nil
+	var panicked error
+	// A log that cannot be read shows no panic.
+	_ = fs.WalkDir(logs, ".", func(path string, entry fs.DirEntry, unreadable error) error {
+		if unreadable == nil && entry.Type().IsRegular() && isServerLog(path) {
+			if request, found := firstPanic(logs, path); found {
+				panicked = fmt.Errorf("%w\n%s has:%s", ErrPanicked, path, request)
+			}
 		}
-		if request, found := firstPanic(logs, path); found {
-			return fmt.Errorf("%w\n%s has:%s", ErrPanicked, path, request)
-		}
-		return nil
+		return panicked
 	})
+	return panicked
 }
 
 // isServerLog knows the log of the apiserver back end, and that of a node's static pod.

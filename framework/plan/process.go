@@ -31,7 +31,7 @@ func (j *Job) Processes() (all []Process) {
 	}
 	for i, group := range groups {
 		process := Process{Job: new(*j)}
-		if process.Build = j.Build.serving(group); j.Predecessor != nil {
+		if process.Build = j.serving(group); j.Predecessor != nil {
 			process.Predecessor = new(j.Predecessor.serving(group))
 		}
 		if i > 0 {

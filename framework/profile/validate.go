@@ -54,12 +54,10 @@ func (v *validator) name(at place, name string) {
 	}
 }
 
-func (v *validator) oneOf(at place, what, word string, choices []string) bool {
-	known := slices.Contains(choices, word)
-	if !known && !v.full() {
+func (v *validator) oneOf(at place, what, word string, choices []string) {
+	if !slices.Contains(choices, word) && !v.full() {
 		v.fault(at, "unknown %s %.60q%s", what, word, yamlfile.Suggest(word, choices))
 	}
-	return known
 }
 
 // refuse reports each of the keys that is present.

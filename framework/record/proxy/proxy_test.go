@@ -258,7 +258,7 @@ func TestSPDYPassesAndEndsAtClose(t *testing.T) {
 		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
 			defer conn.Close()
 			io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: SPDY/3.1\r\n\r\n")
-			io.Copy(conn, conn)
+			_, _ = io.Copy(conn, conn)
 		}
 	}))
 	server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
