@@ -9,10 +9,17 @@
   runs:
     - k8s: 1.23-1.34
       verdict: pass
+      findings:
+        warn typed-put: &old [future.pod-spec, future.list-items, resource-claims-source]
+        warn copy-to-child: *old
       summary: It patches, but makes Jobs from typed copies. So those lose `resourceClaims[*].source`, a gated field that its library no longer has
     - k8s: 1.35-1.37
       verdict: pass
-      summary: Its Jobs lose the gated fields of 1.36 and 1.37
+      findings:
+        warn typed-put: &new [future.pod-spec, future.list-items, scheduling-group, bind-mount-options, empty-dir-mode, eviction-responders,
+          grpc-probe-tls, http-protocol, job-*-scheduling, volume-file-owners]
+        warn copy-to-child: *new
+      summary: The Jobs that it makes lose the gated fields that 1.36 and 1.37 added. Every status, and every other kind, stays whole
 
 - profile: kubectl
   version: v1.34.3
