@@ -124,12 +124,9 @@ func (r *trial) edit(f *Fixture) {
 		f.mark(record.Entered, string(result.Edited))
 		usual := func(now judge.Progress) time.Duration { return r.pauseFor(f, now) }
 		watched := r.attend(f, editing(edits, round.nudged), usual)
-		// The tool may have answered the trigger from a cache that lacked the edit.
+		// The tool may have answered from a cache that lacked the edit, or be waiting for a step that stands in for a controller.
 		if watched && round.followed && f.progress().Behind {
-			watched = r.attend(f, func(ctx context.Context, f *Fixture, done func()) error {
-				defer done()
-				return f.trigger(ctx, f.repeatable())
-			}, func(now judge.Progress) time.Duration {
+			watched = r.attend(f, editing(nil, false), func(now judge.Progress) time.Duration {
 				if now.Behind && !now.Arrived && !now.Stuck {
 					return r.job.Timeout
 				}

@@ -120,8 +120,11 @@
     - k8s: "1.26,1.34"
       verdict: fail
       findings:
+        fail setup-refused: [plain, behaviour.stays-up]
+        inconclusive never-acted: ["*"] # the rest, on 1.26
         warn copy-to-child: [future.pod-spec, future.list-items]
-      says: ["webhook: CREATE of pods"]
+      passes: [prestop-sleep, apparmor-profile, pod-resources]
+      says: ["estimated rule cost exceeds budget", "webhook: CREATE of pods"]
       summary: "`setup-refused`: 1.26 refuses one of its CRDs. It passes on 1.34, where the report says that its webhook for Pods was never called"
 
 - profile: vault-injector
@@ -140,6 +143,11 @@
   runs:
     - k8s: "1.30"
       verdict: fail
+      findings:
+        fail webhook-typed-diff: [apparmor-profile, ephemeral-attributes-class, ephemeral-data-source-namespace, grpc-probe*, native-sidecar, pod-os,
+          "*-sleep", scheduling-gates, sidecar-*, topology-match-label-keys, topology-min-domains, topology-node-policies]
+        warn webhook-typed-diff: [affinity-match-label-keys, cluster-trust-bundle, host-users, proc-mount, recursive-read-only, resize-policy, resource-claims-source]
+        warn copy-to-child: [future.pod-spec, future.list-items]
       summary: "`webhook-typed-diff`: its webhook strips sleep hooks and grpc probes, so the user's own update is refused"
 
 - profile: kruise-rollouts
@@ -148,6 +156,9 @@
   runs:
     - k8s: "1.30"
       verdict: fail
+      findings:
+        fail copy-to-child: [apparmor-profile, ephemeral-attributes-class, native-sidecar, "*-sleep", sidecar-*]
+        warn copy-to-child: [future.pod-spec, future.list-items, affinity-match-label-keys, cluster-trust-bundle, recursive-read-only, resize-policy]
       passes: [grpc-probes]
       summary: "`copy-to-child`: the Deployment stays intact, but its canary is refused for a sleep hook, and loses a sidecar's `restartPolicy`"
 
@@ -158,6 +169,9 @@
   runs:
     - k8s: "1.23"
       verdict: fail
+      findings:
+        fail typed-put: [affinity-namespace-selector, ephemeral-data-source-ref, ephemeral-volume, grpc-probe*, hostname-as-fqdn, seccomp-profile, windows-host-process]
+        warn typed-put: [future.pod-spec, future.list-items, ephemeral-single-pod-access, pod-os, probe-grace-period]
       summary: "`typed-put`: its finalizer is refused for a grpc probe"
 
 - profile: ytt-sleep-overlay
