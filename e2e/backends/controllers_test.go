@@ -15,6 +15,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // census remembers every pod of the run's namespace.
@@ -70,6 +71,7 @@ func TestControllersChangeNoVerdictAndStartNoPod(t *testing.T) {
 	beside := startOnKind(t, engine, specimen, "--k8s=1.30").Finish(t)
 	beside.WantExit(t, 1)
 	beside.Want(t, typedPut...)
+	beside.Want(t, harness.Want{Check: "preserve.status", Outcome: result.NotApplicable, Reason: result.StatusManaged})
 	wantSameVerdicts(t, beside, harness.Run(t, specimen, "--k8s=1.30"))
 
 	g := NewWithT(t)

@@ -42,12 +42,14 @@ func startOnKind(t *testing.T, engine *kindtest.Engine, profile []string, args .
 	return harness.Start(t, engine.Env(), slices.Concat([]string{"run", "--backend=kind"}, profile, args)...)
 }
 
-// verdicts are a report's results without what names the back end or the run.
+// verdicts are a report's results without what names the back end or the run, and without those of a status, which only one back end tests.
 func verdicts(t *testing.T, outcome *harness.Outcome) (lines []string) {
 	t.Helper()
 	outcome.Want(t)
 	for _, r := range outcome.Report.Results {
-		lines = append(lines, fmt.Sprintln(r.Check, r.Kind, r.Variant, r.Case, r.Outcome, r.Reason, r.Mechanism, r.Paths))
+		if !strings.HasPrefix(r.Check, "preserve.status") {
+			lines = append(lines, fmt.Sprintln(r.Check, r.Kind, r.Variant, r.Case, r.Outcome, r.Reason, r.Mechanism, r.Paths))
+		}
 	}
 	slices.Sort(lines)
 	return lines

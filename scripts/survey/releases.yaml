@@ -39,6 +39,9 @@
   runs:
     - k8s: "1.34"
       verdict: fail
+      findings:
+        fail patch-schema: ["*"]
+        warn patch-schema: ["*"]
       says: [unable to find api field in struct LifecycleHandler]
       passes: [plain, grpc-probes, native-sidecar]
       summary: "`patch-schema`: an upgrade fails once a value changes inside a field that it does not know, such as a sleep hook"
@@ -179,4 +182,10 @@
   runs:
     - k8s: "1.28,1.34"
       verdict: fail
+      findings:
+        fail new-field-old-server: [behaviour.new-field-old-server]
+        inconclusive no-control: ["*"] # 1.28 refuses even the plain fixture
+        fail unknown: [hooks, handler-hosts]
+      passes: [grpc-probes, future.pod-spec]
+      says: [may not specify more than 1 handler type]
       summary: ytt loses nothing, but [the overlay](#ytt-with-a-sleep-overlay) writes what servers refuse
