@@ -40,8 +40,9 @@
     - k8s: "1.34"
       verdict: fail
       findings:
-        fail patch-schema: ["*"]
-        warn patch-schema: ["*"]
+        fail patch-schema: ["*-sleep", sleep-zero, apparmor-profile, job-fail-index, job-pod-failure-policy, job-success-policy, pod-resources,
+          resource-claims, scheduling-gates, statefulset-ordinals, topology-match-label-keys]
+        warn patch-schema: [container-restart-rules, env-file-key, image-volume*]
       says: [unable to find api field in struct LifecycleHandler]
       passes: [plain, grpc-probes, native-sidecar]
       summary: "`patch-schema`: an upgrade fails once a value changes inside a field that it does not know, such as a sleep hook"
@@ -92,8 +93,9 @@
       findings:
         fail crd-schema in generated: [service-traffic-distribution, service-prefer-same-*]
         warn copy-to-child in deployment: [future.pod-spec, future.list-items, container-restart-rules, env-file-key, hostname-override, pod-certificate, stop-signal]
+        # Its refused pack is split, and alone the check of IP families is a headless Service too.
+        fail unknown in generated: [service-headless, service-ip-families]
         <<: &flagger
-          fail unknown in generated: [service-headless, service-ip-families]
           warn typed-put in generated: [future.spec, future.list-items]
           inconclusive no-control in copied: ["*"]
       says: &refused ["must be empty when `clusterIP` is not specified"]
@@ -109,6 +111,7 @@
       verdict: fail
       findings:
         warn copy-to-child in deployment: [future.pod-spec, future.list-items]
+        fail unknown in generated: [service-headless]
         <<: *flagger
       passes: [service-traffic-distribution]
       says: *refused
