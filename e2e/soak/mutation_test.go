@@ -215,6 +215,8 @@ func (sum *tally) judge(t *testing.T, l *leaf, found []result.Result, putBack bo
 	switch r := found[0]; {
 	case putBack:
 		sum.excuse("cannot be mutated, since the server puts the value back", l)
+	case r.Outcome == result.Fail && strings.Contains(l.path.String(), fixtures.Later+"]"):
+		sum.excuse("in a later container fail their check, whose finding names the harm in a first one", l)
 	case l.checks[0] == fixtures.Plain() && r.Outcome == result.Inconclusive && r.Reason == result.NoControl:
 		sum.excuse("of the plain control cannot be changed, and a refused control is inconclusive", l)
 	default:
