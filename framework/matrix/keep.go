@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/tool/launch"
 )
@@ -35,7 +34,7 @@ func (k *Kept) WriteKubeconfig(dir string) (string, error) {
 
 // NeedsTool says that the tool was a process of ours that stays up, which ended with the run.
 func (k *Kept) NeedsTool() bool {
-	return !k.job.Installed && len(k.job.Profile.Command) > 0 && k.job.Profile.Type != profile.Filter
+	return !k.job.Installed && len(k.job.Profile.Command) > 0 && !k.job.Profile.RunsOnManifests()
 }
 
 // RunTool starts the tool again, in a worker that calls HoldTool, until ctx ends. Its tool.log goes into dir.

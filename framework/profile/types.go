@@ -34,8 +34,8 @@ func (p *Profile) TakesParts() bool { return p.Type == Operator }
 // CanBeShownFutureFields is false for a deployer: it may rightly refuse a manifest with a field that its server lacks.
 func (p *Profile) CanBeShownFutureFields() bool { return p.Type != Deployer }
 
-// runsOnManifests says that the command is run for each input, and exits.
-func (p *Profile) runsOnManifests() bool { return p.Type == Filter || p.Type == Deployer }
+// RunsOnManifests says that the command is run for each input, and exits.
+func (p *Profile) RunsOnManifests() bool { return p.Type == Filter || p.Type == Deployer }
 
 // MeetsStatus says that the tool is given the fixture as the cluster has it, and not a manifest or a part.
 func (p *Profile) MeetsStatus() bool { return p.Type == Controller || p.Type == Webhook }

@@ -73,7 +73,7 @@ func (v *validator) process() {
 	if v.Command != nil && (len(v.Command) == 0 || v.Command[0] == "") {
 		v.fault(place{"command"}, "command must start with a program")
 	}
-	if v.runsOnManifests() {
+	if v.RunsOnManifests() {
 		if v.Command == nil {
 			v.fault(place{"type"}, "a %s needs a command", v.Type)
 		}

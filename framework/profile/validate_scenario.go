@@ -106,7 +106,7 @@ func (v *validator) fitsType(at place, s Scenario, kinds []fixtures.Kind) {
 
 // complete checks that a scenario, laid over the base, can come to a verdict.
 func (v *validator) complete(at place, s Scenario) {
-	if v.Command == nil && v.Install == nil && !s.execs() && !v.runsOnManifests() && v.Type != Webhook {
+	if v.Command == nil && v.Install == nil && !s.execs() && !v.RunsOnManifests() && v.Type != Webhook {
 		v.fault(at, "nothing runs the tool; add a command, an install, or an exec step under trigger")
 	}
 	validates := v.Type == Webhook && (v.Webhook == nil || v.Webhook.Validating || v.Webhook.Path == "")
