@@ -57,11 +57,12 @@ func (f *fixture) judgeDeployments(j *judgement) {
 // editedChecks are those whose values changed in the upgrade at which a deployer failed, if that was the first.
 func (f *fixture) editedChecks() map[string]bool {
 	checks := map[string]bool{}
+	if len(f.deployments) != 1 {
+		return checks
+	}
 	for _, e := range f.edits {
 		for _, part := range f.partsAt(e.Path) {
-			if len(f.deployments) == 1 {
-				checks[part.Check] = true
-			}
+			checks[part.Check] = true
 		}
 	}
 	return checks

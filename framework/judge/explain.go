@@ -83,7 +83,7 @@ func (q *inquiry) explainRefusal(r *refusal, intended []damage) *Finding {
 		if found.Mechanism = ofComplaint(r.message); found.Mechanism == UnknownMechanism && q.fixture.Deployed && found.Situation == result.Edited && q.Check.IsNew() {
 			found.Mechanism = patchSchema
 		}
-	case r.bySchema, r.in(inResource) && r.admission == nil && r.write == nil:
+	case r.bySchema, r.isTheSchemas():
 		found.Mechanism = crdSchema
 	}
 	if found.Mechanism == strictDecode || found.Mechanism == crdSchema || found.Mechanism == patchSchema {

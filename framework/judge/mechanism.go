@@ -78,6 +78,9 @@ func remedyFor(mechanism string, from source) string {
 	return remedies[mechanism]
 }
 
+// isTheSchemas says that it happened in a custom resource, with no write or admission of the tool's.
+func (s source) isTheSchemas() bool { return s.in(inResource) && s.admission == nil && s.write == nil }
+
 // mechanismOf reads the mechanism from the write at fault. Each but misplaced and
 // crd-schema rests on the tool not knowing the field, so without that it is unknown.
 func mechanismOf(d damage, unknownToTool bool) string {
@@ -90,7 +93,7 @@ func mechanismOf(d damage, unknownToTool bool) string {
 		return misplaced
 	case d.Type != diff.Removed:
 		return UnknownMechanism
-	case d.in(inResource) && d.admission == nil && d.write == nil:
+	case d.isTheSchemas():
 		return crdSchema
 	case !unknownToTool || wasSwapped(d):
 		return UnknownMechanism

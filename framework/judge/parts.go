@@ -91,8 +91,13 @@ func lacksContainerOf(place profile.Place, object map[string]any) bool {
 // missingContainer is one of which a child should hold a part that every fixture has a place for, and which it lacks.
 func (f *fixture) missingContainer() fieldpath.Path {
 	for _, h := range f.children {
-		for _, place := range f.placesIn(h) {
-			if len(h.revisions) > 0 && lacksContainerOf(place, h.latest()) && f.manifest.Get(fixtures.ContainerOf(place.From)) != nil {
+		places := slices.DeleteFunc(f.placesIn(h), func(place profile.Place) bool { return fixtures.ContainerOf(place.To) == nil })
+		if len(places) == 0 || len(h.revisions) == 0 {
+			continue
+		}
+		latest := h.latest()
+		for _, place := range places {
+			if lacksContainerOf(place, latest) && f.manifest.Get(fixtures.ContainerOf(place.From)) != nil {
 				return fixtures.ContainerOf(place.To)
 			}
 		}
@@ -121,11 +126,11 @@ func notTaken(q *inquiry) *Finding {
 
 // needsWhatIsNotTaken: a claim in a container is refused without the pod's list of claims, and that is no fault of an operator that offers only containers.
 func needsWhatIsNotTaken(q *inquiry) *Finding {
-	lacks, j := q.job.Fit(q.Family, q.Check).Lacks, q.fixture.judge()
-	if lacks == nil || j.acted && j.refusal == nil || len(j.intended.of[q.carried])+len(q.damage()) > 0 || q.group.control.fellShort() != nil {
+	lacks := q.job.Fit(q.Family, q.Check).Lacks
+	if lacks == nil || !q.isHeldBackUnharmed() {
 		return nil
 	}
-	if r := j.refusal; r != nil && r.in(inResource) && r.admission == nil && r.write == nil {
+	if r := q.fixture.judge().refusal; r != nil && r.isTheSchemas() {
 		return nil // a schema judges each value alone
 	}
 	return notApplicable(result.NotTaken, "the field does not work without "+lacks.String()+", which the resource does not take")

@@ -77,7 +77,8 @@ func (e *Evidence) NextRound() Round {
 				if f.part(carriedID(check)) == nil {
 					return true
 				}
-				if _, named := f.chokedOn(carriedID(check)); inDoubt {
+				if inDoubt {
+					_, named := f.chokedOn(carriedID(check))
 					return named != nil
 				}
 				found := e.Judge(Question{Keeps, family, check})

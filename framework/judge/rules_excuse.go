@@ -28,11 +28,16 @@ func (q *inquiry) declinedAmong(paths []fieldpath.Path) *Finding {
 // heldBackByDeclined: a tool may refuse or skip an object with a field that it declines, and a check may need that field beside its own.
 func heldBackByDeclined(q *inquiry) *Finding {
 	f := q.fixture
-	j := f.judge()
-	if len(f.declined) == 0 || q.carried == plain || len(f.Parts) > 1 || j.acted && j.refusal == nil || len(j.intended.of[q.carried])+len(q.damage()) > 0 || q.group.control.fellShort() != nil {
+	if len(f.declined) == 0 || q.carried == plain || len(f.Parts) > 1 || !q.isHeldBackUnharmed() {
 		return nil
 	}
 	return q.declinedAmong(f.Parts[0].Values)
+}
+
+// isHeldBackUnharmed says that the fixture was refused or skipped where its control was not, and that nothing of the check was lost.
+func (q *inquiry) isHeldBackUnharmed() bool {
+	j := q.fixture.judge()
+	return (!j.acted || j.refusal != nil) && len(j.intended.of[q.carried])+len(q.damage()) == 0 && q.group.control.fellShort() == nil
 }
 
 // excused finds a check whose field the tool had leave to change. That it did no other harm proves nothing of that field.

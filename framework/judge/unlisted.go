@@ -11,7 +11,6 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/judge/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -116,10 +115,14 @@ func (e *Evidence) allStrays() []stray {
 }
 
 func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal) (all []stray) {
-	h, declined := w.history, e.job.DeclinedFields(cmp.Or(w.history.fixture, &fixture{Fixture: &record.Fixture{}}).Family.Variant, w.history.kind)
 	if after == nil {
 		return nil
 	}
+	h, variant := w.history, ""
+	if h.fixture != nil {
+		variant = h.fixture.Family.Variant
+	}
+	declined := e.job.DeclinedFields(variant, h.kind)
 	for _, c := range diff.Objects(h.object(base), after, h.kind.ListKeys) {
 		if c.Type != diff.Removed || h.kind.NewerField(c.Path) == nil || e.wasToolsOwn(h, base, c.Path) || e.ownsAnywhere(h, base, c.Path) ||
 			plan.Declining(declined, c.Path) != nil {
