@@ -33,8 +33,9 @@ test: build
 	go test -timeout 80m -parallel 4 $(filter-out $(CONCURRENT),$(shell go list ./...))
 	CGO_ENABLED=1 go test -timeout 80m -race $(CONCURRENT)
 
-test-kind:
-	go test -tags $(TAGS),kind -timeout 120m ./e2e/kind/...
+test-kind: build
+	scripts/tools.sh helm helm-3.9
+	go test -tags $(TAGS),kind -timeout 180m $(ARGS) ./e2e/kind/...
 
 FUZZ = go test -run '^$$' -fuzztime 15s -fuzzminimizetime 2s -fuzz
 

@@ -23,6 +23,8 @@ inputs:
     description: true runs the profile's command, although it has an install and the cluster runs pods
   timeout:
     description: How long the tool may take to start, and to act, such as 30s
+  cluster-timeout:
+    description: How long it may take to create a kind cluster, such as 20m
   settle:
     description: How long to watch for further writes, such as 2s
   set:
@@ -51,11 +53,6 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-
     - id: locate
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/locate-cache.sh"'
@@ -63,8 +60,21 @@ runs:
         INPUT_K8S: ${{ inputs.k8s }}
         INPUT_BACKEND: ${{ inputs.backend }}
 
+    # setup-go changes PATH and GOTOOLCHAIN for the rest of the job, so it is only for a runner with no Go that can fetch ours.
+    - if: steps.locate.outputs.has-go != 'true'
+      uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - if: steps.locate.outputs.has-go != 'true'
+      shell: bash
+      run: echo "GOTOOLCHAIN=$EARLIER" >>"$GITHUB_ENV"
+      env:
+        EARLIER: ${{ steps.locate.outputs.toolchain }}
+
     - id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.locate.outputs.dir }}
         key: ${{ steps.locate.outputs.key }}
@@ -73,13 +83,14 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/ci/build.sh"'
       env:
         KUBESKEW: ${{ steps.locate.outputs.program }}
+        GOTOOLCHAIN: auto
 
     - id: run
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/run.sh"'
       env:
         KUBESKEW: ${{ steps.locate.outputs.program }}
-        # A built-in profile may build its tool with a newer Go, and setup-go forbids that.
+        # A built-in profile may build its tool with a newer Go than the job has.
         GOTOOLCHAIN: auto
         KUBESKEW_CACHE: ${{ steps.locate.outputs.dir }}/cache
         INPUT_PROFILE: ${{ inputs.profile }}
@@ -90,6 +101,7 @@ runs:
         INPUT_AUDIT_LOG: ${{ inputs.audit-log }}
         INPUT_LOCAL: ${{ inputs.local }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_CLUSTER_TIMEOUT: ${{ inputs.cluster-timeout }}
         INPUT_SETTLE: ${{ inputs.settle }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_CHECKS: ${{ inputs.checks }}
@@ -100,13 +112,13 @@ runs:
 
     # A tool that fails needs the cache most. An inconclusive run may have left it half full.
     - if: always() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["pass", "fail"]'), steps.run.outputs.verdict)
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.locate.outputs.dir }}
         key: ${{ steps.locate.outputs.key }}
 
     - if: always() && inputs.artifact != '' && steps.run.outputs.verdict != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.out }}

@@ -5,8 +5,10 @@ package clusters
 import (
 	"context"
 
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for a kubeconfig with that auth-provider
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
 // A Backend provides clusters. Its methods are safe for concurrent use.
@@ -70,21 +72,37 @@ type Info struct {
 	Shared bool
 }
 
+// UserAgent marks kubeskew's own requests.
+const UserAgent = "kubeskew"
+
 // RESTConfig reads the cluster's kubeconfig, and no other.
 func (i Info) RESTConfig() (*rest.Config, error) {
 	file, err := clientcmd.LoadFromFile(i.Kubeconfig)
 	if err != nil {
 		return nil, err
 	}
+	config, err := ClientConfig(file)
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = UserAgent
+	return config, nil
+}
+
+// ClientConfig is for the current context of a kubeconfig. It has no rate limit, and prints no warnings.
+func ClientConfig(file *clientcmdapi.Config) (*rest.Config, error) {
 	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 	if err != nil {
 		return nil, err
 	}
-	config.QPS = -1
-	config.UserAgent = "kubeskew"
-	config.WarningHandler = rest.NoWarnings{}
+	config.QPS, config.WarningHandler, config.AuthConfigPersister = -1, rest.NoWarnings{}, unsaved{}
 	return config, nil
 }
+
+// unsaved keeps a refreshed OIDC token in memory. client-go would write it to the user's default kubeconfig.
+type unsaved struct{}
+
+func (unsaved) Persist(map[string]string) error { return nil }
 
 // RunLabel marks every object that a run makes outside its namespaces, and
 // the namespaces themselves. Its value is the run's ID.

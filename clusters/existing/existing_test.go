@@ -1,6 +1,7 @@
 package existing
 
 import (
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -73,6 +74,42 @@ func TestTheCopyHasOneContextAndStandsAlone(t *testing.T) {
 	g.Expect(cluster.Stop(t.Context())).To(Succeed())
 	g.Expect(info.Kubeconfig).NotTo(BeAnExistingFile())
 	g.Expect(os.ReadFile(file)).To(Equal(before))
+}
+
+func TestAnOIDCTokenIsRefreshedAndSavedNowhere(t *testing.T) {
+	g, home := NewWithT(t), t.TempDir()
+	t.Setenv("KUBECONFIG", filepath.Join(home, "config"))
+	fresh := "e30." + base64.RawURLEncoding.EncodeToString([]byte(`{"exp": 99999999999}`)) + ".c2ln"
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case r.URL.Path == "/token":
+			fmt.Fprintf(w, `{"access_token": "unused", "id_token": %q}`, fresh)
+		case r.URL.Path == "/.well-known/openid-configuration":
+			fmt.Fprintf(w, `{"token_endpoint": "https://%s/token"}`, r.Host)
+		case r.Header.Get("Authorization") == "Bearer "+fresh:
+			fmt.Fprint(w, `{"gitVersion": "v1.30.3"}`)
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	defer server.Close()
+	authority := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	file := filepath.Join(t.TempDir(), "config")
+	text := fmt.Sprintf(`current-context: c
+contexts: [{name: c, context: {cluster: c, user: u}}]
+clusters: [{name: c, cluster: {server: %[1]q, certificate-authority-data: %[2]s}}]
+users:
+- name: u
+  user:
+    auth-provider: {name: oidc, config: {client-id: a, refresh-token: b, idp-issuer-url: %[1]q, idp-certificate-authority-data: %[2]s}}
+`, server.URL, authority)
+	write(t, file, text)
+	write(t, filepath.Join(home, "config"), text)
+	g.Expect(New(t.Context(), Target{Kubeconfig: file}, "")).Error().NotTo(HaveOccurred())
+	for _, path := range []string{file, filepath.Join(home, "config")} {
+		g.Expect(os.ReadFile(path)).To(BeEquivalentTo(text))
+	}
 }
 
 func TestVersion(t *testing.T) {

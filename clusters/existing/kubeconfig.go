@@ -12,6 +12,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubeskew/kubeskew/clusters"
 )
 
 // Target names a cluster. Neither the environment nor the home folder has a say in it.
@@ -32,13 +34,11 @@ func (t Target) load() (*clientcmdapi.Config, *rest.Config, error) {
 	}
 	var config *rest.Config
 	if err == nil {
-		config, err = clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
+		config, err = clusters.ClientConfig(file)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("kubeconfig %s: %w", t.Kubeconfig, err)
 	}
-	config.QPS = -1
-	config.WarningHandler = rest.NoWarnings{}
 	return file, config, nil
 }
 

@@ -2,10 +2,11 @@
 package kind
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
+	"time"
 
 	"github.com/kubeskew/kubeskew/clusters"
 )
@@ -16,7 +17,12 @@ type Options struct {
 	Engine string
 	// NodeImages replace the pinned images, by minor.
 	NodeImages map[int]string
+	// Timeout bounds each slow step: creating the node, waiting for it, and loading an image. Zero means DefaultTimeout.
+	Timeout time.Duration
 }
+
+// DefaultTimeout is three times what a node needs under emulation.
+const DefaultTimeout = 10 * time.Minute
 
 type backend struct {
 	options Options
@@ -64,7 +70,7 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 		// An unknown gate stops a server from starting, and this one cannot be asked which it has.
 		spec.Gates = nil
 	}
-	c, err := newCluster(b.engine, spec)
+	c, err := newCluster(b.engine, spec, cmp.Or(b.options.Timeout, DefaultTimeout))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +82,7 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if ctx.Err() == nil {
 		// A node that never came up has only some of its logs.
 		_ = c.CollectLogs(ctx)
-		err = fmt.Errorf("%w\nkind's logs are in %s", err, spec.LogDir)
+		err = withLogs(err, spec.LogDir)
 	}
 	return nil, errors.Join(err, c.Stop(ctx))
 }

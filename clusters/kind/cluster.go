@@ -19,11 +19,9 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/health"
 	"github.com/kubeskew/kubeskew/clusters/owner"
-	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
 const (
-	createTimeout = 10 * time.Minute
 	abortTimeout  = 30 * time.Second
 	logsTimeout   = 2 * time.Minute
 	deleteTimeout = 2 * time.Minute
@@ -35,6 +33,8 @@ type nodeCluster struct {
 	name   string
 	spec   clusters.Spec
 	info   clusters.Info
+	// timeout bounds each slow step.
+	timeout time.Duration
 	// dir is private. Its subfolder sharedDir is mounted in the node.
 	dir, sharedDir string
 	log            io.Writer
@@ -46,12 +46,12 @@ type nodeCluster struct {
 	stopErr  error
 }
 
-func newCluster(e engine, spec clusters.Spec) (*nodeCluster, error) {
+func newCluster(e engine, spec clusters.Spec, timeout time.Duration) (*nodeCluster, error) {
 	log, err := os.Create(filepath.Join(spec.LogDir, "kind.log"))
 	if err != nil {
 		return nil, err
 	}
-	dir, removeDir, err := process.TempDir("kubeskew-kind-")
+	dir, removeDir, err := e.mountableTempDir()
 	if err != nil {
 		log.Close()
 		return nil, err
@@ -60,6 +60,7 @@ func newCluster(e engine, spec clusters.Spec) (*nodeCluster, error) {
 		engine:    e,
 		name:      clusterName(spec.Version, owner.NewID()),
 		spec:      spec,
+		timeout:   timeout,
 		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), HasControllers: true, Gates: spec.Gates},
 		dir:       dir,
 		sharedDir: filepath.Join(dir, "node"),
@@ -73,7 +74,7 @@ func (c *nodeCluster) boot(ctx context.Context, image string, progress clusters.
 	if err := c.share(tunnel); err != nil {
 		return err
 	}
-	config, err := clusterConfig(c.spec, image, c.sharedDir, tunnel)
+	config, err := clusterConfig(c.spec, image, c.sharedDir, tunnel, c.timeout)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (c *nodeCluster) boot(ctx context.Context, image string, progress clusters.
 		return err
 	}
 	progress("waiting for the node")
-	if err := waitUntilReady(ctx, client); err != nil {
+	if err := waitUntilReady(ctx, client, c.timeout); err != nil {
 		return err
 	}
 	if c.info.ServerVersion, err = serverVersion(ctx, client, c.spec.Version); err != nil {
@@ -120,7 +121,7 @@ func (c *nodeCluster) create(ctx context.Context, config *v1alpha4.Cluster) erro
 			return slices.Contains(listed.Clusters, c.name), err
 		})
 	})()
-	return c.ask(creating, createTimeout, call{Operation: createCluster, Target: c.info.Kubeconfig, Config: config})
+	return c.askPatiently(creating, call{Operation: createCluster, Target: c.info.Kubeconfig, Config: config})
 }
 
 // share fills the folder that the node mounts.
@@ -153,37 +154,30 @@ func (c *nodeCluster) share(tunnel bool) error {
 	return nil
 }
 
-// provide copies an image into the node if the engine has it, and has the node pull it otherwise.
-func (c *nodeCluster) provide(ctx context.Context, image string, progress clusters.Progress) error {
-	if err := CheckImageName(image); err != nil {
-		return err
+// askPatiently is for the steps whose limit the user sets.
+func (c *nodeCluster) askPatiently(ctx context.Context, request call) error {
+	began := time.Now()
+	err := c.ask(ctx, c.timeout, request)
+	if err != nil && ctx.Err() == nil && time.Since(began) >= kubeadmShare(c.timeout) {
+		return fmt.Errorf("%w\n%s", err, raiseTheLimit)
 	}
-	if _, err := c.engine.imageID(ctx, image); err != nil {
-		progress("pulling " + image)
-		if err := c.ask(ctx, createTimeout, call{Operation: pullImage, Target: image}); err != nil {
-			return fmt.Errorf("%s does not have the image %s, and the node cannot pull it: %w", c.engine.name, image, err)
-		}
-		return nil
-	}
-	progress("loading " + image)
-	archive := filepath.Join(c.dir, "image.tar")
-	defer os.Remove(archive)
-	if _, err := c.engine.run(ctx, "save", "-o", archive, image); err != nil {
-		return err
-	}
-	return c.ask(ctx, createTimeout, call{Operation: loadArchive, Target: archive})
+	return err
 }
 
 func (c *nodeCluster) ask(ctx context.Context, timeout time.Duration, request call) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	late := fmt.Errorf("kind %s: not done after %s", request.Operation, timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
 	request.Cluster = c.name
 	var chatter strings.Builder
 	_, err := c.engine.ask(ctx, request, &chatter)
 	// A log that cannot be written must not keep a node from being deleted.
 	_, _ = io.WriteString(c.log, c.scrub(chatter.String()))
-	if err != nil && ctx.Err() == nil {
+	switch {
+	case err != nil && ctx.Err() == nil:
 		return errors.New(c.scrub(err.Error()))
+	case err != nil && errors.Is(context.Cause(ctx), late):
+		return late
 	}
 	return err
 }

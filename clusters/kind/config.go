@@ -2,7 +2,9 @@ package kind
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
@@ -35,7 +37,7 @@ var apisOfGates = map[string]map[int]string{
 // clusterConfig describes a cluster of one node. Gates go to the API server
 // alone: kind would hand them to every component, and a scheduler with the
 // gate of an API that is not served waits for that API for ever.
-func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v1alpha4.Cluster, error) {
+func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool, timeout time.Duration) (*v1alpha4.Cluster, error) {
 	args := map[string]string{}
 	if len(spec.Gates) > 0 {
 		args["feature-gates"] = strings.Join(spec.Gates, "=true,") + "=true"
@@ -69,7 +71,7 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v
 	config := &v1alpha4.Cluster{
 		Nodes:                []v1alpha4.Node{node},
 		Networking:           v1alpha4.Networking{APIServerAddress: "127.0.0.1"},
-		KubeadmConfigPatches: []string{string(patch)},
+		KubeadmConfigPatches: append(patiencePatches(timeout), string(patch)),
 		RuntimeConfig:        map[string]string{},
 	}
 	for _, gate := range spec.Gates {
@@ -81,4 +83,17 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool) (*v
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, grpcProbePatch)
 	}
 	return config, nil
+}
+
+// kubeadmShare leaves kubeadm time to say why it gave up, before we give up on it.
+func kubeadmShare(timeout time.Duration) time.Duration { return timeout * 3 / 4 }
+
+// patiencePatches replace kubeadm's own limits. kind applies only the one for the version that it writes.
+func patiencePatches(timeout time.Duration) []string {
+	share := kubeadmShare(timeout)
+	return []string{
+		fmt.Sprintf(`{"apiVersion": "kubeadm.k8s.io/v1beta3", "kind": "ClusterConfiguration", "apiServer": {"timeoutForControlPlane": %q}}`, share),
+		fmt.Sprintf(`{"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "InitConfiguration",
+			"timeouts": {"controlPlaneComponentHealthCheck": %[1]q, "kubeletHealthCheck": %[1]q, "kubernetesAPICall": %[1]q}}`, share),
+	}
 }

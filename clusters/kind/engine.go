@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -22,7 +23,7 @@ var Engines = []string{"docker", "podman", "nerdctl"}
 var ErrNoEngine = errors.New("no container engine is running")
 
 // probeTimeout bounds the wait for a client whose daemon hangs.
-const probeTimeout = 8 * time.Second
+const probeTimeout = 30 * time.Second
 
 // machineNames are the names by which a container in each engine's virtual machine reaches the host.
 var machineNames = map[string]string{
@@ -36,6 +37,8 @@ type engine struct {
 	name string
 	// inVM says that containers run under another kernel, which a unix socket cannot cross.
 	inVM bool
+	// usesContainerdStore is the default from Docker 29.
+	usesContainerdStore bool
 }
 
 // CheckEngineName accepts one of Engines, or none.
@@ -90,6 +93,13 @@ func probe(ctx context.Context, name string) (engine, error) {
 		return engine{}, fmt.Errorf("%s did not answer within %s", name, probeTimeout)
 	}
 	e.inVM = runtime.GOOS != "linux" || strings.Contains(info, "Operating System: Docker Desktop")
+	e.usesContainerdStore = strings.Contains(info, "io.containerd.snapshotter.v1")
+	if err == nil && name == "docker" {
+		// Podman installs a script of that name, which kind cannot drive as Docker.
+		if version, _ := e.run(ctx, "-v"); !strings.HasPrefix(version, "Docker version") {
+			return engine{}, fmt.Errorf("docker is not Docker, but %q", version)
+		}
+	}
 	return e, err
 }
 
@@ -110,7 +120,16 @@ func (e engine) imageID(ctx context.Context, image string) (string, error) {
 	return "sha256:" + strings.TrimPrefix(id, "sha256:"), err
 }
 
-func lastLines(text string, n int) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+// mountableTempDir is a private folder that a container can mount.
+func (e engine) mountableTempDir() (dir string, remove func(), err error) {
+	const prefix = "kubeskew-kind-"
+	if !e.inVM || runtime.GOOS != "linux" {
+		return process.TempDir(prefix)
+	}
+	// Docker Desktop for Linux shares only the home folder with its virtual machine.
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", nil, err
+	}
+	return process.TempDirIn(home, "."+prefix)
 }

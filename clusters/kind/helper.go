@@ -44,6 +44,7 @@ type call struct {
 	// Target is the private kubeconfig, the log folder, the archive or the image.
 	Target string
 	Config *v1alpha4.Cluster
+	Rename *renaming
 }
 
 // answer is the outcome of a call.
@@ -69,7 +70,7 @@ func Main() {
 		// kind's error text leaves out what the command printed.
 		if failed := kindexec.RunErrorForError(err); failed != nil {
 			fmt.Fprintf(os.Stderr, "%s\n", failed.Output)
-			a.Error += "\n" + lastLines(string(failed.Output), 8)
+			a.Error = causeIn(string(failed.Output)) + "\n" + a.Error
 		}
 	}
 	if json.NewEncoder(os.Stdout).Encode(a) != nil {
@@ -151,5 +152,8 @@ func (c call) provideImage(provider *cluster.Provider) error {
 		return err
 	}
 	defer archive.Close()
-	return nodeutils.LoadImageArchive(node, archive)
+	if err := nodeutils.LoadImageArchive(node, archive); err != nil || c.Rename == nil {
+		return err
+	}
+	return nodeutils.ReTagImage(node, c.Rename.From, c.Rename.To)
 }

@@ -1,6 +1,7 @@
 package kind_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,21 +27,20 @@ var kubeadmMinors = []int{23, 24, 25, 29, 30, 31, 32, 33, lastKubeadm, clusters.
 const lastKubeadm = 34
 
 func TestKubeadmAcceptsTheConfiguration(t *testing.T) {
-	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Before: refuseKubeadm}).Use()
+	engine := kindtest.Start(t, "")
 	for _, minor := range kubeadmMinors {
 		version := clusters.Version{Minor: minor}
 		t.Run(version.String(), func(t *testing.T) {
 			g := NewWithT(t)
 			gates := fixtures.Gates(minor)
-			_, err := start(t.Context(), t, kind.Options{}, clusters.Spec{Version: version, Gates: gates, Audit: true, CallsBack: true})
+			_, err := start(t.Context(), t, kind.Options{Timeout: 20 * time.Minute}, clusters.Spec{Version: version, Gates: gates, Audit: true, CallsBack: true})
 			g.Expect(err).To(MatchError(ContainSubstring("the kubelet is not healthy")))
-			configs := engine.KubeadmConfigs()
-			config := configs[len(configs)-1]
+			config := engine.KubeadmConfig()
 			g.Expect(strings.Contains(config, "featureGates:\n  GRPCContainerProbe: true\n")).To(Equal(minor == 23))
 
 			understood, err := readWithKubeadm(t, version, config)
 			g.Expect(err).NotTo(HaveOccurred())
-			for _, want := range append(gates, "audit-log-path", "egress-selector-config-file", "mountPath: /etc/kubeskew") {
+			for _, want := range append(gates, "15m0s", "audit-log-path", "egress-selector-config-file", "mountPath: /etc/kubeskew") {
 				g.Expect(understood).To(ContainSubstring(want))
 			}
 
@@ -92,4 +92,24 @@ until [ -e detached ]; do sleep 0.05; done`, dir))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(os.WriteFile(filepath.Join(dir, "returned"), nil, 0o600)).To(Succeed())
 	g.Eventually(filepath.Join(dir, "alive"), 30*time.Second).Should(BeAnExistingFile())
+}
+
+// A daemon goes on making a container after its client is killed.
+func TestCancellationWhileTheEngineMakesTheNode(t *testing.T) {
+	g, made := NewWithT(t), filepath.Join(t.TempDir(), "made")
+	engine := kindtest.Start(t, fmt.Sprintf(`case "$*" in
+run*) setsid -w sh -c "sleep 2; touch '$state/clusters/$cluster' '%s'"; exit ;;
+"logs -f"*) exec sleep 600 ;;
+esac`, made))
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		for !strings.Contains(engine.Commands(), "\nrun ") && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		cancel()
+	}()
+	_, err := start(ctx, t, kind.Options{}, clusters.Spec{Version: clusters.Version{Minor: 30}})
+	g.Expect(err).To(MatchError(context.Canceled))
+	g.Eventually(made, time.Minute).Should(BeAnExistingFile())
+	g.Expect(engine.Clusters()).To(BeEmpty())
 }

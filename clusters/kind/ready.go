@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +17,10 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/health"
 )
 
-const readyTimeout = 5 * time.Minute
-
 // waitUntilReady stands in for kind's own wait, which reports a timeout as success.
-func waitUntilReady(ctx context.Context, client kubernetes.Interface) error {
+func waitUntilReady(ctx context.Context, client kubernetes.Interface, timeout time.Duration) error {
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, readyTimeout, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
 		err := checkReady(ctx, client)
 		if ctx.Err() == nil {
 			last = err
@@ -29,7 +28,7 @@ func waitUntilReady(ctx context.Context, client kubernetes.Interface) error {
 		return err == nil, nil
 	})
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the cluster was not ready after %s: %w", readyTimeout, errors.Join(last, err))
+		return fmt.Errorf("the cluster was not ready after %s: %w\n%s", timeout, cmp.Or(last, err), raiseTheLimit)
 	}
 	return err
 }

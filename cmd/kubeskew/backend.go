@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,7 @@ var flagsOfBackend = []struct {
 	backend string
 	flags   []string
 }{
-	{kindBackend, []string{"engine", "node-image"}},
+	{kindBackend, []string{"engine", "node-image", "cluster-timeout"}},
 	{existingBackend, []string{"kubeconfig", "context", "audit-log", "may-create"}},
 }
 
@@ -49,6 +50,7 @@ type backendFlags struct {
 	openStore  func() (*binaries.Store, error)
 	engine     string
 	nodeImages []string
+	timeout    time.Duration
 	target     existing.Target
 	auditLog   string
 	mayCreate  []string
@@ -60,6 +62,7 @@ func addBackendFlags(cmd *cobra.Command) *backendFlags {
 	flags.StringVar(&f.name, "backend", apiserverBackend, "where to test: apiserver, kind or existing")
 	flags.StringVar(&f.engine, "engine", "", "kind: docker, podman or nerdctl (default: the first that is running)")
 	flags.StringArrayVar(&f.nodeImages, "node-image", nil, "kind: `1.30=IMAGE` in place of the pinned node image; IMAGE alone if --k8s names one version")
+	flags.DurationVar(&f.timeout, "cluster-timeout", kind.DefaultTimeout, "kind: how long it may take to create a cluster, and to load each image")
 	flags.StringVar(&f.target.Kubeconfig, "kubeconfig", "", "existing: the `FILE` that names the cluster")
 	flags.StringVar(&f.target.Context, "context", "", "existing: the context in that file (default: its current one)")
 	flags.StringVar(&f.auditLog, "audit-log", "", "existing: the cluster's audit log, if the `FILE` can be read here")
@@ -99,7 +102,10 @@ func (f *backendFlags) openKind(ctx context.Context, versions []clusters.Version
 	if err != nil {
 		return nil, err
 	}
-	options := kind.Options{Engine: f.engine, NodeImages: images}
+	if f.timeout <= 0 {
+		return nil, fmt.Errorf("--cluster-timeout %s: it must be above zero", f.timeout)
+	}
+	options := kind.Options{Engine: f.engine, NodeImages: images, Timeout: f.timeout}
 	for _, version := range versions {
 		// That a minor is too new to have a pin is no mistake of the user's: it alone is inconclusive.
 		if _, err := options.NodeImage(version); err != nil && !version.IsUnmeasured() {
@@ -162,7 +168,7 @@ func inconclusiveIfUnreachable(err error) error {
 // rerunArgs are the flags that set this back end up again. A report adds its name.
 func (f *backendFlags) rerunArgs() []string {
 	var args []string
-	for _, name := range []string{"assets", "engine", "kubeconfig", "context", "audit-log"} {
+	for _, name := range []string{"assets", "engine", "cluster-timeout", "kubeconfig", "context", "audit-log"} {
 		if flag := f.cmd.Flags().Lookup(name); flag.Changed {
 			args = append(args, "--"+name, flag.Value.String())
 		}

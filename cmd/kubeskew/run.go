@@ -169,7 +169,7 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 		return err
 	})
 	m := &matrix.Matrix{
-		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Progress: progress,
+		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Published: r.flags.out, Progress: progress,
 		Parallel: cmp.Or(r.flags.parallel, matrix.DefaultParallel(p.Backend == kindBackend)), Worker: []string{self, workerCommandName},
 	}
 	m.Run(ctx, outcome)

@@ -8,12 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/cache"
 
-	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -25,8 +21,7 @@ type census struct {
 	byControllers, declined int
 }
 
-func (c *census) see(object any) {
-	pod := object.(*corev1.Pod)
+func (c *census) see(pod *corev1.Pod) {
 	if !strings.HasPrefix(pod.Namespace, "kubeskew-") {
 		return
 	}
@@ -47,8 +42,8 @@ func (c *census) see(object any) {
 
 // awaitScheduler returns once an ordinary pod is bound, which shows that a fixture's could be.
 func awaitScheduler(t *testing.T, client kubernetes.Interface) {
-	g := NewGomega(func(message string, _ ...int) { t.Error(message) })
-	pods := client.CoreV1().Pods(metav1.NamespaceDefault)
+	g, pods := NewWithT(t), client.CoreV1().Pods(metav1.NamespaceDefault)
+	g.Eventually(client.CoreV1().ServiceAccounts("default").Get).WithArguments(t.Context(), "default", metav1.GetOptions{}).ShouldNot(BeNil())
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "ordinary"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}}
 	g.Expect(pods.Create(t.Context(), pod, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
 	g.Eventually(func() (*corev1.Pod, error) { return pods.Get(t.Context(), pod.Name, metav1.GetOptions{}) }, "3m", "100ms").
@@ -56,23 +51,19 @@ func awaitScheduler(t *testing.T, client kubernetes.Interface) {
 }
 
 func TestControllersChangeNoVerdictAndStartNoPod(t *testing.T) {
+	t.Parallel()
 	var pods census
-	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Booted: func(info clusters.Info) {
-		kindtest.StartControllers(t, v130, info.Kubeconfig)
-		client := clientOf(info)
-		awaitScheduler(t, client)
-		informer := informers.NewSharedInformerFactory(client, 0).Core().V1().Pods().Informer()
-		_ = informer.SetWatchErrorHandler(func(*cache.Reflector, error) {})
-		_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: pods.see, UpdateFunc: func(_, pod any) { pods.see(pod) }})
-		go informer.RunWithContext(t.Context())
-	}})
+	b := borrow(t)
+	b.registerNode(t)
+	awaitScheduler(t, b.client)
+	b.onPods(t, pods.see)
 	// Every check and kind: any one fixture could be the one that a controller rewrites, or that gets a node.
 	specimen := harness.Specimen(t, "controller", "v0.28", "put")
-	beside := startOnKind(t, engine, specimen, "--k8s=1.30").Finish(t)
+	beside := harness.Run(t, specimen, "--backend=existing", "--kubeconfig="+b.info.Kubeconfig)
 	beside.WantExit(t, 1)
 	beside.Want(t, typedPut...)
 	beside.Want(t, harness.Want{Check: "preserve.status", Outcome: result.NotApplicable, Reason: result.StatusManaged})
-	wantSameVerdicts(t, beside, harness.Run(t, specimen, "--k8s=1.30"))
+	beside.WantVerdictsOf(t, harness.Run(t, specimen, "--k8s=1.30"), "preserve.status")
 
 	g := NewWithT(t)
 	pods.Lock()

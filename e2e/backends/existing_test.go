@@ -22,8 +22,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
-	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -33,10 +33,15 @@ type borrowed struct {
 	client kubernetes.Interface
 }
 
+func borrow(t *testing.T) borrowed {
+	info := clustertest.Start(t, clusters.Spec{Version: v130, Gates: fixtures.Gates(v130.Minor), Audit: true}).Info()
+	clustertest.StartControllers(t, v130, info.Kubeconfig)
+	return borrowed{info, clientOf(info)}
+}
+
 func TestExisting(t *testing.T) {
-	info := clustertest.Start(t, clusters.Spec{Version: v130, Audit: true}).Info()
-	kindtest.StartControllers(t, v130, info.Kubeconfig)
-	b := borrowed{info, clientOf(info)}
+	t.Parallel()
+	b := borrow(t)
 	g := NewWithT(t)
 	g.Expect(b.client.CoreV1().ConfigMaps("default").Create(t.Context(),
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "theirs"}, Data: map[string]string{"owner": "them"}}, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
@@ -51,6 +56,7 @@ func TestExisting(t *testing.T) {
 	t.Run("registered webhook", b.registeredWebhook)
 	t.Run("installed webhook", b.installedWebhook)
 	t.Run("admission policy", b.admissionPolicy)
+	t.Run("passing faults", b.passingFaults)
 	t.Run("kill and clean", b.killAndClean)
 
 	if !t.Failed() {

@@ -1,19 +1,11 @@
 package backends
 
 import (
-	"path/filepath"
 	"testing"
 
-	. "github.com/onsi/gomega"
-
-	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-const installKeys = `
-install:
-  images: ["example.test/specimen:1"]
-  from: `
 
 const waitForSpecimen = `
   waitFor:
@@ -21,39 +13,33 @@ const waitForSpecimen = `
 `
 
 func TestInstalledToolGetsTheVerdictsOfTheProxy(t *testing.T) {
-	image := map[string]string{"example.test/specimen:1": harness.SpecimenProgram(t, "v0.28")}
-	proxied := map[string]*harness.Outcome{}
-	for _, fault := range []string{"put", "patch"} {
-		proxied[fault] = harness.Run(t, harness.Specimen(t, "deployment", "v0.28", fault), "--k8s=1.30", twoFields)
+	t.Parallel()
+	b := borrow(t)
+	b.playKubelet(t, harness.SpecimenProgram(t, "v0.28"))
+	// The local command would exit at once, so only the installed tool can act.
+	install := func(t *testing.T, from string, args ...string) *harness.Outcome {
+		return b.start(t, extend(t, "deployment", "exit", "install:\n  from: "+from), append(args, "--audit-log="+b.info.AuditLog)...).Finish(t)
 	}
-	proxied["put"].Want(t, typedPut...)
-	proxied["patch"].WantClean(t)
+	chart := func(fault string) string { return "[{path: TESTDATA/chart, values: {fault: " + fault + "}}]" }
 
 	for _, c := range []struct {
 		name, from, fault string
-		options           kindtest.Options
+		exit              int
 	}{
-		{"manifests", "[TESTDATA/manifests]" + waitForSpecimen, "put", kindtest.Options{Name: "docker", Images: image}},
-		{"kustomization", "[TESTDATA/kustomization]" + waitForSpecimen, "patch", kindtest.Options{Name: "podman", Images: image}},
-		{"chart", `[{path: TESTDATA/chart, values: {fault: put}}]`, "put", kindtest.Options{Name: "docker", Registry: image}},
+		{"manifests", "[TESTDATA/manifests]" + waitForSpecimen, "put", 1},
+		{"kustomization", "[TESTDATA/kustomization]", "patch", 0},
+		{"merge patch", chart("list-replace"), "list-replace", 1},
+		{"objects that were there first", chart("startup-put"), "startup-put", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			engine := kindtest.Start(t, c.options)
-			// The local command would exit at once, so only the installed tool can act.
-			outcome := startOnKind(t, engine, extend(t, "deployment", "exit", installKeys+c.from), "--k8s=1.30", twoFields).Finish(t)
-			outcome.WantExit(t, proxied[c.fault].Exit)
-			wantSameVerdicts(t, outcome, proxied[c.fault])
-
-			g := NewWithT(t)
-			logs, err := filepath.Glob(filepath.Join(outcome.Dir, "kind-1.30", "kind", "*", "*_specimen.log"))
-			g.Expect(err).NotTo(HaveOccurred())
-			if c.fault == "put" {
-				outcome.Want(t, typedPut...)
-				g.Expect(logs).To(HaveLen(1), "a failure collects the node's logs")
-			} else {
-				g.Expect(logs).To(BeEmpty())
-			}
-			g.Expect(engine.Clusters()).To(BeEmpty())
+			outcome := install(t, c.from)
+			outcome.WantExit(t, c.exit)
+			outcome.WantVerdictsOf(t, harness.Run(t, harness.Specimen(t, "deployment", "v0.28", c.fault), "--k8s=1.30", twoFields))
+			outcome.WantOutput(t, "a forced conflict")
 		})
 	}
+	t.Run("crash", func(t *testing.T) {
+		outcome := install(t, chart("strict-decode"), "--checks=preserve.plain,preserve.prestop-sleep,behaviour.stays-up")
+		outcome.Want(t, harness.Want{Check: "behaviour.stays-up", Outcome: result.Fail, Reason: result.Crashed})
+	})
 }

@@ -1,9 +1,8 @@
 package backends
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,70 +13,38 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-func TestLocalWebhookOnKind(t *testing.T) {
-	engine := kindtest.Start(t, kindtest.Options{Name: "nerdctl"})
-	outcome := startOnKind(t, engine, harness.Specimen(t, "webhook", "v0.28", "typed-diff"), "--k8s=1.30", "--checks=preserve.plain,preserve.apparmor-profile").Finish(t)
-	outcome.WantExit(t, 1)
-	outcome.Want(t,
-		harness.Want{Check: "preserve.plain", Outcome: result.Pass},
-		harness.Want{Check: "preserve.apparmor-profile", Kind: "Deployment", Outcome: result.Fail, Reason: result.Lost, Mechanism: "webhook-typed-diff"})
-	g := NewWithT(t)
-	g.Expect(engine.KubeadmConfigs()).To(ConsistOf(ContainSubstring("egress-selector-config-file")))
-	g.Expect(engine.Clusters()).To(BeEmpty())
+func startOnKind(t *testing.T, args ...string) *harness.Process {
+	return harness.Start(t, nil, slices.Concat([]string{"run", "--backend=kind", "--k8s=1.30", twoFields}, harness.Specimen(t, "deployment", "v0.28", "patch"), args)...)
 }
 
-func TestCtrlCDeletesTheCluster(t *testing.T) {
-	g := NewWithT(t)
-	engine := kindtest.Start(t, kindtest.Options{Name: "docker"})
-	run := startOnKind(t, engine, harness.Specimen(t, "deployment", "v0.28", "idle"), "--k8s=1.30", twoFields, "--timeout=10m")
-	g.Eventually(run.Output).Should(ContainSubstring("testing"))
-	g.Expect(engine.Clusters()).To(HaveLen(1))
-	g.Expect(run.Process.Signal(os.Interrupt)).To(Succeed())
-
-	outcome := run.Finish(t)
+func TestClusterThatFailsToBootIsInconclusiveAndNamesLogsThatExist(t *testing.T) {
+	g, engine := NewWithT(t), kindtest.Start(t, "")
+	outcome := startOnKind(t, "--node-image=example.test/node:v1.30.0", "--cluster-timeout=20m").Finish(t)
 	outcome.WantExit(t, 3)
-	outcome.Want(t, harness.Want{Outcome: result.Inconclusive, Reason: result.Interrupted})
-	g.Expect(engine.Clusters()).To(BeEmpty())
-}
-
-func TestClusterThatFailsToBootIsInconclusiveAndLeavesLogs(t *testing.T) {
-	g := NewWithT(t)
-	engine := kindtest.Start(t, kindtest.Options{Name: "docker", Before: func(command string) error {
-		if strings.Contains(command, "kubeadm init") {
-			return errors.New("the kubelet is not healthy")
-		}
-		return nil
-	}})
-	outcome := startOnKind(t, engine, harness.Specimen(t, "deployment", "v0.28", "patch"), "--k8s=1.30", twoFields, "--node-image=example.test/node:v1.30.0").Finish(t)
-	outcome.WantExit(t, 3)
-	outcome.Want(t, harness.Want{Outcome: result.Inconclusive, Reason: result.NoCluster})
-	g.Expect(outcome.Output).To(ContainSubstring("the kubelet is not healthy"))
-	g.Expect(filepath.Glob(filepath.Join(outcome.Dir, "kind-1.30", "kind", "*", "kubelet.log"))).To(HaveLen(1))
+	outcome.Want(t, harness.Want{Outcome: result.Inconclusive, Reason: result.NoCluster, Says: []string{"the kubelet is not healthy"}})
+	logs := filepath.Join(outcome.Dir, "kind-1.30")
+	g.Expect(outcome.Report.Clusters[0].Error).To(HaveSuffix("The logs are in " + logs))
+	g.Expect(filepath.Glob(filepath.Join(logs, "kind", "*", "kubelet.log"))).To(HaveLen(1))
 	g.Expect(engine.Commands()).To(MatchRegexp(`(?m)^run .* example.test/node:v1.30.0$`))
+	g.Expect(engine.KubeadmConfig()).To(ContainSubstring("timeoutForControlPlane: 15m"))
 	g.Expect(engine.Clusters()).To(BeEmpty())
 }
 
 func TestCleanRemovesOnlyWhatAKilledRunLeft(t *testing.T) {
 	g := NewWithT(t)
-	engine := kindtest.Start(t, kindtest.Options{Name: "podman", Before: func(command string) error {
-		if strings.Contains(command, "kubeadm init") {
-			<-t.Context().Done()
-			return t.Context().Err()
-		}
-		return nil
-	}})
+	engine := kindtest.Start(t, `case "$*" in *"kubeadm init"*) exec sleep 600; esac`)
 	const elsewhere = "000000-4242-abcd"
 	others := []string{"kind", "kubeskew-1-30-demo", "kubeskew-1-30-" + elsewhere}
 	for _, name := range others {
 		engine.AddCluster(name)
 	}
 	clean := func(args ...string) string {
-		outcome := harness.Start(t, engine.Env(), append([]string{"clean"}, args...)...).Finish(t)
+		outcome := harness.Start(t, nil, append([]string{"clean"}, args...)...).Finish(t)
 		outcome.WantExit(t, 0)
 		return outcome.Output
 	}
 
-	run := startOnKind(t, engine, harness.Specimen(t, "deployment", "v0.28", "patch"), "--k8s=1.30", twoFields)
+	run := startOnKind(t)
 	g.Eventually(engine.Commands).Should(ContainSubstring("kubeadm init"))
 	g.Expect(clean()).To(And(ContainSubstring("its process is running"), ContainSubstring("Nothing to remove")))
 	g.Expect(run.Process.Kill()).To(Succeed())
@@ -91,7 +58,6 @@ func TestCleanRemovesOnlyWhatAKilledRunLeft(t *testing.T) {
 }
 
 func TestRefusalsBeforeAnyCluster(t *testing.T) {
-	engine := kindtest.Start(t, kindtest.Options{})
 	for _, c := range []struct {
 		args string
 		exit int
@@ -106,6 +72,7 @@ func TestRefusalsBeforeAnyCluster(t *testing.T) {
 		{"run reloader --backend=kind --engine=lxc", 2, `unknown engine "lxc"`},
 		{"run reloader --kubeconfig=file", 2, "--kubeconfig needs --backend existing"},
 		{"run reloader --engine=docker", 2, "--engine needs --backend kind"},
+		{"run reloader --backend=kind --cluster-timeout=0s", 2, "above zero"},
 		{"run reloader --backend=existing", 2, "needs --kubeconfig FILE"},
 		{"run reloader --backend=kind --k8s=1.30.3", 2, "--node-image 1.30=IMAGE"},
 		{"run reloader --backend=kind --node-image=node:1", 2, "say which version"},
@@ -113,7 +80,7 @@ func TestRefusalsBeforeAnyCluster(t *testing.T) {
 		{"run reloader --backend=kind --node-image=1.30=a --node-image=1.30=b", 2, "twice"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
-			outcome := harness.Start(t, engine.Env(), strings.Fields(c.args)...).Finish(t)
+			outcome := harness.Start(t, nil, strings.Fields(c.args)...).Finish(t)
 			outcome.WantExit(t, c.exit)
 			NewWithT(t).Expect(outcome.Output).To(ContainSubstring(c.says))
 		})

@@ -1,11 +1,9 @@
-// Package backends tests whole runs on the kind and existing back ends, with no container engine.
+// Package backends tests whole runs on the existing back end, and what can be tested of kind with no container engine.
 package backends
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,35 +33,6 @@ var typedPut = []harness.Want{
 	{Check: "preserve.plain", Outcome: result.Pass},
 	{Check: "preserve.prestop-sleep", Kind: "Deployment", Outcome: result.Fail, Reason: result.Rejected, Mechanism: "typed-put", Says: []string{"must specify a handler type"}},
 	{Check: "preserve.apparmor-profile", Kind: "Deployment", Outcome: result.Fail, Reason: result.Lost, Mechanism: "typed-put"},
-}
-
-func startOnKind(t *testing.T, engine *kindtest.Engine, profile []string, args ...string) *harness.Process {
-	t.Helper()
-	return harness.Start(t, engine.Env(), slices.Concat([]string{"run", "--backend=kind"}, profile, args)...)
-}
-
-// verdicts are a report's results without what names the back end or the run, and without those of a status, which only one back end tests.
-func verdicts(t *testing.T, outcome *harness.Outcome) (lines []string) {
-	t.Helper()
-	outcome.Want(t)
-	for _, r := range outcome.Report.Results {
-		if !strings.HasPrefix(r.Check, "preserve.status") {
-			lines = append(lines, fmt.Sprintln(r.Check, r.Kind, r.Variant, r.Case, r.Outcome, r.Reason, r.Mechanism, r.Paths))
-		}
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-func wantSameVerdicts(t *testing.T, got, want *harness.Outcome) {
-	t.Helper()
-	gotLines, wantLines := verdicts(t, got), verdicts(t, want)
-	only := func(in, notIn []string) []string {
-		return slices.DeleteFunc(slices.Clone(in), func(line string) bool { return slices.Contains(notIn, line) })
-	}
-	if !slices.Equal(gotLines, wantLines) {
-		t.Errorf("verdicts differ; got\n%s\nwant\n%s", only(gotLines, wantLines), only(wantLines, gotLines))
-	}
 }
 
 // extend gives the arguments that run a specimen's profile, with more keys, on the v0.28 build.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -82,4 +83,29 @@ func (o *Outcome) WantOutput(t testing.TB, parts ...string) {
 			t.Errorf("the output lacks %q", part)
 		}
 	}
+}
+
+// WantVerdictsOf fails the test unless another run came to the same verdicts, but for the checks with these prefixes.
+func (o *Outcome) WantVerdictsOf(t testing.TB, other *Outcome, except ...string) {
+	t.Helper()
+	o.WantExit(t, other.Exit)
+	got, want := o.verdicts(t, except), other.verdicts(t, except)
+	only := func(in, notIn []string) []string {
+		return slices.DeleteFunc(slices.Clone(in), func(line string) bool { return slices.Contains(notIn, line) })
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("verdicts differ; got\n%s\nwant\n%s", only(got, want), only(want, got))
+	}
+}
+
+func (o *Outcome) verdicts(t testing.TB, except []string) (lines []string) {
+	t.Helper()
+	o.Want(t)
+	for _, r := range o.Report.Results {
+		if !slices.ContainsFunc(except, func(prefix string) bool { return strings.HasPrefix(r.Check, prefix) }) {
+			lines = append(lines, fmt.Sprintln(r.Check, r.Kind, r.Variant, r.Case, r.Outcome, r.Reason, r.Mechanism, r.Paths))
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }

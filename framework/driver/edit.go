@@ -36,7 +36,7 @@ func (f *Fixture) edit(ctx context.Context, edits []fixtures.Edit) error {
 				fieldpath.Set(object.Object, lastAppliedPath, record.ToJSON(applied).String())
 			}
 			var stored *unstructured.Unstructured
-			if stored, err = f.api(f.Resource).Update(ctx, object, metav1.UpdateOptions{}); err == nil {
+			if stored, err = f.replace(ctx, object, step.Edits); err == nil {
 				f.noteWrite(step, stored, nil)
 			}
 			return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -92,7 +93,11 @@ func (t *Tool) createPodOwner(ctx context.Context) (metav1.OwnerReference, error
 	owner := fixtures.Build(kind, "kubeskew-owner-"+fmt.Sprint(t.namespace.Serial.Add(1)), t.namespace.Name, nil).Object
 	fieldpath.Set(owner.Object, fieldpath.Fields("spec", "replicas"), int64(0))
 	fieldpath.Set(owner.Object, bypassPath, "true")
-	stored, err := t.namespace.Dynamic.Resource(kind.GVR).Namespace(t.namespace.Name).Create(ctx, owner, forReal)
+	api := t.namespace.Dynamic.Resource(kind.GVR).Namespace(t.namespace.Name)
+	stored, err := api.Create(ctx, owner, forReal)
+	if apierrors.IsAlreadyExists(err) { // from a try whose answer was lost
+		stored, err = api.Get(ctx, owner.GetName(), metav1.GetOptions{})
+	}
 	if err != nil {
 		return metav1.OwnerReference{}, err
 	}

@@ -137,11 +137,11 @@ func (d *filter) present(ctx context.Context, f *Fixture) error {
 		f.tool.recorder.read(func(e *judge.Evidence) { output.Object = e.Output(f.Name) })
 		output.SetNamespace(f.built.GetNamespace())
 		defer f.tool.takeSlot()()
-		stored, err := f.api(f.Resource).Create(ctx, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+		stored, err := f.create(ctx, f.Resource, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
 		// The rest of the output is still to be judged.
 		if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "strict decoding error") {
 			f.tool.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Validate, Failure: f.tool.failureOf(err)}})
-			stored, err = f.api(f.Resource).Create(ctx, output, forReal)
+			stored, err = f.create(ctx, f.Resource, output, forReal)
 		}
 		step.Stored = unmanaged(stored)
 		return err

@@ -37,7 +37,7 @@ func (f *Fixture) step(ctx context.Context, action record.Action, do func(*recor
 			return ctx.Err()
 		}
 		if action == record.Write || action == record.RunTool {
-			t.running.AwaitAdmissions()
+			t.running.AwaitAdmissions(ctx)
 		}
 		var callFailed bool
 		t.recorder.read(func(e *judge.Evidence) { callFailed = e.CallFailed(f.Name, step.Began) })
@@ -115,7 +115,7 @@ func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOpt
 func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, options metav1.CreateOptions) error {
 	return f.step(ctx, record.Baseline, func(step *record.Step) error {
 		defer f.tool.takeSlot()()
-		stored, err := f.api(f.kind.GVR).Create(ctx, withoutStatus(f.kind, object), options)
+		stored, err := f.create(ctx, f.kind.GVR, withoutStatus(f.kind, object), options)
 		if err == nil && object.Object["status"] != nil && options.DryRun == nil {
 			stored, err = f.writeStatus(ctx, stored)
 		}
@@ -183,8 +183,8 @@ func (f *Fixture) createThroughTool(ctx context.Context) error {
 		object = object.DeepCopy()
 		object.SetName("")
 	}
-	return f.write(ctx, func(api dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
-		return api.Create(ctx, object, forReal)
+	return f.write(ctx, func(dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return f.create(ctx, f.Resource, object, forReal)
 	})
 }
 

@@ -45,6 +45,7 @@ type Tool struct {
 	slots   chan struct{} // bounds our own writes, which may each wait on a webhook
 
 	running         *launch.Tool
+	pace            *pace
 	namespaceLabels map[string]string
 	// beforeStart runs just before the tool's first start. early are the fixtures that it made.
 	beforeStart func()
@@ -91,7 +92,7 @@ func Record(parent context.Context, namespace *launch.Namespace, job *plan.Job, 
 		case err != nil && !errors.Is(err, errChoked):
 			r.Add(record.Event{Tool: &record.Tool{State: record.Broken, Cause: err.Error()}})
 		}
-		if ctx.Err() == nil || t.isRound {
+		if ctx.Err() == nil && !job.Installed || t.isRound {
 			t.clearAway(parent)
 		}
 		recording = &record.Recording{Header: r.recording.Header, Events: r.recording.Events}
@@ -137,7 +138,7 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 	_, isOnDemand := t.driver.(onDemand)
 	logName := strings.TrimSuffix("tool-"+t.name, "-main") + logSuffix
 	t.running = &launch.Tool{Namespace: t.namespace, Build: build, Recorder: t.recorder, LogName: logName, OnDemand: isOnDemand, BeforeStart: t.beforeStart, BeforeWrite: t.contest}
-	if t.planted {
+	if t.pace = newPace(); t.planted {
 		t.running.Planter = plant.New(futurePrefix)
 	}
 	t.recorder.Add(record.Event{Tool: &record.Tool{State: record.Started}})
@@ -201,7 +202,7 @@ func (t *Tool) readOnceMore(chosen func(schema.GroupVersionResource) bool) {
 
 // clearAway keeps the tool's next process from meeting what this one left. An object that will not go may stay.
 func (t *Tool) clearAway(ctx context.Context) {
-	if t.job.Keep && !t.isRound || t.job.Installed || t.planted {
+	if t.job.Keep && !t.isRound || t.planted {
 		return
 	}
 	var leftovers map[judge.Object]bool

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,14 +14,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
-)
-
-// The waits before a trigger is repeated. Once a control has passed the tool is
-// known to be listening, and a repeat would mostly add to its queue.
-const (
-	firstRepeat     = 150 * time.Millisecond
-	firstPackRepeat = 2 * time.Second
-	longestRepeat   = 4 * time.Second
 )
 
 // Patch edits the fixture as its owner would, like a profile's patch step. What it sets is not held against the tool.
@@ -50,35 +40,6 @@ func (f *Fixture) triggerUntilWritten(ctx context.Context, done func()) error {
 	f.mark(record.Triggered, "")
 	done()
 	return f.repeatTrigger(ctx)
-}
-
-// repeatTrigger repeats the steps that use ${attempt} until the tool's first write.
-// One that met a conflict or a busy server does not count: the tool may have given up on it.
-func (f *Fixture) repeatTrigger(ctx context.Context) error {
-	delay := firstRepeat
-	if len(f.checks) > 0 {
-		delay = firstPackRepeat
-	}
-	for steps := f.repeatable(); len(steps) > 0; {
-		pause(ctx, delay)
-		if now := f.progress(); now.Wrote && !now.MayRetry || now.Acted || now.Gone {
-			break
-		} else if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if idle, _ := f.tool.recorder.sinceAdvance(); len(f.checks) > 0 && idle < delay {
-			continue
-		}
-		if err := f.trigger(ctx, steps); err != nil {
-			return err
-		}
-		delay = min(delay*3/2, longestRepeat)
-	}
-	return nil
-}
-
-func (f *Fixture) repeatable() []profile.Step {
-	return slices.DeleteFunc(slices.Clone(f.scenario.Trigger), func(step profile.Step) bool { return !profile.Mentions(step, "attempt") })
 }
 
 // run carries out steps of the profile.

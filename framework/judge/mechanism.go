@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -174,7 +175,7 @@ func wentWholesale(d damage) bool {
 	case d.write.PatchType == types.JSONPatchType:
 		patch = d.write.Body
 	default:
-		return d.write.PatchType == types.MergePatchType && sendsListAround(d.write.Body, d.Path)
+		return cmp.Or(d.write.PatchType, types.MergePatchType) == types.MergePatchType && sendsListAround(d.write.Body, d.Path)
 	}
 	return slices.ContainsFunc(replay.Operations(patch), func(op replay.Operation) bool {
 		appends := op.Op == "add" && len(op.Path) > 0 && op.Path[len(op.Path)-1].Kind != fieldpath.FieldStep

@@ -178,3 +178,12 @@ func (e *Evidence) Split(name string) [][]string {
 	}
 	return slices.AppendSeq(pieces, slices.Chunk(rest, size))
 }
+
+// RevisionAfter is the first recorded revision of a fixture that is newer than a resource version, or nil.
+func (e *Evidence) RevisionAfter(name, version string) map[string]any {
+	f := e.byName[name]
+	if f == nil {
+		return nil
+	}
+	return f.self.object(slices.IndexFunc(f.self.revisions, func(r *revision) bool { return record.VersionNumber(r.version) > record.VersionNumber(version) }))
+}

@@ -3,6 +3,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,9 +36,9 @@ type Matrix struct {
 	Parallel int
 	// Worker is the command that calls Work.
 	Worker []string
-	// Root is the folder for logs and evidence.
-	Root     string
-	Progress *report.Progress
+	// Root is the folder for logs and evidence, and Published is where its files will be when the run has ended.
+	Root, Published string
+	Progress        *report.Progress
 
 	// booting staggers the clusters, so that one boots while another waits out a quiet period.
 	booting chan struct{}
@@ -80,7 +81,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 		job.Backend, job.Gates, err = m.Plan.Backend, m.Plan.Gates, errInterrupted
 	}
 
-	about := result.Cluster{K8s: plan.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates}
+	about := result.Cluster{K8s: plan.Minor(version.Minor), Backend: job.Backend, Gates: job.Gates, Installed: job.Installed}
 	if version.Exact {
 		about.Asked = version.String()
 	}
@@ -106,7 +107,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	} else if about.ServerVersion != "" {
 		reason = result.Harness
 	}
-	about.Error = job.Redact(err.Error())
+	about.Error = job.Redact(strings.ReplaceAll(err.Error(), m.Root, cmp.Or(m.Published, m.Root)))
 	// A tool that lost its cluster, or was cut short, proves nothing either way.
 	results = make([]result.Result, len(m.Selected))
 	for i, identity := range m.Selected {

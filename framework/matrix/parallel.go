@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"strconv"
@@ -23,9 +24,19 @@ func DefaultParallel(wholeClusters bool) int {
 	const gib = 1 << 30
 	byCores, byMemory := serversPerCore*runtime.GOMAXPROCS(0), int(usableMemory()/gib)
 	if wholeClusters {
-		byCores, byMemory = runtime.GOMAXPROCS(0)/2, byMemory/3
+		byCores, byMemory = min(runtime.GOMAXPROCS(0)/2, nodesThatInotifyAllows()), byMemory/3
 	}
 	return max(1, min(byCores, byMemory))
+}
+
+// nodesThatInotifyAllows is three with Ubuntu's default. A node beyond the limit fails with "too many open files".
+func nodesThatInotifyAllows() int {
+	const instancesPerNode = 40
+	text, _ := os.ReadFile("/proc/sys/fs/inotify/max_user_instances")
+	if limit, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		return limit / instancesPerNode
+	}
+	return math.MaxInt
 }
 
 // usableMemory is the machine's, or the limit of the container that we run in.

@@ -11,6 +11,9 @@ import (
 
 const vendorsWord = "never seen to run, and part of the tool only on the vendor's word"
 
+// beyondTheAuditLog is what only a proxy in front of the tool can do or see.
+const beyondTheAuditLog = "what needs the tool outside the cluster (--local): a forced conflict, the future checks, and unknown fields in a whole object that it sends"
+
 // coverage tells what was not tried on some clusters, and where the tool
 // wrote, with at most most lines for each. What clusters share is said once.
 func coverage(r *result.Report, levels []result.Conformance, most int) facts {
@@ -31,6 +34,9 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
 		untried.add(target, listing("situations: ", r.SituationsLeftOut(c.Cluster)))
 		untried.add(target, listing("fields that are newer than this kubeskew: ", c.Cluster.UncheckedFields))
+		if c.Cluster.Installed {
+			untried.add(target, beyondTheAuditLog)
+		}
 		if statusManaged[target] {
 			untried.add(target, "status, which the cluster's own controllers write")
 		}

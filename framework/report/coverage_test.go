@@ -51,6 +51,13 @@ func TestUntriedStatusAndNewerFieldsAreNamed(t *testing.T) {
 `))
 }
 
+func TestWhatAnAuditLogCannotShowIsNamed(t *testing.T) {
+	r := rt.Report(rt.Small("1.30"))
+	NewWithT(t).Expect(render(t, r, "terminal")).NotTo(ContainSubstring("--local"))
+	r.Clusters[0].Installed = true
+	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring("(--local): a forced conflict"))
+}
+
 func TestEveryFormatStartsWithWhatWasNotTried(t *testing.T) {
 	g, r := NewWithT(t), narrow()
 	tops := map[string]string{"levels": Levels(r, r.Conformance())}

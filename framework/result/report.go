@@ -128,6 +128,8 @@ type Cluster struct {
 	Error string `json:"error,omitempty"`
 	// Dir holds its logs and evidence, relative to the report's folder.
 	Dir string `json:"dir,omitempty"`
+	// Installed says that the tool ran inside the cluster, and was judged from the audit log.
+	Installed bool `json:"installed,omitempty"`
 	// Situations are those that were tried.
 	Situations []Tried `json:"situations,omitempty"`
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.

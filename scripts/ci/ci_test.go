@@ -24,8 +24,8 @@ import (
 )
 
 type step struct {
-	ID, Run string
-	Env     map[string]string
+	ID, If, Run string
+	Env         map[string]string
 }
 
 type definition struct {
@@ -93,7 +93,7 @@ func (j *job) action(with map[string]string) (exit int) {
 		if s.ID == "run" {
 			j.restoreServer()
 		}
-		if s.Run != "" && exit == 0 {
+		if s.Run != "" && exit == 0 && (!strings.Contains(s.If, "has-go") || j.values["steps.locate.outputs.has-go"] != "true") {
 			exit = j.run(s)
 		}
 	}
@@ -159,6 +159,18 @@ func TestShardsAndTheirMerge(t *testing.T) {
 
 	g.Expect(os.RemoveAll(filepath.Join(j.workspace, "shards"))).To(Succeed())
 	g.Expect(j.workflowStep("report")).To(Equal(3))
+}
+
+func TestGoIsSetUpOnlyWhereThereIsNoneToUse(t *testing.T) {
+	for version, want := range map[string]string{"go1.21.0": "true", "go1.30.2": "true", "go1.20.14": "false", "": "false"} {
+		g, tools := NewWithT(t), t.TempDir()
+		g.Expect(os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\necho go version "+version+"; test -n '"+version+"'"), 0o700)).To(Succeed())
+		j := &job{t: t, workspace: tools, temp: tools, values: map[string]string{}}
+		locate := read(t, "action.yml").Runs.Steps[0]
+		locate.Env = map[string]string{"PATH": tools + ":" + os.Getenv("PATH"), "GOTOOLCHAIN": "path"}
+		g.Expect(j.run(locate)).To(BeZero())
+		g.Expect(j.values).To(And(HaveKeyWithValue("steps.locate.outputs.has-go", want), HaveKeyWithValue("steps.locate.outputs.toolchain", "path")))
+	}
 }
 
 func TestNoExpressionIsScriptText(t *testing.T) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Names the folder that holds kubeskew and its API servers between jobs, and its cache key.
+# Names the folder that holds kubeskew and its API servers between jobs, and its cache key, and says which Go the job has.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,7 +9,15 @@ digest() { git hash-object --stdin; }
 source=$(find Makefile go.mod go.sum cmd clusters fixtures framework suites -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | digest)
 servers=$(printf '%s\n' "${INPUT_BACKEND:-}" "${INPUT_K8S:-}" | digest)
 dir=$RUNNER_TEMP/kubeskew
+# From 1.21, Go fetches the version that a module asks for.
+go_minor=$(GOTOOLCHAIN=local go version 2>/dev/null | sed -nE 's/^go version go1\.([0-9]+).*/\1/p') || true
+has_go=false
+if ((${go_minor:-0} >= 21)); then
+	has_go=true
+fi
 {
+	echo "has-go=$has_go"
+	echo "toolchain=${GOTOOLCHAIN:-}"
 	echo "dir=$dir"
 	echo "program=$dir/$source/kubeskew"
 	echo "key=kubeskew-$RUNNER_OS-$RUNNER_ARCH-$source-$servers"

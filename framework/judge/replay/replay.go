@@ -2,6 +2,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -29,7 +30,8 @@ func Request(stored map[string]any, request *record.Request) (map[string]any, er
 	case stored == nil:
 		return nil, errors.New("the patched object was not seen")
 	}
-	return patch(stored, request.PatchType, request.Body)
+	// An audit log leaves the type open for a patch that reads like a strategic one written by hand.
+	return patch(stored, cmp.Or(request.PatchType, types.StrategicMergePatchType), request.Body)
 }
 
 // Admission returns the object that a webhook's answer makes of what it was

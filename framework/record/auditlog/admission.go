@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
@@ -32,13 +35,17 @@ type webhookAnnotation struct {
 }
 
 // admissionsOf returns the calls to the tool's webhooks that one request caused, in their order.
-func (t translator) admissionsOf(request record.Request, annotations map[string]string) []record.Admission {
+func (t translator) admissionsOf(request record.Request, event *auditv1.Event) []record.Admission {
+	annotations := event.Annotations
 	base := record.Admission{
 		Resource:    request.Resource,
 		Subresource: request.Subresource,
 		Namespace:   request.Namespace,
 		Name:        request.Name,
 		DryRun:      request.DryRun,
+	}
+	if base.Name == "" {
+		base.Object = request.Body // a creation that was refused is known only by its generateName
 	}
 	switch {
 	case request.Verb == "create", request.Code == http.StatusCreated:
@@ -65,7 +72,7 @@ func (t translator) admissionsOf(request record.Request, annotations map[string]
 		if annotations[failedOpenPrefix+position] != "" {
 			call.Allowed, call.Error = false, failedOpen
 		}
-		calls, ours = append(calls, call), append(ours, t.isToolWebhook(called.Configuration))
+		calls, ours = append(calls, call), append(ours, t.tool.HasWebhook(called.Configuration))
 	}
 	if refusal, found := refusalOf(request, base); found {
 		// A mutating webhook that refuses is the last to be called, and has no patch.
@@ -73,13 +80,13 @@ func (t translator) admissionsOf(request record.Request, annotations map[string]
 			calls[last] = refusal
 		} else {
 			refusal.Validating = true
-			calls, ours = append(calls, refusal), append(ours, t.isToolWebhook(refusal.Webhook))
+			calls, ours = append(calls, refusal), append(ours, t.tool.HasWebhook(refusal.Webhook))
 		}
 	}
 	for _, position := range positions(annotations, validatingFailedOpenPrefix) {
 		call := base
 		call.Webhook, call.Validating, call.Error = annotations[validatingFailedOpenPrefix+position], true, failedOpen
-		calls, ours = append(calls, call), append(ours, t.isToolWebhook(call.Webhook))
+		calls, ours = append(calls, call), append(ours, t.tool.HasWebhook(call.Webhook))
 	}
 
 	var admissions []record.Admission
@@ -88,7 +95,23 @@ func (t translator) admissionsOf(request record.Request, annotations map[string]
 			admissions = append(admissions, call)
 		}
 	}
-	return admissions
+	return append(admissions, t.silentValidators(base, event, admissions)...)
+}
+
+// silentValidators are the calls that left no trace, since the webhook allowed the write.
+func (t translator) silentValidators(base record.Admission, event *auditv1.Event, seen []record.Admission) (calls []record.Admission) {
+	var stored metav1.PartialObjectMetadata
+	if event.ResponseObject == nil || json.Unmarshal(event.ResponseObject.Raw, &stored) != nil || stored.Kind == "Status" {
+		return nil
+	}
+	for _, name := range t.tool.Validators(base, stored.Labels) {
+		if !slices.ContainsFunc(seen, func(call record.Admission) bool { return call.Validating && call.Webhook == name }) {
+			call := base
+			call.Webhook, call.Validating, call.Allowed = name, true, true
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }
 
 // positions returns the ends of the keys with a prefix, by round and then by index.

@@ -24,11 +24,19 @@ import (
 
 func isTool(name string) bool { return strings.HasPrefix(name, "tool") }
 
+var ours = Tool{IsUser: isTool, HasWebhook: isTool, Validators: func(write record.Admission, _ map[string]string) []string {
+	if strings.HasSuffix(write.Name, ".tool-validating") {
+		return []string{"tool-validating.example.com"}
+	}
+	return nil
+}}
+
 func TestOnRealServers(t *testing.T) {
 	for _, minor := range []string{"1.23", "1.34"} {
 		t.Run(minor, func(t *testing.T) {
 			info, admin := recordtest.Server(t, minor, clusters.Spec{Audit: true, CallsBack: true})
 			t.Run("requests", func(t *testing.T) { recordsRequests(t, info.AuditLog, admin) })
+			t.Run("patch types", func(t *testing.T) { tellsPatchTypes(t, info.AuditLog, admin) })
 			t.Run("admissions", func(t *testing.T) { recordsAdmissions(t, info.AuditLog, admin) })
 		})
 	}
@@ -40,7 +48,7 @@ func deployments(config *rest.Config) dynamic.ResourceInterface {
 
 func recordsRequests(t *testing.T, path string, admin *rest.Config) {
 	g, ctx, sink := recordtest.Gomega(t), t.Context(), &recordtest.Sink{}
-	recorder, err := Follow(path, isTool, isTool, sink)
+	recorder, err := Follow(path, ours, sink)
 	g.Expect(err).NotTo(HaveOccurred())
 	defer recorder.Close()
 	config := rest.CopyConfig(admin)
@@ -73,9 +81,47 @@ func recordsRequests(t *testing.T, path string, admin *rest.Config) {
 		And(HaveField("Verb", "delete"), HaveField("DryRun", true))))
 }
 
+func tellsPatchTypes(t *testing.T, path string, admin *rest.Config) {
+	g, ctx, sink := recordtest.Gomega(t), t.Context(), &recordtest.Sink{}
+	recorder, err := Follow(path, ours, sink)
+	g.Expect(err).NotTo(HaveOccurred())
+	defer recorder.Close()
+	config := rest.CopyConfig(admin)
+	config.Impersonate = rest.ImpersonationConfig{UserName: "tool", Groups: []string{"system:masters"}}
+	g.Expect(deployments(admin).Create(ctx, recordtest.Deployment("typed"), metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+	const containers = `{"spec":{"template":{"spec":{"containers":[{"name":"app","image":"new"%s}]}}}}`
+	for i, c := range []struct {
+		sent, told types.PatchType
+		patch      string
+	}{
+		{types.StrategicMergePatchType, types.MergePatchType, `{"metadata":{"labels":{"a":"b"}}}`},
+		{types.ApplyPatchType, types.ApplyPatchType, `{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"typed","labels":{"c":"d"}}}`},
+		{types.MergePatchType, types.MergePatchType, fmt.Sprintf(containers, `,"terminationMessagePath":"/log"`)},
+		{types.StrategicMergePatchType, "", fmt.Sprintf(containers, "")},
+	} {
+		g.Expect(deployments(config).Patch(ctx, "typed", c.sent, []byte(c.patch), metav1.PatchOptions{FieldManager: "tool"})).Error().NotTo(HaveOccurred())
+		g.Eventually(sink.Requests).Should(HaveLen(i + 1))
+		g.Expect(sink.Requests()[i].PatchType).To(Equal(c.told), c.patch)
+	}
+}
+
+func TestOurOwnWritesAreAwaited(t *testing.T) {
+	g, path := NewWithT(t), filepath.Join(t.TempDir(), "audit.log")
+	g.Expect(os.WriteFile(path, nil, 0o600)).To(Succeed())
+	recorder, err := Follow(path, ours, &recordtest.Sink{})
+	g.Expect(err).NotTo(HaveOccurred())
+	defer recorder.Close()
+	recorder.Expect("late")
+	arrived := make(chan struct{})
+	go func() { recorder.AwaitExpected(t.Context()); close(arrived) }()
+	g.Consistently(arrived).ShouldNot(BeClosed())
+	g.Expect(os.WriteFile(path, []byte(`{"auditID":"late","stage":"ResponseComplete","verb":"patch","userAgent":"kubeskew"}`+"\n"), 0o600)).To(Succeed())
+	g.Eventually(arrived, "1m").Should(BeClosed())
+}
+
 func recordsAdmissions(t *testing.T, path string, admin *rest.Config) {
 	g, ctx, sink, client := recordtest.Gomega(t), t.Context(), &recordtest.Sink{}, deployments(admin)
-	recorder, err := Follow(path, isTool, isTool, sink)
+	recorder, err := Follow(path, ours, sink)
 	g.Expect(err).NotTo(HaveOccurred())
 	defer recorder.Close()
 	const patch = `[{"op":"add","path":"/metadata/annotations","value":{"seen":"yes"}}]`
@@ -115,6 +161,7 @@ func recordsAdmissions(t *testing.T, path string, admin *rest.Config) {
 		"left.tool":              And(HaveField("Allowed", true), HaveField("Patch", BeEmpty()), HaveField("DryRun", true)),
 		"denied.tool":            And(denied, HaveField("Validating", false)),
 		"denied.tool-validating": And(denied, HaveField("Validating", true)),
+		"left.tool-validating":   And(HaveField("Allowed", true), HaveField("Validating", true)),
 		"broken.tool":            failed,
 		"broken.tool-open":       failed,
 		"broken.tool-validating": failed,
@@ -139,7 +186,7 @@ func TestLinesArriveInPiecesAndAcrossARotation(t *testing.T) {
 	file, err := os.Create(path)
 	g.Expect(err).NotTo(HaveOccurred())
 	defer file.Close()
-	recorder, err := Follow(path, isTool, isTool, sink)
+	recorder, err := Follow(path, ours, sink)
 	g.Expect(err).NotTo(HaveOccurred())
 
 	const lines = 20
@@ -169,12 +216,11 @@ func TestWhatWasLoggedBeforeIsSkipped(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(file.WriteString(old[:cut])).Error().NotTo(HaveOccurred())
 		sink := &recordtest.Sink{}
-		recorder, err := Follow(file.Name(), isTool, isTool, sink)
+		recorder, err := Follow(file.Name(), ours, sink)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(file.WriteString(old[cut:] + line(3, 0))).Error().NotTo(HaveOccurred())
-		recorder.CatchUp()
-		g.Expect(sink.Requests()).To(ConsistOf(HaveField("URL", "/3")))
 		g.Expect(recorder.Close()).To(Succeed())
+		g.Expect(sink.Requests()).To(ConsistOf(HaveField("URL", "/3")))
 		g.Expect(file.Close()).To(Succeed())
 	}
 }
@@ -184,7 +230,7 @@ func TestALostLineIsReportedAndTheRestIsRead(t *testing.T) {
 	for cause, bad := range map[string]string{"over 32 MiB": strings.Repeat("x", maxLine) + "\n", "invalid character": "junk\n"} {
 		path, sink := filepath.Join(t.TempDir(), "audit.log"), &recordtest.Sink{}
 		g.Expect(os.WriteFile(path, nil, 0o600)).To(Succeed())
-		recorder, err := Follow(path, isTool, isTool, sink)
+		recorder, err := Follow(path, ours, sink)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(os.WriteFile(path, []byte(bad+line(1, 0)), 0o600)).To(Succeed())
 		g.Expect(recorder.Close()).To(MatchError(ContainSubstring(cause)))

@@ -6,20 +6,24 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
 // A translator turns audit events into records.
 type translator struct {
-	isTool, isToolWebhook func(string) bool
-	sink                  record.Sink
+	tool Tool
+	sink record.Sink
+	own  *arrivals
 }
 
 func (t translator) translate(line []byte) error {
@@ -35,11 +39,13 @@ func (t translator) translate(line []byte) error {
 		return nil
 	}
 	request := requestOf(&event)
-	for _, admission := range t.admissionsOf(request, event.Annotations) {
+	for _, admission := range t.admissionsOf(request, &event) {
 		t.sink.Admission(admission.Concealed())
 	}
-	if t.isTool(event.User.Username) || event.ImpersonatedUser != nil && t.isTool(event.ImpersonatedUser.Username) {
+	if t.tool.IsUser(event.User.Username) || event.ImpersonatedUser != nil && t.tool.IsUser(event.ImpersonatedUser.Username) {
 		t.sink.Request(request.Concealed())
+	} else if event.UserAgent == clusters.UserAgent && request.Method != http.MethodGet {
+		t.own.note(string(event.AuditID), true)
 	}
 	return nil
 }
@@ -68,7 +74,7 @@ func requestOf(event *auditv1.Event) record.Request {
 	}
 	if event.RequestObject != nil {
 		if event.Verb == "patch" {
-			request.PatchType = patchTypeOf(event.RequestObject.Raw, query)
+			request.PatchType = patchTypeOf(event, query)
 		}
 		request.SetBody(event.RequestObject.Raw)
 	}
@@ -92,18 +98,36 @@ func requestOf(event *auditv1.Event) record.Request {
 }
 
 // patchTypeOf tells what it can, for the log has no content type. It gives ""
-// for a patch that could be of several types.
-func patchTypeOf(patch []byte, query url.Values) types.PatchType {
+// for a patch that may be a merge patch or a strategic one.
+func patchTypeOf(event *auditv1.Event, query url.Values) types.PatchType {
+	patch := event.RequestObject.Raw
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(patch, []byte(part)) })
+	}
 	switch {
 	case bytes.HasPrefix(patch, []byte("[")):
 		return types.JSONPatchType
-	case query.Has("force"): // The server takes it with no other type.
+	case query.Has("force"), appliedBy(query.Get("fieldManager"), event): // The server takes force with no other type.
 		return types.ApplyYAMLPatchType
-	}
-	for _, directive := range []string{`"$setElementOrder/`, `"$deleteFromPrimitiveList/`, `"$retainKeys":`, `"$patch":`} {
-		if bytes.Contains(patch, []byte(directive)) {
-			return types.StrategicMergePatchType
-		}
+	case has(`"$setElementOrder/`, `"$deleteFromPrimitiveList/`, `"$retainKeys":`, `"$patch":`):
+		return types.StrategicMergePatchType
+	case !has("["), event.ObjectRef != nil && !scheme.Scheme.IsGroupRegistered(event.ObjectRef.APIGroup):
+		// Without a list the two mean the same, and a custom resource takes no strategic patch.
+		return types.MergePatchType
+	case has(`"terminationMessagePath":`):
+		// Only a container that was read from the server has that default, and only a merge patch needs to send one back whole.
+		return types.MergePatchType
 	}
 	return ""
+}
+
+// appliedBy says that the patch is a whole manifest, and that the answer has its manager as one who applies.
+func appliedBy(manager string, event *auditv1.Event) bool {
+	var patch, answer metav1.PartialObjectMetadata
+	if event.ResponseObject == nil || json.Unmarshal(event.RequestObject.Raw, &patch) != nil || json.Unmarshal(event.ResponseObject.Raw, &answer) != nil {
+		return false
+	}
+	return patch.Kind != "" && slices.ContainsFunc(answer.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == manager && entry.Operation == metav1.ManagedFieldsOperationApply
+	})
 }

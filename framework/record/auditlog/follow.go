@@ -25,11 +25,9 @@ const (
 
 // A Follower records what an audit log tells of a tool.
 type Follower struct {
-	// reading guards the fields down to events, and firstErr.
-	reading sync.Mutex
-	path    string
-	file    *os.File
-	reader  *bufio.Reader
+	path   string
+	file   *os.File
+	reader *bufio.Reader
 	// line is what has been read of a line that has not ended yet.
 	line     []byte
 	overlong bool
@@ -43,14 +41,18 @@ type Follower struct {
 	firstErr error
 }
 
-// Follow reads the log at path from its present end, as it grows. The
-// sink gets the requests of the users that isTool accepts, and the calls, for
-// anyone's request, to the webhooks that isToolWebhook accepts.
-//
-// isToolWebhook is given the name of a mutating webhook's configuration. A
-// validating webhook shows in the log only when it denies or fails, and only
-// by its own name, so it is given that.
-func Follow(path string, isTool func(user string) bool, isToolWebhook func(configuration string) bool, sink record.Sink) (*Follower, error) {
+// Tool tells which events are about the tool.
+type Tool struct {
+	IsUser func(name string) bool
+	// HasWebhook is given the name of a mutating webhook's configuration, or of a validating webhook itself.
+	HasWebhook func(name string) bool
+	// Validators names the validating webhooks that a write must have passed. The log shows one only when it denies or fails.
+	Validators func(write record.Admission, labels map[string]string) []string
+}
+
+// Follow reads the log at path from its present end, as it grows. The sink gets
+// the tool's requests, and the calls to its webhooks for anyone's request.
+func Follow(path string, tool Tool, sink record.Sink) (*Follower, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("audit log: %w", err)
@@ -65,7 +67,7 @@ func Follow(path string, isTool func(user string) bool, isToolWebhook func(confi
 		path:    path,
 		file:    file,
 		reader:  bufio.NewReaderSize(file, 64<<10),
-		events:  translator{isTool, isToolWebhook, sink},
+		events:  translator{tool, sink, &arrivals{seen: map[string]bool{}}},
 		stopped: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
@@ -103,19 +105,16 @@ func (f *Follower) follow() {
 	for {
 		select {
 		case <-ticker.C:
-			f.CatchUp()
+			f.catchUp()
 		case <-f.stopped:
-			f.CatchUp()
+			f.catchUp()
 			return
 		}
 	}
 }
 
-// CatchUp reads all that there is, and goes on to a new file if the log was
-// rotated. It must not be called after Close.
-func (f *Follower) CatchUp() {
-	f.reading.Lock()
-	defer f.reading.Unlock()
+// catchUp reads all that there is, and goes on to a new file if the log was rotated.
+func (f *Follower) catchUp() {
 	atPath, pathErr := os.Stat(f.path)
 	f.readLines()
 	position, _ := f.file.Seek(0, io.SeekCurrent)

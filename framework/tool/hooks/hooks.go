@@ -77,6 +77,19 @@ func ReachOf(configurations []*Configuration, request Request) record.Reach {
 	return reach
 }
 
+// Validators names the validating webhooks that the server is sure to call for a request.
+func Validators(configurations []*Configuration, request Request) (names []string) {
+	for _, configuration := range configurations {
+		for _, hook := range configuration.Webhooks {
+			alone := &Configuration{Webhooks: []admission.MutatingWebhook{hook}}
+			if configuration.Validating() && ReachOf([]*Configuration{alone}, request) == record.Called {
+				names = append(names, hook.Name)
+			}
+		}
+	}
+	return names
+}
+
 func (r Request) matches(rule admission.RuleWithOperations) bool {
 	return lists(rule.Operations, r.Operation) && lists(rule.APIGroups, r.Resource.Group) && lists(rule.APIVersions, r.Resource.Version) &&
 		(lists(rule.Resources, r.Resource.Resource) || slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, r.Resource.Resource+"/*"))

@@ -68,7 +68,8 @@ func (r *Registrar) Register(ctx context.Context, configuration *Configuration, 
 	if err != nil {
 		return err
 	}
-	if err := r.Client.Create(ctx, object); err != nil {
+	// The name is the run's own, so one that exists is from a try whose answer was lost.
+	if err := client.IgnoreAlreadyExists(r.Client.Create(ctx, object)); err != nil {
 		return fmt.Errorf("registering the webhooks of %s: %w", configuration.Name, err)
 	}
 	r.registered = append(r.registered, object)

@@ -4,35 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	admission "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/utils/ptr"
 
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
-	"github.com/kubeskew/kubeskew/framework/tool"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+	"github.com/kubeskew/kubeskew/framework/tool/setup"
 	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
 const (
 	// installTimeout leaves room for pulling images.
 	installTimeout = 5 * time.Minute
-	// auditLag is how long after a response its audit event may come.
+	// auditLag is allowed for the audit event of a write that a command of the profile made, whose ID we do not know.
 	auditLag = 500 * time.Millisecond
 )
-
-// An account is a service account that one of the tool's workloads runs as.
-type account struct{ namespace, name string }
 
 // install puts the tool into the cluster. No proxy is in front of it, so the audit log tells what it does.
 func (t *Tool) install(ctx context.Context) error {
@@ -44,7 +38,7 @@ func (t *Tool) install(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("install: %w", err)
 	}
-	if t.accounts = accountsOf(manifests, n.Name); len(t.accounts) == 0 {
+	if t.pods = podsOf(manifests, n); len(t.pods.workloads) == 0 {
 		return errors.New("install: the manifests have no workload, so no write could be told to be the tool's")
 	}
 	if err := n.confine(manifests); err != nil {
@@ -57,103 +51,97 @@ func (t *Tool) install(ctx context.Context) error {
 			return named && strings.HasSuffix(o.GetKind(), "WebhookConfiguration")
 		})
 	}
-	log, err := auditlog.Follow(n.Job.Cluster.AuditLog, func(user string) bool {
-		return slices.ContainsFunc(t.accounts, func(a account) bool { return user == "system:serviceaccount:"+a.namespace+":"+a.name })
-	}, isToolWebhook, t)
+	log, err := auditlog.Follow(n.Job.Cluster.AuditLog, auditlog.Tool{IsUser: t.pods.runAs, HasWebhook: isToolWebhook, Validators: t.validatorsOf}, t)
 	if err != nil {
 		return err
 	}
-	t.auditLog, t.sources = log, append(t.sources, log)
+	t.sources = append(t.sources, log)
+	n.auditLog.Store(log)
 
+	if err := t.deploy(ctx, manifests); err != nil {
+		return fmt.Errorf("install: %w", err)
+	}
+	if err := t.awaitReadiness(ctx); err != nil {
+		return err
+	}
+	if t.Webhooks, err = t.registrar.Instrument(ctx, isToolWebhook); err != nil {
+		return err
+	}
+	namespace, err := n.Core.Namespaces().Get(ctx, n.Name, metav1.GetOptions{})
+	if err == nil {
+		t.admitting.Store(&admitting{t.Webhooks, namespace.Labels})
+	}
+	return err
+}
+
+// deploy applies what the tool stands on, such as its CRDs, before the objects that are there first, and the tool itself after them.
+func (t *Tool) deploy(ctx context.Context, manifests []*unstructured.Unstructured) error {
+	var ground, active []*unstructured.Unstructured
+	for _, object := range manifests {
+		if _, runs := workloadOf(object, ""); runs || setup.IsAdmission(object) {
+			active = append(active, object)
+		} else {
+			ground = append(ground, object)
+		}
+	}
+	// A tool may make the CRD of one of its own manifests, so this is no more than a head start.
+	_ = t.apply(ctx, ground)
 	if t.BeforeStart != nil {
 		t.BeforeStart()
 	}
-	if err := t.apply(ctx, manifests); err != nil {
-		return fmt.Errorf("install: %w", err)
+	if err := t.pods.discard(ctx); err != nil {
+		return err
 	}
-	waits, err := profile.Expand(p.Install.WaitFor, t.Host.Vars())
+	return t.apply(ctx, slices.Concat(ground, active))
+}
+
+func (t *Tool) awaitReadiness(ctx context.Context) error {
+	n := t.Namespace
+	waits, err := profile.Expand(t.Build.Profile.Install.WaitFor, t.Host.Vars())
 	if err != nil {
 		return err
 	}
+	t.Exited = t.pods.watch(ctx)
 	waiting, cancel := context.WithTimeout(ctx, max(installTimeout, n.Job.Timeout))
 	defer cancel()
+	defer context.AfterFunc(t.pods.ended, cancel)()
 	for _, condition := range waits {
 		if err := steps.WaitFor(waiting, n.Client, n.Name, condition); err != nil {
 			return fmt.Errorf("%w: %w", ErrNotStarted, err)
 		}
 	}
-	if t.Webhooks, err = t.registrar.Instrument(ctx, isToolWebhook); err != nil {
-		return err
+	if len(waits) == 0 {
+		t.pods.awaitReady(waiting)
 	}
-	t.restarts = map[string]int32{}
-	return t.eachContainer(ctx, func(pod *corev1.Pod, container corev1.ContainerStatus) {
-		t.restarts[pod.Name+"/"+container.Name] = container.RestartCount
+	if t.Dead() {
+		return fmt.Errorf("%w: its container keeps ending", ErrNotStarted)
+	}
+	return t.pods.countRestartsFromNow(ctx)
+}
+
+// admitting is what decides which webhooks a request reaches, once they are in the server's path.
+type admitting struct {
+	webhooks        []*hooks.Configuration
+	namespaceLabels map[string]string
+}
+
+// validatorsOf names the tool's validating webhooks that the server is sure to have called for a write.
+func (t *Tool) validatorsOf(write record.Admission, labels map[string]string) []string {
+	now := t.admitting.Load()
+	if now == nil || write.Namespace != t.Namespace.Name || write.Subresource != "" {
+		return nil
+	}
+	return hooks.Validators(now.webhooks, hooks.Request{
+		Resource: write.Resource, Operation: admission.OperationType(write.Operation), Labels: labels, NamespaceLabels: now.namespaceLabels,
 	})
 }
 
 // AwaitAdmissions returns once the calls to the tool's webhooks for a write that has ended are on record.
-func (t *Tool) AwaitAdmissions() {
-	if t.auditLog != nil && len(t.Webhooks) > 0 {
+func (t *Tool) AwaitAdmissions(ctx context.Context) {
+	if log := t.Namespace.auditLog.Load(); log != nil && len(t.Webhooks) > 0 {
 		time.Sleep(auditLag)
-		t.auditLog.CatchUp()
+		ctx, cancel := context.WithTimeout(ctx, t.Namespace.Job.Timeout/4)
+		defer cancel()
+		log.AwaitExpected(ctx)
 	}
-}
-
-func accountsOf(manifests []*unstructured.Unstructured, namespace string) (accounts []account) {
-	for _, object := range manifests {
-		kind, known := fixtures.KindNamed(object.GetKind())
-		if !known || !kind.HasPod {
-			continue
-		}
-		found := account{namespace, "default"}
-		if name, _ := fieldpath.Get(object.Object, kind.PodPath.With(fieldpath.Fields("spec", "serviceAccountName")...)).(string); name != "" {
-			found.name = name
-		}
-		if object.GetNamespace() != "" {
-			found.namespace = object.GetNamespace()
-		}
-		if !slices.Contains(accounts, found) {
-			accounts = append(accounts, found)
-		}
-	}
-	return accounts
-}
-
-func (t *Tool) eachContainer(ctx context.Context, visit func(*corev1.Pod, corev1.ContainerStatus)) error {
-	for _, account := range t.accounts {
-		pods, err := t.Namespace.Core.Pods(account.namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.serviceAccountName=" + account.name})
-		if err != nil {
-			return err
-		}
-		for _, pod := range pods.Items {
-			for _, container := range pod.Status.ContainerStatuses {
-				visit(&pod, container)
-			}
-		}
-	}
-	return nil
-}
-
-// inspectPods saves the logs of the tool's pods, and notes one that has crashed.
-func (t *Tool) inspectPods(ctx context.Context, end *record.Tool) error {
-	var log strings.Builder
-	err := t.eachContainer(ctx, func(pod *corev1.Pod, container corev1.ContainerStatus) {
-		// The count tells a crash during the run from an earlier one. The time of either is on the node's clock.
-		name, ended := pod.Name+"/"+container.Name, container.LastTerminationState.Terminated
-		crashed := ended != nil && (container.RestartCount > t.restarts[name] || container.State.Running == nil)
-		text, err := t.Namespace.Core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
-			Container: container.Name, Previous: crashed, TailLines: ptr.To[int64](2000), LimitBytes: ptr.To[int64](1 << 20),
-		}).DoRaw(ctx)
-		if err != nil {
-			text = []byte("no log: " + err.Error())
-		}
-		fmt.Fprintf(&log, "== %s\n%s\n", name, text)
-		if crashed {
-			end.State, end.Cause = record.Crashed, fmt.Sprintf("container %s of pod %s ended with status %d", container.Name, pod.Name, ended.ExitCode)
-		}
-	})
-	job := t.Namespace.Job
-	text := job.Redact(log.String())
-	end.Log = tool.LastLines([]byte(text))
-	return errors.Join(err, os.WriteFile(filepath.Join(job.Root, job.Dir, "tool-pods.log"), []byte(text), 0o644))
 }

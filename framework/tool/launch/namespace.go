@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -22,6 +24,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record/auditlog"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
@@ -41,7 +44,10 @@ type Namespace struct {
 
 	config  *rest.Config
 	applier *setup.Applier
-	setUp   bool
+	// setUp and installed say that an earlier start has done that.
+	setUp, installed bool
+	// auditLog is set while an installed tool runs.
+	auditLog atomic.Pointer[auditlog.Follower]
 	// sampled has what the server said of each such kind, by name.
 	sampled sync.Map
 }
@@ -52,19 +58,26 @@ func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace
 	if err != nil {
 		return nil, err
 	}
-	e2e, err := klient.New(config)
+	n := &Namespace{Name: job.Namespace(), Job: job, Progress: progress, config: config, Resources: map[schema.GroupVersionResource]bool{}}
+	own := rest.CopyConfig(config)
+	own.ContentType = runtime.ContentTypeJSON
+	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return repeater{next, n.expectInAuditLog} })
+	e2e, err := klient.New(own)
 	if err != nil {
 		return nil, err
 	}
 	// These share the configuration that has just proved sound.
-	n := &Namespace{
-		Name: job.Namespace(), Job: job, Progress: progress, config: config, Client: e2e.Resources().GetControllerRuntimeClient(),
-		Dynamic: dynamic.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config), Core: core.NewForConfigOrDie(config),
-		Resources: map[schema.GroupVersionResource]bool{},
-	}
+	n.Client, n.Dynamic = e2e.Resources().GetControllerRuntimeClient(), dynamic.NewForConfigOrDie(own)
+	n.Metadata, n.Core = metadata.NewForConfigOrDie(own), core.NewForConfigOrDie(own)
 	n.applier = setup.NewApplier(n.Client, job.RunID, job.Cluster.Shared)
 	n.applier.SkipUnknownKinds, n.applier.REST = !job.Installed, n.Core.RESTClient()
 	return n, n.furnish(ctx)
+}
+
+func (n *Namespace) expectInAuditLog(auditID string) {
+	if log := n.auditLog.Load(); log != nil {
+		log.Expect(auditID)
+	}
 }
 
 func (n *Namespace) furnish(ctx context.Context) error {

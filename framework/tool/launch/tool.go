@@ -22,7 +22,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
-	"github.com/kubeskew/kubeskew/framework/record/auditlog"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
@@ -55,7 +54,7 @@ type Tool struct {
 	Planter   *plant.Planter
 	// OnDemand says that the profile's command is run for each input, and not started here.
 	OnDemand bool
-	// BeforeStart, if set, is called last before the tool starts. An installed one has no CRD yet by then.
+	// BeforeStart, if set, is called last before the tool starts.
 	// BeforeWrite is called as each of its writes passes the proxy.
 	BeforeStart func()
 	BeforeWrite func(context.Context, *record.Request)
@@ -63,17 +62,16 @@ type Tool struct {
 	Host     *tool.Host
 	Steps    steps.Runner
 	Webhooks []*hooks.Configuration
-	// Exited is nil unless the tool is a local process that stays up.
+	// Exited is nil unless the tool should stay up.
 	Exited <-chan struct{}
 
 	sources   []io.Closer
-	auditLog  *auditlog.Follower
 	registrar *hooks.Registrar
-	// accounts are the identities of a tool inside the cluster, and restarts those of its containers once it was up.
-	accounts []account
-	restarts map[string]int32
-	probed   atomic.Bool
-	locks    sync.Map
+	// pods and admitting are those of a tool inside the cluster.
+	pods      *pods
+	admitting atomic.Pointer[admitting]
+	probed    atomic.Bool
+	locks     sync.Map
 }
 
 // OneShot says that the profile's exec steps are the tool.
@@ -125,7 +123,7 @@ func (t *Tool) openHost(ctx context.Context) error {
 		Profile: &hosted, Program: t.Build.Program, Proxy: front.Access(), Secrets: job.Secrets,
 		Vars:    hosted.Variables().With(profile.Vars{"namespace": n.Name, "k8s": job.K8s()}),
 		LogFile: filepath.Join(job.Root, job.Dir, t.LogName+".log"), CacheDir: job.CacheDir, Progress: n.Progress,
-		Listener: &complaint.Scanner{Found: func(found complaint.Complaint) { t.Recorder.Add(record.Event{Complaint: &found}) }},
+		Listener: t.complaintScanner(),
 	}
 	if !t.OneShot() {
 		// What a trigger writes is no proof that the tool acted.
@@ -142,6 +140,10 @@ func (t *Tool) openHost(ctx context.Context) error {
 		},
 	}
 	return nil
+}
+
+func (t *Tool) complaintScanner() *complaint.Scanner {
+	return &complaint.Scanner{Found: func(found complaint.Complaint) { t.Recorder.Add(record.Event{Complaint: &found}) }}
 }
 
 func (t *Tool) render(ctx context.Context, sources ...profile.Source) ([]*unstructured.Unstructured, error) {
@@ -206,12 +208,12 @@ func (t *Tool) Admission(admission record.Admission) {
 
 // Stop ends the tool, and returns once all that it did is on record.
 func (t *Tool) Stop(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(cleanupTimeout, t.Namespace.Job.Timeout))
 	defer cancel()
 
 	end, failures := &record.Tool{State: record.Stopped}, []error{t.registrar.Unregister(ctx)}
-	if t.Build.Installed {
-		failures = append(failures, t.inspectPods(ctx, end))
+	if t.Namespace.auditLog.Store(nil); t.pods != nil {
+		failures = append(failures, t.pods.inspect(ctx, end, t.complaintScanner()))
 	} else if t.Host != nil {
 		// What a tool logs as it is shut down would push out the lines that matter.
 		dead := t.Dead()

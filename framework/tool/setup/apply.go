@@ -94,6 +94,11 @@ func stage(gvk schema.GroupVersionKind) int {
 	}
 }
 
+// IsAdmission says that an object puts something into the path of requests.
+func IsAdmission(object *unstructured.Unstructured) bool {
+	return stage(object.GroupVersionKind()) == admissionStage
+}
+
 // Apply writes objects in an order that works, and returns once their CRDs are
 // served. Those that name no namespace go into the given one. It does not change its arguments.
 func (a *Applier) Apply(ctx context.Context, namespace string, objects ...*unstructured.Unstructured) error {

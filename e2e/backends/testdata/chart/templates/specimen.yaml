@@ -1,21 +1,21 @@
 apiVersion: v1
 kind: Namespace
-metadata: {name: specimen-system}
+metadata: {name: "{{ .Release.Namespace }}-own"}
 ---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: charted, namespace: specimen-system}
+metadata: {name: charted, namespace: "{{ .Release.Namespace }}-own"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: charted}
+metadata: {name: "{{ .Release.Namespace }}"}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
 subjects:
-  - {kind: ServiceAccount, name: charted, namespace: specimen-system}
+  - {kind: ServiceAccount, name: charted, namespace: "{{ .Release.Namespace }}-own"}
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: specimen, namespace: specimen-system}
+metadata: {name: specimen, namespace: "{{ .Release.Namespace }}-own"}
 spec:
   selector:
     matchLabels: {app: specimen}

@@ -1,4 +1,4 @@
-package kindtest
+package clustertest
 
 import (
 	"os"
@@ -7,13 +7,12 @@ import (
 	"testing"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
 // StartControllers runs a real controller manager and scheduler against a
 // server until the test ends. They serve no port, and like those in a kind
-// node they have no gates turned on. It may be called from Options.Booted.
+// node they have no gates turned on.
 func StartControllers(t testing.TB, version clusters.Version, kubeconfig string) {
 	dir := t.TempDir()
 	for name, flags := range map[string][]string{
@@ -29,7 +28,7 @@ func StartControllers(t testing.TB, version clusters.Version, kubeconfig string)
 			t.Error(err)
 			return
 		}
-		cmd := exec.Command(clustertest.Program(t, version, name), append(flags, "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false")...)
+		cmd := exec.Command(Program(t, version, name), append(flags, "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false")...)
 		cmd.Stdout, cmd.Stderr, cmd.Env = log, log, []string{}
 		running, err := process.Start(cmd)
 		log.Close()
