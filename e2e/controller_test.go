@@ -189,6 +189,25 @@ func TestLateLossIsSeen(t *testing.T) {
 	)
 }
 
+func TestTriggersDoNotPileUpOnASlowTool(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "deployment", "v0.28", "slow", "1.30", "--checks", headline, "--settle", "4s")
+	outcome.WantClean(t)
+	recording, err := record.Load(record.FilesIn(filepath.Join(outcome.Dir, "apiserver-1.30"))[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	marks := map[record.FixtureState]int{}
+	for _, event := range recording.Events {
+		if event.Mark != nil {
+			marks[event.Mark.State]++
+		}
+	}
+	if first, repeats := marks[record.Triggered], marks[record.Retriggered]; first == 0 || repeats > first+4 {
+		t.Errorf("%d triggers were repeated %d times", first, repeats)
+	}
+}
+
 func TestConflictsAndRecreationAreNoFault(t *testing.T) {
 	t.Parallel()
 	run(t, "deployment", "v0.28", "conflict", "1.30", "--checks", headline).WantClean(t)
