@@ -40,9 +40,11 @@ func TestKubeadmAcceptsTheConfiguration(t *testing.T) {
 
 			understood, err := readWithKubeadm(t, version, config)
 			g.Expect(err).NotTo(HaveOccurred())
-			for _, want := range append(gates, "15m0s", "audit-log-path", "egress-selector-config-file", "mountPath: /etc/kubeskew") {
+			for _, want := range append(gates, "audit-log-path", "egress-selector-config-file", "mountPath: /etc/kubeskew") {
 				g.Expect(understood).To(ContainSubstring(want))
 			}
+			// kubeadm 1.30 drops the longer wait, and keeps its own four minutes.
+			g.Expect(strings.Contains(understood, "15m0s")).To(Equal(minor != 30))
 
 			_, err = readWithKubeadm(t, version, strings.Replace(config, "extraVolumes", "extraVolume", 1))
 			g.Expect(err).To(MatchError(ContainSubstring("extraVolume")), "a misspelt key must be noticed")
