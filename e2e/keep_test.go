@@ -3,11 +3,13 @@
 package e2e
 
 import (
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -15,6 +17,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A kept run has failed, and waits for Ctrl-C.
@@ -27,6 +30,11 @@ type kept struct {
 func keep(t *testing.T, specimen []string) kept {
 	t.Helper()
 	running := harness.StartWatched(t, nil, slices.Concat([]string{"run"}, specimen, []string{"--k8s", "1.30", "--checks", "apparmor-profile", "--keep"})...)
+	return keptBy(t, running)
+}
+
+func keptBy(t *testing.T, running *harness.Watched) kept {
+	t.Helper()
 	running.AwaitOutput(t, "Press Ctrl-C")
 	return kept{running, t, append(os.Environ(), regexp.MustCompile(`KUBECONFIG=.*`).FindString(running.Output()), "KUBECACHEDIR="+t.TempDir())}
 }
@@ -83,4 +91,43 @@ owns:`))
 	}
 	k.Send(t, syscall.SIGKILL)
 	k.Finish(t)
+}
+
+func TestAFindingsCommandAndStepsShowItAgain(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	first := harness.Run(t, harness.Specimen(t, "deployment", "v0.28", "put"), "--k8s", "1.29,1.30", "--checks", "plain,apparmor-profile,prestop-sleep")
+	page, err := os.ReadFile(filepath.Join(first.Dir, "report.html"))
+	g.Expect(err).NotTo(HaveOccurred())
+	inPage := func(pattern string) string {
+		found := regexp.MustCompile(`(?s)<article.*?` + pattern).FindSubmatch(page)
+		g.Expect(found).NotTo(BeEmpty(), pattern)
+		return html.UnescapeString(string(found[1]))
+	}
+	g.Expect(inPage(`class="timeline">(.*?)</dl>`)).To(MatchRegexp(`(?s)Stored.*sleep: \{.*read.*GET /apis/apps.*Sent.*PUT .*: 422.*Left.*refused`))
+	g.Expect(inPage(`body</summary><pre[^>]*>(.*?)</pre>`)).To(ContainSubstring(`"preStop": {}`))
+
+	command := strings.Fields(inPage(`verbatim command"><div>(.*?)</div>`))
+	running := harness.StartWatched(t, nil, append(command[1:], "--keep")...)
+	k := keptBy(t, running)
+	steps := inPage(`with kubectl</summary><pre[^>]*>(.*?)</pre>`)
+	g.Expect(k.shell("cat preserve.prestop-sleep_deployment.yaml")).To(Equal(steps))
+	k.shell(strings.Join(regexp.MustCompile(`kubectl .*`).FindAllString(steps, -1), "\n"))
+	log := regexp.MustCompile(`Its log is (.*)`).FindStringSubmatch(k.Output())[1]
+	k.Await(t, "the refusal", func() bool {
+		text, _ := os.ReadFile(log)
+		return regexp.MustCompile(`kubeskew-repro.*must specify a handler type`).Match(text)
+	})
+	k.Send(t, syscall.SIGINT)
+	want := harness.Want{Check: "preserve.prestop-sleep", Outcome: result.Fail, Reason: result.Rejected, Mechanism: "typed-put"}
+	k.Finish(t).Want(t, want)
+
+	t.Log("as a baseline, the first report lets the fault pass, and tells when it is fixed")
+	baseline := filepath.Join(t.TempDir(), "baseline.yaml")
+	harness.Command(t, "report", first.Dir, "--format", "baseline", "--out", baseline).WantExit(t, 0)
+	for fault, standing := range map[string]string{"put": "still fails entry 1", "patch": "fixed +entry 1"} {
+		later := harness.Run(t, harness.Specimen(t, "deployment", "v0.28", fault), "--k8s", "1.30", "--checks", "plain,apparmor-profile,prestop-sleep", "--baseline", baseline)
+		later.WantExit(t, 0)
+		g.Expect(later.Output).To(MatchRegexp(standing))
+	}
 }

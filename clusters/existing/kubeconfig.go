@@ -23,6 +23,12 @@ type Target struct {
 	Context string
 }
 
+// RESTConfig is how to reach the target.
+func (t Target) RESTConfig() (*rest.Config, error) {
+	_, config, err := t.load()
+	return config, err
+}
+
 // load returns the target's context alone, with the files that it refers to folded in.
 func (t Target) load() (*clientcmdapi.Config, *rest.Config, error) {
 	if t.Kubeconfig == "" {

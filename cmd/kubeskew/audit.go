@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/kubeskew/kubeskew/clusters/existing"
 	"github.com/kubeskew/kubeskew/framework/audit"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
@@ -14,10 +14,10 @@ import (
 
 func auditCommand() *cobra.Command {
 	var (
-		options                 audit.Options
-		kubeconfig, kubeContext string
-		labels, annotations     []string
-		asJSON                  bool
+		options             audit.Options
+		cluster             existing.Target
+		labels, annotations []string
+		asJSON              bool
 	)
 	command := &cobra.Command{
 		Use:   "audit --kubeconfig FILE --namespace NAME",
@@ -30,7 +30,7 @@ such as what a matching webhook does on UPDATE.`,
 		Example: `  kubeskew audit --kubeconfig ~/.kube/config --namespace shop --label example.com/inject=true`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if kubeconfig == "" || options.Namespace == "" {
+			if cluster.Kubeconfig == "" || options.Namespace == "" {
 				return errors.New("--kubeconfig and --namespace are needed: audit picks no cluster or namespace by itself")
 			}
 			if options.Labels, err = profile.ParseSettings(labels); err != nil {
@@ -39,13 +39,8 @@ such as what a matching webhook does on UPDATE.`,
 			if options.Annotations, err = profile.ParseSettings(annotations); err != nil {
 				return fmt.Errorf("--annotation: %w", err)
 			}
-			// Unlike the deferred loader, this one never falls back on the cluster that we run in.
-			file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
-			if err != nil {
+			if options.Config, err = cluster.RESTConfig(); err != nil {
 				return err
-			}
-			if options.Config, err = clientcmd.NewNonInteractiveClientConfig(*file, kubeContext, &clientcmd.ConfigOverrides{}, nil).ClientConfig(); err != nil {
-				return fmt.Errorf("%s: %w", kubeconfig, err)
 			}
 			found, err := audit.Run(command.Context(), options)
 			if errors.Is(err, audit.ErrUsage) {
@@ -61,12 +56,16 @@ such as what a matching webhook does on UPDATE.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&kubeconfig, "kubeconfig", "", "the `file` that names the cluster")
-	flags.StringVar(&kubeContext, "context", "", "the `name` of a context in that file (default its current one)")
+	addClusterFlags(command, &cluster)
 	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the `name` of a namespace that exists, and that the webhooks watch")
 	flags.StringArrayVar(&labels, "label", nil, "a `key=value` for the fixtures and their pods, to opt in to a webhook (repeatable)")
 	flags.StringArrayVar(&annotations, "annotation", nil, "the same, for a `key=value` annotation")
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings failures")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command
+}
+
+func addClusterFlags(command *cobra.Command, cluster *existing.Target) {
+	command.Flags().StringVar(&cluster.Kubeconfig, "kubeconfig", "", "the `file` that names the cluster")
+	command.Flags().StringVar(&cluster.Context, "context", "", "the `name` of a context in that file (default its current one)")
 }

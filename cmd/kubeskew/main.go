@@ -49,6 +49,7 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	cobra.EnableCommandSorting = false
 	err := rootCommand().ExecuteContext(ctx)
 	if err == nil {
 		return exitPass
@@ -71,6 +72,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(commands()...)
+	addCommands(root)
 	return root
 }

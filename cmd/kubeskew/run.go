@@ -33,16 +33,16 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 	}
 	flags := addRunFlags(cmd)
 	cmd.Flags().BoolVar(&flags.keep, "keep", false, "leave the first failed cluster up with the tool at work, and print its kubeconfig")
-	baselinePath := cmd.Flags().String("baseline", "", "fail only on what this earlier report (`FILE` or folder) does not have")
+	baselinePath := cmd.Flags().String("baseline", "", "fail only on what this baseline `FILE`, or an earlier report, does not have")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
 		if err := flags.validate(); err != nil {
 			return err
 		}
-		var baseline *result.Report
+		var baseline *report.Baseline
 		if *baselinePath != "" {
-			if baseline, err = result.Read(*baselinePath); err != nil {
+			if baseline, err = report.ReadBaseline(*baselinePath); err != nil {
 				return fmt.Errorf("--baseline: %w", err)
 			}
 		}
@@ -51,8 +51,8 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 			return err
 		}
 		defer run.Release()
-		if name := run.Plan.Profile.Name; baseline != nil && baseline.Tool.Name != name {
-			return fmt.Errorf("--baseline: %s is a report on %q, not on %q", *baselinePath, baseline.Tool.Name, name)
+		if name := run.Plan.Profile.Name; baseline != nil && baseline.Tool != name {
+			return fmt.Errorf("--baseline: %s is for %q, not for %q", *baselinePath, baseline.Tool, name)
 		}
 		runner, err := flags.runner(ctx, run.Plan.Profile.K8s)
 		if err != nil {
@@ -85,7 +85,7 @@ type runner struct {
 	flags    *runFlags
 	backend  clusters.Backend
 	versions []clusters.Version
-	baseline *result.Report
+	baseline *report.Baseline
 	kept     *matrix.Kept
 }
 
@@ -117,7 +117,7 @@ func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Rep
 		return nil, exitError{exitInconclusive, err}
 	}
 	if r.baseline != nil {
-		outcome.ApplyBaseline(r.baseline)
+		r.baseline.ApplyTo(outcome)
 	}
 	return outcome, publish(folder, outcome)
 }
@@ -139,7 +139,7 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	outcome := &result.Report{
 		SchemaVersion: result.SchemaVersion, Rules: result.CurrentRules, Started: time.Now().UTC().Truncate(time.Second), Checks: run.checks,
 		Suite:   result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
-		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command},
+		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command, FixturesLeftOut: run.leftOut},
 	}
 	if outcome.Profile, err = matrix.SaveProfile(p, root); err != nil {
 		return nil, err
@@ -175,6 +175,6 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 	m.Run(ctx, outcome)
 	r.kept = m.Kept()
 	err = group.Wait()
-	outcome.Tool, outcome.Seconds = run.Tool, time.Since(began).Round(10*time.Millisecond).Seconds()
+	outcome.Tool, outcome.Inputs, outcome.Seconds = run.Tool, run.Inputs, time.Since(began).Round(10*time.Millisecond).Seconds()
 	return outcome, err
 }

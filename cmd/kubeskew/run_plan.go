@@ -15,6 +15,8 @@ import (
 type planned struct {
 	matrix.Prepared
 	command []string
+	// leftOut tells what of --fixtures is not tested.
+	leftOut []string
 	// checks are all that the profile calls for, and selected the results that each cluster must give.
 	checks   []result.Check
 	selected []result.Identity
@@ -35,8 +37,8 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 		return nil, err
 	}
 	run := &planned{Prepared: *prepared}
-	leftOut, err := run.AddFixtures(f.fixtures)
-	for _, line := range leftOut {
+	run.leftOut, err = run.AddFixtures(f.fixtures)
+	for _, line := range run.leftOut {
 		fmt.Fprintln(f.cmd.ErrOrStderr(), "--fixtures: leaving out", report.Line(line))
 	}
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
+	"github.com/kubeskew/kubeskew/framework/certificate/kit"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -22,6 +23,8 @@ type Certificate struct {
 	Vendor Vendor
 	Issued time.Time
 	Report *result.Report
+	// Kit is what a customer needs to repeat the run. Only Issue uses it, and it may be nil.
+	Kit *kit.Kit
 }
 
 // Issue writes the signed folder, which must be new or empty. It appears whole or not at all.
@@ -76,9 +79,6 @@ func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
 	if err := report.Copy(dir, c.Report); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "README.md"), []byte(c.readme()), 0o644); err != nil {
-		return err
-	}
 	files, err := digestFolder(dir)
 	if err != nil {
 		return err
@@ -87,10 +87,16 @@ func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
 		return fmt.Errorf("%s: %w", c.Report.Folder, err)
 	}
 	// The claim is made from the report as a verifier will read it.
-	saved, err := result.Read(dir)
-	if err != nil {
+	if c.Report, err = c.makePortable(dir); err != nil {
 		return err
 	}
+	if err := os.WriteFile(filepath.Join(dir, "README.md"), []byte(c.readme()), 0o644); err != nil {
+		return err
+	}
+	if files, err = digestFolder(dir); err != nil {
+		return err
+	}
+	saved := c.Report
 	return sign(ctx, dir, key, statement{
 		Type: statementType, Subject: subjectsOf(saved), PredicateType: predicateType,
 		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, Rules: saved.MadeUnder(), LevelRules: saved.LevelRules(), claim: claimOf(saved), Files: files},

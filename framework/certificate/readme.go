@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -68,29 +70,29 @@ For an image, give --image sha256:HEX in place of --binary.
 
 ## Reproduce it
 
-These commands repeat the run, with the same version of kubeskew. Run them in another folder,
-since a new file here would void the certificate. First copy %[3]s there under the name that they
-use, with the tool and any other files that it names; the report has the digests of those.
-
-%[4]s
+%[3]s
 ## Files
 
 | File | Content |
 | --- | --- |
-| %[5]s | The signed in-toto statement, with the digest of every other file |
+| %[4]s | The signed in-toto statement, with the digest of every other file |
 | report.json | The results, from which the levels follow |
 | report.html, report.md, junit.xml, badge.svg | The same, in other formats |
+| inputs | The profile as it ran, its rendered manifests and its files, less secrets |
 | A folder for each cluster | Logs and evidence |
 `
 
+const reproduceText = `With the tool's program beside this folder, run this in the folder. It repeats the run, and says
+whether the results and the inputs are the same. It starts the commands in the vendor's profile,
+so read that first, and add --key ../vendor.pub to have the signature checked.
+
+`
+
 func (c Certificate) readme() string {
-	var commands strings.Builder
-	for _, cluster := range c.Report.Clusters {
-		if cluster.ServerVersion != "" {
-			commands.WriteString(report.RerunCommand(c.Report, cluster) + "\n")
-		}
+	reproduce := "This certificate does not hold the inputs of its run, so only the vendor can repeat it.\n"
+	if c.Kit != nil {
+		reproduce = reproduceText + report.CodeBlock(report.Line(shellescape.QuoteCommand(c.reproduceCommand())))
 	}
 	return fmt.Sprintf(readmeText,
-		report.CodeSpan(c.Vendor.Product+" "+c.Vendor.Version), report.CodeBlock(c.Summary(c.Report.Conformance())),
-		report.CodeSpan(c.Report.Profile.File), report.CodeBlock(commands.String()), EnvelopeFile)
+		report.CodeSpan(c.Vendor.Product+" "+c.Vendor.Version), report.CodeBlock(c.Summary(c.Report.Conformance())), reproduce, EnvelopeFile)
 }

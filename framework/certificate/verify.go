@@ -25,12 +25,28 @@ const maxEnvelopeBytes = 64 << 20
 // Verify checks the signature and each file of a folder, and that the levels
 // which were signed follow from the results.
 func Verify(ctx context.Context, folder string, key Key) (Certificate, error) {
+	return read(folder, func(path string) (statement, error) { return open(ctx, path, key) })
+}
+
+// ReadUnsigned makes every check of Verify but that of the signature, so it shows only that the folder agrees with itself.
+func ReadUnsigned(folder string) (Certificate, error) {
+	return read(folder, func(path string) (statement, error) {
+		envelope, err := readEnvelope(path)
+		if err != nil {
+			return statement{}, err
+		}
+		payload, _ := envelope.DecodeB64Payload() // then it is no statement
+		return statementIn(envelope, payload)
+	})
+}
+
+func read(folder string, open func(envelope string) (statement, error)) (Certificate, error) {
 	// First, so that nothing below opens a link or a pipe.
 	files, err := digestFolder(folder)
 	if err != nil {
 		return Certificate{}, err
 	}
-	s, err := open(ctx, filepath.Join(folder, EnvelopeFile), key)
+	s, err := open(filepath.Join(folder, EnvelopeFile))
 	if err != nil {
 		return Certificate{}, err
 	}
@@ -67,15 +83,22 @@ func readAtMost(path string, limit int) ([]byte, error) {
 	return yamlfile.ReadAll(path, file, limit)
 }
 
-// open gives the statement in an envelope, if the key signed it.
-func open(ctx context.Context, path string, key Key) (s statement, err error) {
+func readEnvelope(path string) (envelope dsse.Envelope, err error) {
 	data, err := readAtMost(path, maxEnvelopeBytes)
 	if err != nil {
-		return s, err
+		return envelope, err
 	}
-	var envelope dsse.Envelope
 	if err := json.Unmarshal(data, &envelope); err != nil {
-		return s, fmt.Errorf("%s is not a DSSE envelope: %w", path, err)
+		return envelope, fmt.Errorf("%s is not a DSSE envelope: %w", path, err)
+	}
+	return envelope, nil
+}
+
+// open gives the statement in an envelope, if the key signed it.
+func open(ctx context.Context, path string, key Key) (s statement, err error) {
+	envelope, err := readEnvelope(path)
+	if err != nil {
+		return s, err
 	}
 	verifier, err := dsse.NewEnvelopeVerifier(key)
 	if err != nil {
@@ -89,8 +112,12 @@ func open(ctx context.Context, path string, key Key) (s statement, err error) {
 		}
 		return s, fmt.Errorf("the signature does not match: %s was changed", EnvelopeFile)
 	}
+	return statementIn(envelope, payload)
+}
+
+func statementIn(envelope dsse.Envelope, payload []byte) (s statement, err error) {
 	if err := json.Unmarshal(payload, &s); err != nil || envelope.PayloadType != payloadType || s.Type != statementType || s.PredicateType != predicateType {
-		return s, fmt.Errorf("the key signed this, but it is not a statement of type %s", predicateType)
+		return s, fmt.Errorf("the envelope holds no statement of type %s", predicateType)
 	}
 	return s, nil
 }
@@ -106,7 +133,7 @@ func compareFiles(signed, found map[string]string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if _, listed := signed[name]; !listed {
+		if _, listed := signed[name]; !listed && !isDesktopLitter(name) {
 			faults = append(faults, fmt.Sprintf("%q was added", name))
 		}
 	}

@@ -163,14 +163,7 @@ func (r *Recipe) encode() ([]byte, error) {
 		if object.GetNamespace() == r.namespace {
 			object.SetNamespace("")
 		}
-		for _, field := range []string{"data", "stringData"} {
-			values, _ := object.Object[field].(map[string]any)
-			for key := range values {
-				if object.GetKind() == "Secret" {
-					values[key] = secret.Marker
-				}
-			}
-		}
+		secret.Blank(object.Object)
 	}
 	documents, err := manifest.Encode(r.objects...)
 	return append(text, documents...), err

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
 )
 
@@ -12,6 +14,15 @@ import (
 type container struct {
 	Name, Image string
 	images.Container
+}
+
+// containersOf also finds the image that a custom resource names for its main container, as a Prometheus does.
+func containersOf(object *unstructured.Unstructured) []container {
+	found := containersIn(object.Object["spec"])
+	if image, _, _ := unstructured.NestedString(object.Object, "spec", "image"); imageLike.MatchString(image) {
+		found = append(found, container{Name: "spec.image", Image: image})
+	}
+	return found
 }
 
 // containersIn finds container lists at any depth, so in custom resources too.

@@ -66,21 +66,17 @@ func (c CRD) fieldLines() (lines []string) {
 	if len(c.Fields) == 0 {
 		return []string{"none"}
 	}
-	var headings, places []string
-	entries := map[string][]string{}
+	var all grouped
+	var places []string
 	for _, field := range c.Fields {
 		heading, entry := "pruned", field.shortName()
 		if field.Value != "" {
 			heading, entry = "refused", entry+"="+field.Value
 		}
-		heading += field.condition()
-		if entries[heading] == nil {
-			headings = append(headings, heading)
-		}
-		entries[heading] = append(entries[heading], entry)
+		all.add(heading+field.condition(), entry)
 	}
-	for _, heading := range headings {
-		lines = append(lines, heading+": "+strings.Join(slices.Compact(slices.Sorted(slices.Values(entries[heading]))), ", "))
+	for _, heading := range all.headings {
+		lines = append(lines, heading+": "+strings.Join(all.of(heading), ", "))
 	}
 	for _, part := range c.Parts {
 		if slices.ContainsFunc(c.Fields, func(field CRDField) bool { return strings.HasPrefix(field.At, part.At+".") }) {

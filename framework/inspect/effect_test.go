@@ -21,7 +21,7 @@ func TestEffectsAreTheServers(t *testing.T) {
 	cluster := clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: minor}, Gates: fixtures.Gates(minor)})
 	kind, _ := fixtures.KindNamed("Deployment")
 	deployments := dynamic.NewForConfigOrDie(must(cluster.Info().RESTConfig())).Resource(kind.GVR).Namespace("default")
-	all, checks, asked := newRisks(minor, nil), fixtures.Checks(), map[string]Effect{}
+	all, checks, asked := newRisks(0, minor, nil), fixtures.Checks(), map[string]Effect{}
 	for library := catalogue.OldestLibrary; library < minor; library++ {
 		unknown := all.unknownTo(library)
 		for _, field := range unknown {

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kubeskew/kubeskew/framework/inspect/access"
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
 )
 
@@ -23,6 +24,7 @@ type image struct {
 type start struct {
 	name string
 	images.Container
+	may access.Access
 }
 
 func readImages(ctx context.Context, all []*image) []program {
@@ -60,13 +62,15 @@ func (i *image) programs(ctx context.Context) ([]program, error) {
 	var programs []program
 	add := func(found program, how start) {
 		at := slices.IndexFunc(programs, func(other program) bool {
-			return other.Binary == found.Binary && other.NamedBy == found.NamedBy && other.Why == found.Why
+			return other.Binary == found.Binary && other.Why == found.Why
 		})
 		if at < 0 {
 			found.Target, found.Platform = i.target, contents.Platform
 			at, programs = len(programs), append(programs, found)
 		}
-		programs[at].startedBy(how)
+		if programs[at].startedBy(how); found.NamedBy == "" {
+			programs[at].NamedBy = "" // one container starts it directly
+		}
 	}
 	for _, how := range i.starts {
 		binaries, unknown, err := contents.Started(how.Container)
@@ -84,7 +88,7 @@ func (i *image) programs(ctx context.Context) ([]program, error) {
 }
 
 func (p *program) startedBy(how start) {
-	if how.name != "" {
+	if p.Access = p.Access.With(how.may); how.name != "" && !slices.Contains(p.Containers, how.name) {
 		p.Containers = append(p.Containers, how.name)
 	}
 }

@@ -6,13 +6,18 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/inspect/access"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
 // schemaVersion is the version of the JSON that this build writes.
@@ -23,7 +28,10 @@ type Options struct {
 	// Targets are binaries, go.mod files, images, archives and manifests; "-" is Stdin.
 	Targets []string
 	Stdin   io.Reader
-	K8s     clusters.Version
+	// Cluster, if set, is read for add-ons, CRDs and workloads.
+	Cluster *rest.Config
+	// K8s is the version after the upgrade. From is that before it: by default the cluster's, or none.
+	K8s, From clusters.Version
 	// Workloads are files or folders with the team's own objects.
 	Workloads []string
 	// Platform chooses among an image's platforms. Nil prefers linux/amd64.
@@ -34,16 +42,23 @@ type Options struct {
 type Report struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	K8s           string `json:"k8s"`
+	From          string `json:"from,omitempty"`
 	// Caveat is set for a version that is newer than the catalogue's servers.
 	Caveat string `json:"caveat,omitempty"`
 	// Workloads counts the team's objects that were searched.
 	Workloads int `json:"workloads"`
 	// NotSearched are those that have containers, but are of a kind that the catalogue lacks.
 	NotSearched []string `json:"notSearched,omitempty"`
-	Tools       []Tool   `json:"tools"`
+	// Applications counts the cluster's workloads that have no role and no webhook. Their images are not read.
+	Applications int `json:"applications,omitempty"`
+	// Skipped are the files, and the cluster's lists, that could not be used.
+	Skipped []manifest.Skipped `json:"skipped,omitempty"`
+	Tools   []Tool             `json:"tools"`
 	// CRDs come worst first, and Verdict is that of the first.
 	CRDs    []CRD   `json:"crds,omitempty"`
 	Verdict Verdict `json:"verdict,omitempty"`
+
+	forbidden bool
 }
 
 // Status says what could be learnt of a tool.
@@ -79,6 +94,12 @@ type Tool struct {
 	Status Status `json:"status"`
 	// Why explains the statuses unreadable and cant-tell.
 	Why string `json:"why,omitempty"`
+	// Class sums up Access, which is to the kinds that have Fields or, if those are not known, to any workload or Service.
+	Class  access.Class  `json:"class"`
+	Access access.Access `json:"access"`
+	// EnoughAPI is the first k8s.io/api that has every field within its reach.
+	EnoughAPI string `json:"enoughAPI,omitempty"`
+	NextStep  string `json:"nextStep"`
 	// Fields are those that it cannot know, worst first.
 	Fields []Field `json:"fields,omitempty"`
 }
@@ -86,19 +107,34 @@ type Tool struct {
 // Run inspects every target. It fails for a bad argument or file, but an image
 // that cannot be read is a tool in the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	team, others, err := readWorkloads(o.Workloads)
+	found := newTargets()
+	others, err := found.addWorkloads(o.Workloads)
 	if err != nil {
 		return nil, err
 	}
-	found := targets{pulled: map[string]*image{}}
 	for _, target := range o.Targets {
 		if err := found.add(target, o); err != nil {
 			return nil, err
 		}
 	}
-	report := &Report{SchemaVersion: schemaVersion, K8s: clusters.Version{Minor: o.K8s.Minor}.String(), Workloads: len(team), NotSearched: others, Tools: []Tool{}}
-	report.Caveat = catalogue.Caveat(o.K8s.Minor)
-	risks := newRisks(o.K8s.Minor, team)
+	if o.Cluster != nil {
+		if err := found.addCluster(ctx, &o); err != nil {
+			return nil, err
+		}
+	}
+	if o.From.Minor > o.K8s.Minor {
+		return nil, fmt.Errorf("the upgrade would be from %s to the older %s; name the version that you are going to with --k8s", o.From, o.K8s)
+	}
+	for _, s := range found.sources {
+		found.addRunners(s, o)
+	}
+	report := &Report{
+		SchemaVersion: schemaVersion, K8s: plan.Minor(o.K8s.Minor), From: plan.Minor(o.From.Minor), Caveat: catalogue.Caveat(o.K8s.Minor),
+		Workloads: len(found.team), NotSearched: others, Applications: found.applications, Tools: []Tool{}, forbidden: found.forbidden,
+	}
+	// One folder may be both a target and the workloads.
+	report.Skipped = slices.Compact(slices.SortedFunc(slices.Values(found.skipped), func(a, b manifest.Skipped) int { return cmp.Compare(a.String(), b.String()) }))
+	risks := newRisks(o.From.Minor, o.K8s.Minor, found.team)
 	for _, program := range slices.Concat(found.programs, readImages(ctx, found.images)) {
 		report.Tools = append(report.Tools, risks.assess(program))
 	}
@@ -109,15 +145,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	return report, nil
 }
 
-// Complete says that every image could be read.
+// Complete says that every image could be read, and all that was asked of the cluster.
 func (r *Report) Complete() bool {
-	return !slices.ContainsFunc(r.Tools, func(tool Tool) bool { return tool.Status == Unreadable })
-}
-
-func worseTool(a, b Tool) int {
-	order := []Status{AtRisk, Unreadable, CannotTell, Current, NoLibrary}
-	if a.Status != AtRisk || b.Status != AtRisk {
-		return cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status))
-	}
-	return cmp.Or(cmp.Compare(a.Fields[0].rank(), b.Fields[0].rank()), cmp.Compare(len(b.Fields), len(a.Fields)))
+	return !r.forbidden && !slices.ContainsFunc(r.Tools, func(tool Tool) bool { return tool.Status == Unreadable })
 }

@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/inspect/access"
 	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
@@ -38,6 +42,18 @@ type Field struct {
 	Unmeasured bool `json:"unmeasured,omitempty"`
 	// UsedBy lists the team's workloads that set it.
 	UsedBy []string `json:"usedBy,omitempty"`
+	// Exposed are those of them that the tool can meet, or is not known not to.
+	Exposed []string `json:"exposed,omitempty"`
+	// OutOfReach says that the tool's access covers no kind that has the field.
+	OutOfReach bool `json:"outOfReach,omitempty"`
+	// AlreadyStored says that the version before the upgrade has it too, on the same terms.
+	AlreadyStored bool `json:"alreadyStored,omitempty"`
+
+	users []workload
+}
+
+func (f Field) isIn(kind fixtures.Kind) bool {
+	return f.Kind == kind.Name || f.Kind == "" && kind.HasPod
 }
 
 // fieldOn gives what a minor makes of an entry of the catalogue.
@@ -63,14 +79,21 @@ func (f Field) condition() string {
 // rank is lowest for the worst: what is in use, then what can be, and in each refusal before loss.
 func (f Field) rank() int {
 	rank := 0
+	switch {
+	case len(f.Exposed) > 0:
+	case f.OutOfReach:
+		rank = 10
+	case f.AlreadyStored && f.condition() != "":
+		rank = 8
+	case f.AlreadyStored:
+		rank = 6
+	case f.condition() != "":
+		rank = 4
+	default:
+		rank = 2
+	}
 	if f.Effect == Lost {
 		rank++
-	}
-	if len(f.UsedBy) == 0 {
-		rank += 2
-		if f.condition() != "" {
-			rank += 2
-		}
 	}
 	return rank
 }
@@ -78,7 +101,7 @@ func (f Field) rank() int {
 // risks holds the fields of the specs of one Kubernetes version that some library lacks.
 type risks []Field
 
-func newRisks(minor int, team []workload) risks {
+func newRisks(from, minor int, team []workload) risks {
 	var fields risks
 	for _, entry := range catalogue.Fields() {
 		if entry.Value != "" || entry.Libraries == (catalogue.Libraries{}) || !entry.ExistsOn(minor) {
@@ -92,20 +115,39 @@ func newRisks(minor int, team []workload) risks {
 		if unionMember.MatchString(entry.Path) {
 			field.Effect = Refused
 		}
-		field.UsedBy = usersOf(field, team)
+		field.AlreadyStored = from != 0 && entry.ExistsOn(from) && entry.StoredOn(from, field.NeedsGate)
+		field.users = usersOf(field, team)
+		field.UsedBy = namesOf(field.users)
 		fields = append(fields, field)
 	}
 	return fields
 }
 
-// unknownTo lists the topmost fields that a minor of k8s.io/api lacks, worst first.
-func (r risks) unknownTo(library int) []Field {
-	var unknown []Field
+// unknownTo lists the fields that a minor of k8s.io/api lacks, and which of them a tool can meet.
+func (r risks) unknownTo(library int, may access.Access) (unknown []Field) {
 	for _, field := range r {
-		if !field.KnownTo(library) {
-			unknown = append(unknown, field)
+		if field.KnownTo(library) {
+			continue
+		}
+		field.Exposed = namesOf(slices.DeleteFunc(slices.Clone(field.users), func(w workload) bool { return !w.exposes(field, may) }))
+		field.OutOfReach = len(field.Exposed) == 0 && may.On(field.isIn).Class() == access.None
+		unknown = append(unknown, field)
+	}
+	return unknown
+}
+
+// enoughFor is the first k8s.io/api that has all the fields within reach, less those that libraries have dropped again.
+func enoughFor(fields []Field) (library string) {
+	for _, field := range fields {
+		if !field.OutOfReach && field.LastLibrary == "" && semver.Compare(field.Library, library) > 0 {
+			library = field.Library
 		}
 	}
+	return library
+}
+
+// topmostOf leaves out the fields beneath others, and puts the worst first.
+func topmostOf(unknown []Field) []Field {
 	topmost := slices.DeleteFunc(slices.Clone(unknown), func(field Field) bool {
 		return slices.ContainsFunc(unknown, func(above Field) bool {
 			rest, beneath := strings.CutPrefix(field.Path, above.Path)
@@ -118,6 +160,18 @@ func (r risks) unknownTo(library int) []Field {
 
 // assess completes the row of a program.
 func (r risks) assess(p program) Tool {
+	tool := r.library(p)
+	if tool.Status == AtRisk {
+		tool.Access = tool.Access.On(func(kind fixtures.Kind) bool {
+			return slices.ContainsFunc(tool.Fields, func(field Field) bool { return field.isIn(kind) })
+		})
+	}
+	tool.Class = tool.Access.Class()
+	tool.NextStep = tool.nextStep()
+	return tool
+}
+
+func (r risks) library(p program) Tool {
 	tool, build := p.Tool, p.build
 	if tool.Status != "" {
 		return tool
@@ -127,7 +181,8 @@ func (r risks) assess(p program) Tool {
 	library, known := buildinfo.APIMinor(build.API)
 	switch {
 	case known:
-		tool.Status, tool.Fields = Current, r.unknownTo(library)
+		unknown := r.unknownTo(library, tool.Access)
+		tool.Status, tool.Fields, tool.EnoughAPI = Current, topmostOf(unknown), enoughFor(unknown)
 		if len(tool.Fields) > 0 {
 			tool.Status = AtRisk
 		}

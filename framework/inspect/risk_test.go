@@ -152,7 +152,7 @@ func TestAMistypedFileIsNoImage(t *testing.T) {
 		"nginx:1.27": true, "example.com/tool": true, "localhost:5000/tool": true, "team/tool@sha256:" + strings.Repeat("0", 64): true,
 		"manager": false, "bin/manager": false, "./tool:1": false, "charts.d/all.yaml": false,
 	} {
-		found := targets{pulled: map[string]*image{}}
+		found := newTargets()
 		if err := found.add(target, Options{}); (err == nil) != isImage {
 			t.Errorf("%s: %v", target, err)
 		}

@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kubeskew/kubeskew/framework/inspect/access"
 	"github.com/kubeskew/kubeskew/framework/inspect/crd"
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
@@ -35,7 +35,23 @@ type targets struct {
 	crds     []CRD
 	images   []*image
 	pulled   map[string]*image
+	// files is the first of the sources.
+	files   *source
+	sources []*source
+	team    []workload
+	skipped []manifest.Skipped
+	// applications counts the cluster's workloads that are no add-ons, and forbidden says that it refused a list.
+	applications int
+	forbidden    bool
 }
+
+func newTargets() *targets {
+	files := &source{name: "the manifests"}
+	return &targets{pulled: map[string]*image{}, files: files, sources: []*source{files}}
+}
+
+// noManifests is the access of a program that is given by itself.
+var noManifests = access.Unseen("there are no manifests for it")
 
 var (
 	// An image must show a tag, a digest or a registry, so that a mistyped
@@ -54,7 +70,7 @@ func (t *targets) add(target string, o Options) error {
 		if _, err := name.ParseReference(target); err != nil || !imageLike.MatchString(target) || fileLike.MatchString(target) {
 			return fmt.Errorf("%s: no such file, and no image reference with a tag, a digest or a registry", target)
 		}
-		t.addReference(target, start{}, o)
+		t.addReference(target, start{may: noManifests}, o)
 		return nil
 	case err != nil:
 		return err
@@ -73,18 +89,19 @@ func (t *targets) addFolder(dir string, o Options) error {
 	}
 	goMod := filepath.Join(dir, "go.mod")
 	if _, err := os.Stat(goMod); err == nil {
+		t.skipped = append(t.skipped, manifest.Skipped{File: dir, Why: "only its go.mod was read; name the folder of its manifests too"})
 		return t.addGoMod(goMod)
 	}
-	objects, err := manifest.Read(dir)
+	survey, err := manifest.Explore(dir)
 	if err != nil {
 		return err
 	}
-	return t.addManifests(dir, objects, o)
+	return t.addManifests(dir, survey, o)
 }
 
 func (t *targets) addGoMod(path string) error {
 	build, err := buildinfo.OfGoMod(path)
-	t.programs = append(t.programs, program{Tool{Target: path}, build})
+	t.programs = append(t.programs, program{Tool{Target: path, Access: noManifests}, build})
 	return err
 }
 
@@ -105,10 +122,10 @@ func (t *targets) addFile(path string, o Options) error {
 		found, err := images.OpenArchive(path, o.Platform)
 		return t.addOpened(path, found, err)
 	case bytes.HasPrefix(head, []byte("#!")):
-		t.programs = append(t.programs, program{Tool: Tool{Target: path, Status: CannotTell, Why: "a script, not a Go binary"}})
+		t.programs = append(t.programs, program{Tool: Tool{Target: path, Access: noManifests, Status: CannotTell, Why: "a script, not a Go binary"}})
 	case isBinary(head):
 		build, err := buildinfo.Read(file)
-		found := program{Tool{Target: path}, build}
+		found := program{Tool{Target: path, Access: noManifests}, build}
 		if err != nil {
 			found.Status, found.Why = CannotTell, err.Error()
 		}
@@ -135,36 +152,40 @@ func (t *targets) addOpened(path string, found []images.Image, err error) error 
 			target += " (" + opened.Name + ")"
 		}
 		open := func(context.Context) (images.Image, error) { return opened, nil }
-		t.images = append(t.images, &image{target, open, []start{{}}})
+		t.images = append(t.images, &image{target, open, []start{{may: noManifests}}})
 	}
 	return nil
 }
 
-func (t *targets) addStream(source string, content io.Reader, o Options) error {
-	objects, err := manifest.Decode(source, content)
+func (t *targets) addStream(name string, content io.Reader, o Options) error {
+	objects, err := manifest.Decode(name, content)
+	survey := &manifest.Survey{}
+	for _, object := range objects {
+		survey.Objects = append(survey.Objects, manifest.Found{Unstructured: object, File: name})
+	}
 	if err != nil {
 		return err
 	}
-	return t.addManifests(source, objects, o)
+	return t.addManifests(name, survey, o)
 }
 
-func (t *targets) addManifests(source string, objects []*unstructured.Unstructured, o Options) error {
-	count := 0
-	for _, object := range objects {
-		if crd.Is(object) {
-			rows := judgeCRD(source, object, o.K8s.Minor)
+func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) error {
+	ofUse := false
+	for _, found := range survey.Objects {
+		if crd.Is(found.Unstructured) {
+			rows := judgeCRD(name, found.Unstructured, o.K8s.Minor)
 			t.addCRDs(rows)
-			count += len(rows)
-			continue
+			ofUse = ofUse || len(rows) > 0
+		} else {
+			// A file of RBAC alone is of use beside others.
+			ofUse = t.files.add(found.Unstructured) || ofUse || len(o.Targets) > 1 && access.BearsOn(found.Unstructured)
 		}
-		containers := containersIn(object.Object["spec"])
-		for _, container := range containers {
-			t.addReference(container.Image, start{describe(object) + ", container " + container.Name, container.Container}, o)
-		}
-		count += len(containers)
 	}
-	if count == 0 {
-		return fmt.Errorf("%s: none of its %d objects has a container with an image, or is a CRD that serves a version", source, len(objects))
+	for _, skipped := range survey.Skipped {
+		t.skip(t.files, skipped)
+	}
+	if !ofUse {
+		return survey.Lacks(name, "has a container with an image, or is a CRD that serves a version")
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"fmt"
 	"path"
 	"reflect"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/inspect/access"
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
@@ -24,46 +24,62 @@ func isSearched(name string) bool {
 	return slices.ContainsFunc(fixtures.WorkloadsAndService(), func(kind fixtures.Kind) bool { return kind.Name == name })
 }
 
-// readWorkloads also names the objects that have containers but are of some other kind.
-func readWorkloads(paths []string) (team []workload, others []string, err error) {
-	for _, file := range paths {
-		objects, err := manifest.Read(file)
+// addWorkloads also names the objects that have containers but are of some other kind.
+func (t *targets) addWorkloads(paths []string) (others []string, err error) {
+	for _, path := range paths {
+		survey, err := manifest.Explore(path)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		before := len(team)
-		for _, object := range objects {
-			kind, isWorkload := manifest.WorkloadKind(object)
-			if isWorkload || object.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
-				team = append(team, workload{kind, object})
-			} else if len(containersIn(object.Object["spec"])) > 0 {
-				others = append(others, describe(object))
+		before := len(t.team)
+		for _, found := range survey.Objects {
+			kind, isWorkload := manifest.WorkloadKind(found.Unstructured)
+			if isWorkload || found.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
+				t.team = append(t.team, workload{kind, found.Unstructured})
+			} else if len(containersOf(found.Unstructured)) > 0 {
+				others = append(others, describe(found.Unstructured))
 			}
 		}
-		if len(team) == before {
-			return nil, nil, fmt.Errorf("%s: none of its %d objects is a workload, such as a Deployment, or a Service", file, len(objects))
+		if t.skipped = append(t.skipped, survey.Skipped...); len(t.team) == before {
+			return nil, survey.Lacks(path, "is a workload, such as a Deployment, or a Service")
 		}
 	}
-	return team, others, nil
+	return others, nil
 }
 
 func describe(object *unstructured.Unstructured) string {
 	return object.GetKind() + " " + path.Join(object.GetNamespace(), object.GetName())
 }
 
-func usersOf(field Field, team []workload) (names []string) {
+func usersOf(field Field, team []workload) (users []workload) {
 	generic := fieldpath.MustParse(field.Path)
 	for _, w := range team {
 		absolute, applies := w.kind.Resolve(generic)
-		if !applies || field.Kind != "" && field.Kind != w.kind.Name {
-			continue
+		if applies && field.isIn(w.kind) && slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, fieldpath.NoKeys), isSet) {
+			users = append(users, w)
 		}
-		if slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, fieldpath.NoKeys), isSet) {
-			names = append(names, describe(w.object))
-		}
+	}
+	return users
+}
+
+func namesOf(some []workload) (names []string) {
+	for _, w := range some {
+		names = append(names, describe(w.object))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// madeFrom has the kinds that Kubernetes makes from a workload, on the way to its pods.
+var madeFrom = map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}
+
+// exposes says that an add-on can meet a field of the workload, there or in what is made from it.
+func (w workload) exposes(field Field, may access.Access) bool {
+	return slices.ContainsFunc([]string{w.kind.Name, madeFrom[w.kind.Name], "Pod"}, func(name string) bool {
+		kind, known := fixtures.KindNamed(name)
+		has := known && field.isIn(kind) || name == "Job" && strings.Contains(field.Path, ".jobTemplate.")
+		return has && may.Reaches(name, w.object.GetNamespace())
+	})
 }
 
 // isSet passes over the empty values that charts and dumps are full of. An empty selector, though, selects everything.

@@ -20,6 +20,8 @@ type write struct {
 	at      int
 	// stepsBefore counts our own steps up to then.
 	stepsBefore int
+	// read is the tool's last read of what it wrote from.
+	read *record.Request
 	// amends is what is known so far of how a refused write was made good.
 	amends *amends
 }

@@ -60,7 +60,8 @@ type Evidence struct {
 	uses map[schema.GroupVersionResource]*use
 	seen map[allowed.Seen]bool
 	// read are the resources that the tool read in a way in which fields can be planted.
-	read map[schema.GroupResource]bool
+	read  map[schema.GroupResource]bool
+	reads map[reading]*record.Request
 	// last are the tool's last requests, and lastRefused its last write that was refused.
 	last        []*record.Request
 	lastRefused *record.Request
@@ -84,6 +85,7 @@ func Read(job *plan.Job, recording *record.Recording) *Evidence {
 		byName: map[string]*fixture{}, parents: map[schema.GroupResource][]*fixture{},
 		groups: map[plan.Family][]*group{}, extras: map[plan.Family][]*fixture{}, unlistedBy: map[Object]*history{},
 		uses: map[schema.GroupVersionResource]*use{}, seen: map[allowed.Seen]bool{}, read: map[schema.GroupResource]bool{},
+		reads: map[reading]*record.Request{},
 	}
 	for _, event := range recording.Events {
 		e.Add(event)

@@ -23,7 +23,7 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 	if len(all) == 0 {
 		return nil
 	}
-	first := all[max(0, slices.IndexFunc(all, func(d damage) bool { return d.Type == diff.Removed }))]
+	first := firstLoss(all)
 	reason, what := result.Lost, "the field is gone"
 	switch {
 	case first.undone:
@@ -56,6 +56,11 @@ func (q *inquiry) explainDamage(all []damage) *Finding {
 		found.Message += "\n" + ownsAdvice(q.deliberatePaths())
 	}
 	return found
+}
+
+// firstLoss prefers a loss to a change.
+func firstLoss(all []damage) damage {
+	return all[max(0, slices.IndexFunc(all, func(d damage) bool { return d.Type == diff.Removed }))]
 }
 
 // To say that a field is immutable, a server prints all of it, or a diff of its own structs.
@@ -127,6 +132,10 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 		if diagnosis.Remedy = notOffered; slices.ContainsFunc(all, isInEmbeddedMetadata) {
 			diagnosis.Remedy = bareMetadata
 		}
+	}
+	// A planted field was never stored, so it has no such story.
+	if len(all) > 0 && q.Topic == Keeps {
+		diagnosis.Timeline = timeline(firstLoss(all), from, reason == result.Rejected || reason == result.Blocked)
 	}
 	if a := from.admission; a != nil {
 		diagnosis.Request, found.RequestBody = fmt.Sprintf("admission webhook %s, on %s of %s/%s", a.Webhook, a.Operation, a.Resource.Resource, a.Name), a.Patch

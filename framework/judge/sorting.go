@@ -81,6 +81,7 @@ func (e *Evidence) addRevision(revision *record.Revision) *fixture {
 func (e *Evidence) addRequest(request *record.Request) *fixture {
 	e.last = append(e.last[max(0, len(e.last)+1-lastRequestsKept):], request)
 	e.countUse(request)
+	e.addRead(request)
 	if request.Succeeded() && request.Verb != "update" && request.Verb != "create" {
 		e.read[request.Resource.GroupResource()] = true
 	}
@@ -112,7 +113,7 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 		}
 	}
 	h := e.historyOf(request.Resource, meta, request.Body)
-	h.addWrite(&write{Request: request, history: h, at: e.events, stepsBefore: e.steps})
+	h.addWrite(&write{Request: request, history: h, at: e.events, stepsBefore: e.steps, read: e.lastRead(h, request.Resource.GroupResource())})
 	return h.fixture
 }
 

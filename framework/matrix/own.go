@@ -19,7 +19,8 @@ import (
 func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error {
 	loaded := r.Plan.Profile
 	// These two get their values with each fixture.
-	sources, err := profile.Expand(loaded.Samples, loaded.Variables().With(profile.Vars{"case": "${case}", "namespace": "${namespace}"}))
+	options.Vars = loaded.Variables().With(profile.Vars{"case": "${case}", "namespace": "${namespace}"})
+	sources, err := profile.Expand(loaded.Samples, options.Vars)
 	if err != nil {
 		return err
 	}
@@ -38,11 +39,15 @@ func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error 
 func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 	var taken int
 	for _, path := range paths {
-		objects, err := manifest.Fixtures(path)
+		survey, err := manifest.Fixtures(path)
 		if err != nil {
 			return nil, fmt.Errorf("--fixtures: %w", err)
 		}
-		for _, object := range objects {
+		for _, skipped := range survey.Skipped {
+			leftOut = append(leftOut, skipped.String())
+		}
+		for _, found := range survey.Objects {
+			object := found.Unstructured
 			if kind, isWorkload := manifest.WorkloadKind(object); isWorkload && !r.lists(kind.Name) && r.lists("Pod") {
 				manifest.AsFixture(object)
 				object = manifest.PodOf(object)
@@ -58,8 +63,9 @@ func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 			manifest.AsFixture(object)
 			taken++
 			if err := r.Plan.AddOwn(object); err != nil {
-				return nil, fmt.Errorf("--fixtures: %s: %w", path, err)
+				return nil, fmt.Errorf("--fixtures: %s: %w", found.File, err)
 			}
+			r.Plan.Own[len(r.Plan.Own)-1].Check.Title += " (" + found.File + ")"
 		}
 	}
 	if len(paths) > 0 && taken == 0 {

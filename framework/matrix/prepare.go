@@ -29,8 +29,9 @@ var ErrMachine = errors.New("unpacking the profile")
 // Prepared is a plan whose tool can run here.
 type Prepared struct {
 	Plan plan.Plan
-	// Tool is known after Resolve.
-	Tool result.Tool
+	// Tool and Inputs are known after Resolve.
+	Tool   result.Tool
+	Inputs []result.Artifact
 	// Release removes the folder of a built-in profile.
 	Release   func()
 	manifests []*unstructured.Unstructured
@@ -86,11 +87,11 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 	sources = slices.DeleteFunc(slices.Clone(sources), func(source profile.Source) bool {
 		return profile.Mentions(source.Path, "workDir") // which is filled only during the run
 	})
-	sources, err := profile.Expand(sources, r.Plan.StandInVars("default", newest))
+	options := setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0", Vars: r.Plan.StandInVars("default", newest)}
+	sources, err := profile.Expand(sources, options.Vars)
 	if err != nil {
 		return err
 	}
-	options := setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0"}
 	if r.manifests, err = setup.Render(ctx, loaded.Dir, sources, options); err != nil {
 		return err
 	}
@@ -114,6 +115,6 @@ func (r *Prepared) Resolve(ctx context.Context, progress func(string)) (err erro
 		}
 	}
 	r.Tool, err = artifact.Describe(ctx, &r.Plan.Build, r.manifests)
-	r.Plan.Library = r.Tool.Library
+	r.Plan.Library, r.Inputs = r.Tool.Library, artifact.Inputs(&r.Plan, r.Tool.Artifacts)
 	return err
 }

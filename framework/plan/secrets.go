@@ -120,3 +120,8 @@ func inContent(file, content string) []secret.Setting {
 	}
 	return secret.InText(content)
 }
+
+// RedactFile also hides what is secret only by its place in the file, or by the file's name.
+func (p *Plan) RedactFile(name, content string) string {
+	return p.Secrets.With(secret.Values(inContent(name, content))...).Redact(content)
+}

@@ -191,6 +191,8 @@ type Source struct {
 	Path   string `yaml:"path"`
 	Values Object `yaml:"values"`
 	Object Object `yaml:"object"`
+	// Expand fills in the variables in the text of the file at Path.
+	Expand bool `yaml:"expand"`
 }
 
 // SetShorthand reads a Source that is written as a bare string.

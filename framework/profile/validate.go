@@ -152,6 +152,9 @@ func (v *validator) sources(at place, sources []Source) {
 		case source.Object != nil:
 			v.object(at.Item(i).Key("object"), source.Object, at[0] != "samples")
 			v.refuse(at.Item(i), "is for the path of a chart", map[string]bool{"values": source.Values != nil})
+			v.refuse(at.Item(i), "is for the path of a file", map[string]bool{"expand": source.Expand})
+		case source.Expand && source.Values != nil:
+			v.fault(at.Item(i), "expand is for one file, and values for a chart")
 		case strings.Contains(source.Path, "://"):
 			v.fault(at.Item(i), "a path is on this machine; download %.100s first", source.Path)
 		}

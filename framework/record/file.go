@@ -42,7 +42,7 @@ const Swap = "swap"
 // Save writes the header and each event as a line of JSON, without these secrets or anything that looks like one.
 func (r *Recording) Save(path string, secrets secret.Set) error {
 	var file, line bytes.Buffer
-	compressed, err := zstd.NewWriter(&file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1))
+	compressed, err := newEncoder(&file)
 	if err != nil {
 		return err
 	}
@@ -87,6 +87,32 @@ func load(path string, withEvents bool) (*Recording, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return recording, nil
+}
+
+// Rewrite changes the text of a saved recording.
+func Rewrite(path string, change func(string) string) error {
+	packed, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxBytes))
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
+	text, err := decoder.DecodeAll(packed, nil)
+	if err != nil {
+		return fmt.Errorf("%s: the recording is damaged: %w", path, err)
+	}
+	encoder, err := newEncoder(nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(path, encoder.EncodeAll([]byte(change(string(text))), nil), 0o644), encoder.Close())
+}
+
+func newEncoder(w io.Writer) (*zstd.Encoder, error) {
+	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1), zstd.WithSingleSegment(false))
 }
 
 func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {

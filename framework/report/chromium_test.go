@@ -58,6 +58,7 @@ func startBrowser(t *testing.T) *browser {
 		out.Close()
 	})
 
+	b.call("Browser.grantPermissions", params{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}}, nil)
 	var ids struct{ TargetID, SessionID string }
 	b.call("Target.createTarget", params{"url": "about:blank"}, &ids)
 	b.call("Target.attachToTarget", params{"targetId": ids.TargetID, "flatten": true}, &ids)
@@ -66,7 +67,7 @@ func startBrowser(t *testing.T) *browser {
 		b.call(domain+".enable", nil, nil)
 	}
 	b.call("Emulation.setFocusEmulationEnabled", params{"enabled": true}, nil)
-	b.call("Emulation.setDeviceMetricsOverride", params{"width": 1280, "height": 900, "deviceScaleFactor": 1, "mobile": false}, nil)
+	b.resize(1280, 800)
 	return b
 }
 
@@ -127,14 +128,44 @@ func (b *browser) eventsOf(method string) (events []string) {
 	return events
 }
 
-func (b *browser) open(html string) {
+func (b *browser) open(html string) (address string) {
 	path := filepath.Join(b.t.TempDir(), "report.html")
 	b.must(os.WriteFile(path, []byte(html), 0o644))
-	b.events = nil
-	b.call("Page.navigate", params{"url": "file://" + path}, nil)
-	for len(b.eventsOf("Page.loadEventFired")) == 0 {
-		b.next()
+	b.visit("file://" + path)
+	return "file://" + path
+}
+
+// visit loads a page anew, even if only its fragment differs from the last.
+func (b *browser) visit(address string) {
+	for _, url := range []string{"about:blank", address} {
+		b.events = nil
+		b.call("Page.navigate", params{"url": url}, nil)
+		for len(b.eventsOf("Page.loadEventFired")) == 0 {
+			b.next()
+		}
 	}
+}
+
+func (b *browser) resize(width, height int) {
+	b.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
+}
+
+func (b *browser) visible(selector string) string {
+	return b.eval(`[...document.querySelectorAll('` + selector + `')].filter(e => e.checkVisibility()).length`)
+}
+
+func (b *browser) textOf(selector string) string {
+	return b.eval(`document.querySelector('` + selector + `').innerText`)
+}
+
+// onScreen says that an element is wholly in view, and that nothing covers its middle.
+func (b *browser) onScreen(selector string) bool {
+	return b.eval(`((e, r = e.getBoundingClientRect()) => r.top >= 0 && r.left >= 0 && r.bottom <= innerHeight && r.right <= innerWidth &&
+		e.contains(document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2)))(document.querySelector('`+selector+`'))`) == "true"
+}
+
+func (b *browser) choose(id, value string) {
+	b.eval(`(e => { e.value = "` + value + `"; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.getElementById("` + id + `"))`)
 }
 
 // eval gives the value of an expression, as text.
@@ -144,7 +175,7 @@ func (b *browser) eval(expression string) string {
 		Result           struct{ Value string }
 		ExceptionDetails json.RawMessage
 	}
-	b.call("Runtime.evaluate", params{"expression": "String(" + expression + ")"}, &r)
+	b.call("Runtime.evaluate", params{"expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true}, &r)
 	if r.ExceptionDetails != nil {
 		b.t.Fatalf("%s: %s", expression, r.ExceptionDetails)
 	}
@@ -165,6 +196,7 @@ func (b *browser) press(keys ...string) {
 }
 
 func (b *browser) click(selector string) {
+	b.eval(`document.querySelector('` + selector + `').scrollIntoView({block: "center", inline: "center"})`)
 	event := params{"button": "left", "clickCount": 1}
 	b.must(json.Unmarshal([]byte(b.eval(`(box => JSON.stringify({x: box.x + 5, y: box.y + 5}))(document.querySelector('`+selector+`').getBoundingClientRect())`)), &event))
 	for _, event["type"] = range []string{"mousePressed", "mouseReleased"} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -35,6 +36,7 @@ func (p *printer) differences(c result.Comparison) {
 	var builds facts
 	builds.prose("old", describeBuild(c.Old))
 	builds.prose("new", describeBuild(c.New))
+	builds.prose("differ in", strings.Join(result.OtherInputs(c.Old, c.New), "; "))
 	p.facts(append(builds, coverage(c.New, c.New.Conformance(), maxCoverageLines)...))
 
 	for _, f := range group(c.Old, c.Fixed) {

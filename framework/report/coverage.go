@@ -56,6 +56,9 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	if r.Tool.Type == "operator" && r.MadeUnder() > result.FirstRules {
 		lines = append(lines, "a status on the objects that the operator makes")
 	}
+	for _, line := range FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
+		lines = append(lines, "of --fixtures, "+line)
+	}
 	if r.Options.Checks != "" {
 		lines = append(lines, "checks outside "+r.Options.Checks)
 	}

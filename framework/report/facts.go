@@ -149,22 +149,10 @@ func (f *finding) fields() []string {
 	var fields set[string]
 	for _, r := range f.results {
 		for _, path := range r.Paths {
-			fields.add(podRelative(r.Kind, path))
+			fields.add(result.PodRelative(r.Kind, path))
 		}
 	}
 	return fields.items
-}
-
-func podRelative(kind, path string) string {
-	for _, prefix := range []string{"spec.template.", "spec.jobTemplate.spec.template."} {
-		if rest, ok := strings.CutPrefix(path, prefix); ok {
-			return "pod." + rest
-		}
-	}
-	if kind == "Pod" && strings.HasPrefix(path, "spec.") {
-		return "pod." + path
-	}
-	return path
 }
 
 // explanation tells what happened to the first result, and what to do about it.

@@ -35,6 +35,7 @@ var formats = []format{
 	{"junit", "junit.xml", (*view).junit},
 	{"badge", "badge.svg", (*view).badge},
 	{"github", "", (*view).github},
+	{"baseline", "", (*view).baseline},
 	{"json", result.FileName, (*view).Encode},
 }
 
@@ -66,6 +67,7 @@ func Save(dir string, r *result.Report) error {
 		return err
 	}
 	v := newView(r)
+	v.evidenceIn = dir
 	drafts := make([]string, len(formats))
 	var writers errgroup.Group
 	for i, f := range formats {

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -45,8 +47,10 @@ type page struct {
 	Kinds                           []string
 	Findings                        []pageFinding
 	Levels                          []pageLevel
-	Coverage, Limits, Subject       facts
-	Details                         *details
+	// LeftOut stands at the top, and Coverage has the rest of that.
+	LeftOut, Coverage         facts
+	Baseline, Limits, Subject facts
+	Details                   *details
 }
 
 type pageLevel struct {
@@ -67,15 +71,9 @@ type pageSection struct {
 type pageRow struct {
 	Index int
 	Check result.Check
-	Cells []look
-}
-
-type pageFinding struct {
-	Look                look
-	Label, Title, Kinds string
-	// Search has what the text filter should find, though the facts leave it out.
-	Search string
-	Facts  facts
+	// Fields has the names in the paths that the check sets, for the text filter.
+	Fields string
+	Cells  []look
 }
 
 func (v *view) html(w io.Writer) error {
@@ -93,7 +91,8 @@ func (v *view) html(w io.Writer) error {
 		Sections: v.pageSections(),
 		Legend:   looks[notApplicable:],
 		Kinds:    kindsOf(v.Results),
-		Coverage: v.coverage,
+		Findings: v.pageFindings(),
+		Baseline: v.accepted,
 		Limits:   exclusionsAndNotes(v.Report, maxListedLines),
 		Subject:  subject(v.Report),
 		Details:  v.details(),
@@ -104,11 +103,33 @@ func (v *view) html(w io.Writer) error {
 	for _, b := range v.matrix.bands() {
 		p.Bands = append(p.Bands, pageBand{b.name, b.end - b.first})
 	}
-	for _, f := range v.findings {
-		search := Printable(strings.Join(append(f.checks(), f.fields()...), " "))
-		p.Findings = append(p.Findings, pageFinding{looks[f.status], f.status.label(), f.title(), strings.Join(f.kinds(), " "), search, f.facts("")})
-	}
+	p.LeftOut, p.Coverage = v.leftOut()
 	return pageTemplate().Execute(w, p)
+}
+
+// leftOut splits the coverage in two, and adds the versions and the checks that the run did not try.
+func (v *view) leftOut() (first, rest facts) {
+	var absent []string
+	for _, version := range clusters.DefaultVersions() {
+		if !slices.ContainsFunc(v.Clusters, func(c result.Cluster) bool { return c.Is(version.String()) }) {
+			absent = append(absent, version.String())
+		}
+	}
+	first.prose("versions", VersionRanges(absent))
+	if declined := len(v.Profile.Unsupported); declined > 0 {
+		first.prose("declined", "the profile lists "+count(declined, "item")+" under unsupported")
+	}
+	for _, one := range v.coverage {
+		if one.Label != "not tried" {
+			rest = append(rest, one)
+			continue
+		}
+		const linesAtTop = 3
+		if first.prose("also", FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
+			rest = append(rest, one)
+		}
+	}
+	return first, rest
 }
 
 func policyHash(text string) string {
@@ -125,15 +146,21 @@ func kindsOf(results []result.Result) []string {
 }
 
 func (v *view) pageSections() []pageSection {
-	sections := []pageSection{{Name: "Headline checks"}, {Name: "Other checks with findings"}, {Name: "Other checks"}}
+	sections := []pageSection{{Name: "Main checks"}, {Name: "Other checks with findings"}, {Name: "Other checks"}}
+	names := map[string]set[string]{}
+	for _, field := range catalogue.Fields() {
+		of := names[field.Check]
+		of.addAll(strings.Split(strings.ReplaceAll(field.Path, "[*]", ""), "."))
+		names[field.Check] = of
+	}
 	for i, r := range v.matrix.rows {
 		section := &sections[2]
-		if r.check.Headline {
+		if v.matrix.isHeadline(r) {
 			section = &sections[0]
 		} else if r.worst() > passed {
 			section = &sections[1]
 		}
-		shown := pageRow{Index: i, Check: r.check}
+		shown := pageRow{Index: i, Check: r.check, Fields: strings.Join(names[r.check.ID].items, " ")}
 		for _, c := range r.cells {
 			shown.Cells = append(shown.Cells, looks[c.status])
 		}

@@ -10,10 +10,16 @@ import (
 // Facts repeat from cell to cell, so each is stored once and named by its index.
 type details struct {
 	Looks []look          `json:"looks"`
-	Facts []fact          `json:"facts"`
+	Facts []cellFact      `json:"facts"`
 	Cells [][][]cellEntry `json:"cells"`
 
 	indexOf map[string]int
+}
+
+type cellFact struct {
+	fact
+	Meaning string `json:",omitempty"`
+	Command bool   `json:",omitempty"`
 }
 
 // A cellEntry is the results in one cell that share a cause.
@@ -74,7 +80,7 @@ func (d *details) entry(f *finding) cellEntry {
 		index, stored := d.indexOf[key]
 		if !stored {
 			index = len(d.Facts)
-			d.indexOf[key], d.Facts = index, append(d.Facts, one)
+			d.indexOf[key], d.Facts = index, append(d.Facts, cellFact{one, one.Meaning(), one.IsCommand()})
 		}
 		entry.Facts = append(entry.Facts, index)
 	}

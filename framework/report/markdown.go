@@ -35,6 +35,9 @@ func (v *view) markdown(w io.Writer) error {
 		}
 		sections = append(sections, fmt.Sprintf("\n### %s %s %s\n\n%s", looks[f.status].emoji, f.status.label(), title, CodeBlock(plainText(f.facts("")))))
 	}
+	if len(v.accepted) > 0 {
+		sections = append(sections, "\n### The baseline\n\n"+CodeBlock(plainText(v.accepted)))
+	}
 	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
 		sections = append(sections, "\n### Exclusions and notes\n\n"+CodeBlock(plainText(notes)))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -11,6 +12,8 @@ import (
 type matrix struct {
 	columns []result.Cluster
 	rows    []row
+	// own counts the rows of the user's own fixtures.
+	own int
 }
 
 type row struct {
@@ -50,6 +53,9 @@ func newMatrix(r *result.Report) matrix {
 		}
 		if cells[check.ID] != nil {
 			m.rows = append(m.rows, row{check, cells[check.ID]})
+			if plan.IsOwn(check.ID) {
+				m.own++
+			}
 		}
 	}
 	return m
@@ -75,13 +81,15 @@ func (m matrix) brief() []briefRow {
 	}
 	var brief []briefRow
 	for _, suite := range suites.items {
-		var shown, damaged, rest []row
+		var shown, damaged, untold, rest []row
 		for _, r := range rowsOf[suite] {
 			switch {
-			case r.check.Headline:
+			case m.isHeadline(r):
 				shown = append(shown, r)
 			case slices.ContainsFunc(r.cells, func(c cell) bool { return c.status.damaged() }):
 				damaged = append(damaged, r)
+			case r.worst() == inconclusive:
+				untold = append(untold, r)
 			default:
 				rest = append(rest, r)
 			}
@@ -96,13 +104,21 @@ func (m matrix) brief() []briefRow {
 		if more := damaged[own:]; len(more) > 0 {
 			brief = append(brief, m.sum(fmt.Sprintf("%s: %d more with findings", suite, len(more)), more...))
 		}
-		if len(rest) > 0 && len(shown) > 0 {
+		if len(untold) > 0 {
+			brief = append(brief, m.sum(fmt.Sprintf("%s: %d not judged", suite, len(untold)), untold...))
+		}
+		if len(rest) > 0 && len(shown)+len(untold) > 0 {
 			brief = append(brief, m.sum(fmt.Sprintf("%s: %d other checks", suite, len(rest)), rest...))
 		} else if len(rest) > 0 {
 			brief = append(brief, m.sum(fmt.Sprintf("%s: %d checks", suite, len(rest)), rest...))
 		}
 	}
 	return brief
+}
+
+// isHeadline says that a check has a row even if it passes. The user's own fixtures do, unless they are many.
+func (m matrix) isHeadline(r row) bool {
+	return r.check.Headline && (m.own <= maxDamagedRows || !plan.IsOwn(r.check.ID))
 }
 
 func (r row) worst() status {

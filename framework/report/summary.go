@@ -15,11 +15,15 @@ type view struct {
 	levels   []result.Conformance
 	counts   result.Counts
 	coverage facts
+	// accepted tells how the entries of the baseline stand.
+	accepted facts
+	// evidenceIn is the folder with the files of findings, if there is one.
+	evidenceIn string
 }
 
 func newView(r *result.Report) *view {
 	levels := r.Conformance()
-	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines)}
+	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines), baselineFacts(r), r.Folder}
 }
 
 func toolName(r *result.Report) string {

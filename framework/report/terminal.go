@@ -36,6 +36,11 @@ func (p *printer) run(v *view) {
 		p.heading(looks[f.status].ansi, f.status.label(), f.title())
 		p.facts(f.facts(v.Folder))
 	}
+	if len(v.accepted) > 0 {
+		p.line("")
+		p.line(p.paint(ansiBold, "The baseline"))
+		p.facts(v.accepted)
+	}
 	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
 		p.line("")
 		p.line(p.paint(ansiBold, "Exclusions and notes"))

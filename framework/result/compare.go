@@ -103,15 +103,7 @@ func (r *Result) covers(later *Result) bool {
 	for _, path := range r.Paths {
 		had[unprefixed.Replace(path)] = true
 	}
-	return !slices.ContainsFunc(later.Paths, func(path string) bool {
-		path = unprefixed.Replace(path)
-		for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
-			if had[path[:end]] {
-				return false
-			}
-		}
-		return true
-	})
+	return !slices.ContainsFunc(later.Paths, func(path string) bool { return !isUnder(unprefixed.Replace(path), had) })
 }
 
 func (r *Report) byIdentity() map[Identity]*Result {

@@ -30,7 +30,7 @@ func Merge(shards []*Report) (*Report, []Move, error) {
 	}
 	first := shards[0]
 	m := merger{
-		merged: &Report{Rules: first.Rules, Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options,
+		merged: &Report{Rules: first.Rules, Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options, Inputs: first.Inputs,
 			Tool: Tool{Name: first.Tool.Name, Type: first.Tool.Type}},
 		sources: map[Target]*Report{},
 	}
@@ -62,6 +62,9 @@ func (m *merger) addHeader(shard *Report) {
 	r := m.merged
 	if shard.Started.Before(r.Started) {
 		r.Started = shard.Started
+	}
+	if r.Baseline == nil {
+		r.Baseline = shard.Baseline
 	}
 	r.Seconds = max(r.Seconds, shard.Seconds)
 	// The levels must not rest on more than the least thorough shard did.

@@ -13,14 +13,18 @@ type Report struct {
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
 	// Rules are those of the kubeskew that ran. Zero means FirstRules.
-	Rules    Rules     `json:"rules,omitempty"`
-	Suite    Suite     `json:"suite"`
-	Tool     Tool      `json:"tool"`
-	Profile  Profile   `json:"profile"`
-	Options  Options   `json:"options"`
-	Checks   []Check   `json:"checks"`
-	Clusters []Cluster `json:"clusters"`
-	Results  []Result  `json:"results"`
+	Rules   Rules   `json:"rules,omitempty"`
+	Suite   Suite   `json:"suite"`
+	Tool    Tool    `json:"tool"`
+	Profile Profile `json:"profile"`
+	Options Options `json:"options"`
+	// Inputs are the files of the run, beyond the tool's artifacts: samples, --fixtures, and what the command names.
+	Inputs []Artifact `json:"inputs,omitempty"`
+	// Baseline has the entries of the baseline that the run was given.
+	Baseline []Accepted `json:"baseline,omitempty"`
+	Checks   []Check    `json:"checks"`
+	Clusters []Cluster  `json:"clusters"`
+	Results  []Result   `json:"results"`
 	// Folder is where the report lies, if known. The terminal names evidence by it.
 	Folder string `json:"-"`
 	// SignedUnder is set for the report of a verified certificate, which keeps the levels that it states.
@@ -49,7 +53,7 @@ type Tool struct {
 
 // Artifact is one thing that makes up the tool.
 type Artifact struct {
-	// Kind is binary, wrapper, file, image, manifests or values.
+	// Kind is binary, wrapper, file, image, manifests or values; among the inputs, also samples.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 	// Digest is empty for an image that is not pinned.
@@ -92,6 +96,8 @@ type Options struct {
 	Checks  string `json:"checks,omitempty"`
 	Timeout string `json:"timeout"`
 	Settle  string `json:"settle"`
+	// FixturesLeftOut are the files and objects of --fixtures that were not tested, each with its reason.
+	FixturesLeftOut []string `json:"fixturesLeftOut,omitempty"`
 	// Command reruns the run once --k8s, --checks, --backend and --gates are added.
 	Command []string `json:"command"`
 }

@@ -114,4 +114,13 @@ type Diagnosis struct {
 	// NeedsLibrary is the first k8s.io/api that knows the field, such as v0.29.
 	NeedsLibrary string `json:"needsLibrary,omitempty"`
 	Remedy       string `json:"remedy,omitempty"`
+	// Timeline is what the recording shows of the damage, in order.
+	Timeline []Moment `json:"timeline,omitempty"`
+}
+
+// A Moment is one step of a timeline.
+type Moment struct {
+	// Step is stored, read, sent or left.
+	Step string `json:"step"`
+	Text string `json:"text"`
 }

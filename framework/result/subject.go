@@ -82,3 +82,23 @@ func (r *Report) OnVendorsWord(artifact Artifact) bool {
 	}
 	return slices.ContainsFunc(r.Tool.Artifacts, func(a Artifact) bool { return a.Kind == "wrapper" && a.Digest != artifact.Digest })
 }
+
+// OtherInputs tells, in a line each, how what a later report tested differs from what an earlier one did.
+func OtherInputs(earlier, later *Report) (lines []string) {
+	if earlier.Profile.Digest != later.Profile.Digest {
+		lines = append(lines, "the profile")
+	}
+	if earlier.Suite.CatalogueDigest != later.Suite.CatalogueDigest {
+		lines = append(lines, "kubeskew's catalogue of checks")
+	}
+	before, after := idsByKind(slices.Concat(earlier.Tool.Artifacts, earlier.Inputs)), idsByKind(slices.Concat(later.Tool.Artifacts, later.Inputs))
+	for _, sort := range [][2]string{
+		{"binary", "the tool's binary"}, {"image", "the tool's image"}, {"wrapper", "the program that starts the tool"}, {"manifests", "the manifests"},
+		{"values", "the chart's values"}, {"file", "the files that the command names"}, {"samples", "the samples or --fixtures"},
+	} {
+		if before[sort[0]] != after[sort[0]] {
+			lines = append(lines, sort[1])
+		}
+	}
+	return lines
+}

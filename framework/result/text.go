@@ -53,6 +53,7 @@ func redactCommand(command []string) []string {
 
 func (r *Report) tidyText() {
 	r.Options.Command = redactCommand(r.Options.Command)
+	r.Options.FixturesLeftOut = tidyList(r.Options.FixturesLeftOut)
 	for i := range r.Clusters {
 		cluster := &r.Clusters[i]
 		cluster.Error, cluster.ToolLog = tidy(cluster.Error), tidy(cluster.ToolLog)
@@ -65,6 +66,9 @@ func (r *Report) tidyText() {
 		}
 		if diagnosis := result.Diagnosis; diagnosis != nil {
 			diagnosis.Diff, diagnosis.Request = tidyList(diagnosis.Diff), tidy(diagnosis.Request)
+			for i := range diagnosis.Timeline {
+				diagnosis.Timeline[i].Text = tidy(diagnosis.Timeline[i].Text)
+			}
 		}
 	}
 }

@@ -26,6 +26,9 @@ func (r *run) withEvidence(checkID string, question judge.Question, found judge.
 	for i, line := range diagnosis.Diff {
 		diagnosis.Diff[i] = r.job.Redact(line)
 	}
+	for i, moment := range diagnosis.Timeline {
+		diagnosis.Timeline[i].Text = r.job.Redact(moment.Text)
+	}
 	if body := []byte(found.RequestBody); len(body) > 0 {
 		// Many findings share one request, so the file is named by its content.
 		diagnosis.RequestFile = r.save(fmt.Sprintf("request-%.6x.json", sha256.Sum256(body)), func() ([]byte, error) {

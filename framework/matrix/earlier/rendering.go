@@ -1,6 +1,7 @@
 package earlier
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,6 +26,7 @@ var outlines = map[string]string{
 	"markdown": `## \S+ ` + verdict + ": `.*\n(```+|" + `\|[^\n]*\||(Conformance|Key): [^\n]*|[^\n]* did not fit here[^\n]*|` + tally + `)`,
 	"junit":    `<\?xml [^>]*>\s*<testsuites name="kubeskew: .*</testsuites>`,
 	"badge":    `<svg [^>]* aria-label="Kubernetes[^"]*: [^"]*">\s*<title>.*</svg>`,
+	"baseline": `# Failures that kubeskew run --baseline accepts[^#]*`,
 	"github":   `::\w+ title=kubeskew%3A [^\n]*(\n::[^\n]*)*`,
 	"terminal": `[^\n]* \(\w+\).*\n` + verdict + `\b.*\n` + tally,
 }
@@ -34,6 +36,9 @@ func looksRendered(content []byte, format string) bool {
 	if format == "json" {
 		_, err := result.Decode(result.FileName, content)
 		return err == nil
+	}
+	if format == "baseline" && bytes.Contains(content, []byte(" note: ")) {
+		return false // a person wrote that
 	}
 	outline, known := outlines[format]
 	return known && regexp.MustCompile(`(?s)^`+outline+`\n?$`).Match(content)

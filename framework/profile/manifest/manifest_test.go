@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -123,8 +124,43 @@ func TestAFolderMayHoldOtherThings(t *testing.T) {
 	if objects, err := manifest.Read(dir); err != nil || names(objects) != "Pod/a Service/b Deployment/p" {
 		t.Errorf("got %s, %v", names(objects), err)
 	}
-	if objects, err := manifest.Fixtures(dir); err != nil || names(objects) != "Pod/a Service/b" {
-		t.Errorf("got %s, %v", names(objects), err)
+}
+
+func TestARepositoryIsReadAsFarAsItCanBe(t *testing.T) {
+	workload := func(kind, name string) string {
+		return "{" + kind + ", metadata: {name: " + name + "}, spec: {template: {spec: {containers: [{image: app}]}}}}\n"
+	}
+	const deployment = "apiVersion: apps/v1, kind: Deployment"
+	dir := folder(t, map[string]string{
+		"base/web.yaml":              workload(deployment, "web"),
+		"overlay/kustomization.yaml": "patchesStrategicMerge: [web.yaml]\npatches: [{target: {kind: Role}, patch: '[]'}]",
+		"overlay/web.yaml":           workload(deployment, "web"),
+		"loose-patch.yaml":           "{" + deployment + ", metadata: {name: web}, spec: {replicas: 2}}",
+		"old.yaml":                   workload("apiVersion: extensions/v1beta1, kind: Deployment", "old"),
+		"mixed.yaml":                 workload(deployment, "first") + "---\r\nkind: Pod\n\tspec: {}\n---\n" + workload(deployment, "last"),
+		"role.yaml":                  "kind: Role\n{{ if .X }}\nrules: []\n{{ end }}",
+		"chart/Chart.yaml":           "apiVersion: v2\nname: chart",
+		"chart/templates/a/d.yaml":   "{{ if .Values.x }}",
+	})
+	survey, err := manifest.Fixtures(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, found := range survey.Objects {
+		got = append(got, found.GetName()+" in "+found.File)
+	}
+	for _, skipped := range survey.Skipped {
+		got = append(got, fmt.Sprint(skipped.MayGrant, " ", skipped))
+	}
+	want := []string{
+		"web in base/web.yaml", "first in mixed.yaml", "last in mixed.yaml",
+		"false chart/templates/a/d.yaml: a chart's template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 4: ",
+		"true overlay/kustomization.yaml: its inline patches", "false overlay/web.yaml: a kustomize patch", "true role.yaml: a template",
+		`false old.yaml: Deployment "old" is extensions/v1beta1; change it to apps/v1`,
+	}
+	if !slices.EqualFunc(got, want, func(got, want string) bool { return strings.HasPrefix(strings.Replace(got, dir+"/", "", 1), want) }) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 }
 
@@ -132,7 +168,7 @@ func TestFixturesRefusesWhatWouldTestNothing(t *testing.T) {
 	for text, want := range map[string]string{
 		a + `{"apiVersion": "apps/v1", "kind": "deployment"}`: `did you mean "Deployment"?`,
 		b: "none of its 1 objects is a workload",
-		"{apiVersion: extensions/v1beta1, kind: Deployment, spec: {template: {spec: {containers: [{}]}}}}": "change it to apps/v1",
+		"{apiVersion: extensions/v1beta1, kind: Deployment, spec: {template: {spec: {containers: [{image: app}]}}}}": "change it to apps/v1",
 		"kind: Pod\nmetadata: {name: a}": "m.yaml:1: the \"Pod\" has no apiVersion",
 	} {
 		if _, err := manifest.Fixtures(folder(t, map[string]string{"m.yaml": text})); err == nil || !strings.Contains(err.Error(), want) {
@@ -142,7 +178,7 @@ func TestFixturesRefusesWhatWouldTestNothing(t *testing.T) {
 }
 
 func TestADumpLosesWhatTheClusterWrote(t *testing.T) {
-	got, err := manifest.Fixtures("testdata/dump.yaml")
+	got, err := manifest.Read("testdata/dump.yaml")
 	got = slices.DeleteFunc(got, func(object *unstructured.Unstructured) bool {
 		delete(object.Object, "status")
 		manifest.AsFixture(object)

@@ -12,7 +12,7 @@ import (
 
 // Read gives the objects in a file, or in the YAML and JSON files at any depth
 // of a folder. There it passes over hidden files and documents of other sorts.
-func Read(path string) ([]*unstructured.Unstructured, error) {
+func Read(path string) (objects []*unstructured.Unstructured, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -20,28 +20,43 @@ func Read(path string) ([]*unstructured.Unstructured, error) {
 	if !info.IsDir() {
 		return readFile(path, false)
 	}
-	var objects []*unstructured.Unstructured
-	// The separator makes the walk enter a folder that is a link.
-	root := filepath.Clean(path) + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || file == root {
-			return err
-		}
-		hidden := strings.HasPrefix(entry.Name(), ".")
-		if entry.IsDir() && (hidden || isChartTemplates(file)) {
-			return fs.SkipDir
-		}
-		if entry.IsDir() || hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))) {
-			return nil
-		}
-		found, err := readFile(file, true)
+	files, _, err := filesIn(path)
+	for i := 0; err == nil && i < len(files); i++ {
+		var found []*unstructured.Unstructured
+		found, err = readFile(files[i], true)
 		objects = append(objects, found...)
-		return err
-	})
+	}
 	return objects, err
 }
 
-// isChartTemplates recognises a folder whose files are not YAML until helm renders them.
+// filesIn lists a folder's YAML and JSON files. It keeps apart those that are not YAML until helm renders them.
+func filesIn(dir string) (files, chartTemplates []string, err error) {
+	// The separator makes the walk enter a folder that is a link.
+	const separator = string(filepath.Separator)
+	root, templates := filepath.Clean(dir)+separator, ""
+	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		inTemplates := templates != "" && strings.HasPrefix(file, templates)
+		switch hidden := file != root && strings.HasPrefix(entry.Name(), "."); {
+		case entry.IsDir() && hidden:
+			return fs.SkipDir
+		case entry.IsDir():
+			if !inTemplates && file != root && isChartTemplates(file) {
+				templates = file + separator
+			}
+		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))):
+		case inTemplates:
+			chartTemplates = append(chartTemplates, file)
+		default:
+			files = append(files, file)
+		}
+		return nil
+	})
+	return files, chartTemplates, err
+}
+
 func isChartTemplates(dir string) bool {
 	_, err := os.Stat(filepath.Join(filepath.Dir(dir), "Chart.yaml"))
 	return err == nil && filepath.Base(dir) == "templates"

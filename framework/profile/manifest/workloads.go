@@ -13,32 +13,44 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
-// Fixtures reads a user's own manifests. It leaves out those that name a workload and are not a whole one, as a kustomize patch does.
-func Fixtures(path string) (whole []*unstructured.Unstructured, err error) {
-	objects, err := Read(path)
+// Fixtures explores a user's own manifests. An object that cannot be a fixture is skipped in a folder, and an error in a file.
+func Fixtures(path string) (*Survey, error) {
+	s, err := Explore(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, object := range objects {
-		if meant, found := misspeltKind(object); found {
-			return nil, fmt.Errorf("%s: %q has the unknown kind %q; did you mean %q?", path, object.GetName(), object.GetKind(), meant)
+	all := s.Objects
+	s.Objects = nil
+	for _, found := range all {
+		kind, isWorkload := WorkloadKind(found.Unstructured)
+		switch fault := unfitAsFixture(found.Unstructured); {
+		case isWorkload && len(listAt(found.Unstructured, append(podFields(kind), "spec", "containers"))) == 0:
+			s.skip(found.File, nil, fmt.Sprintf("the %s %q has no containers", kind.Name, found.GetName()))
+		case fault == "":
+			s.Objects = append(s.Objects, found)
+		case s.IsFolder:
+			s.skip(found.File, nil, fault)
+		default:
+			return nil, fmt.Errorf("%s: %s", found.File, fault)
 		}
-		kind, isWorkload := WorkloadKind(object)
-		if isWorkload && len(listAt(object, append(podFields(kind), "spec", "containers"))) == 0 {
-			continue
-		}
-		if isWorkload && object.GroupVersionKind() != kind.GVK {
-			return nil, fmt.Errorf("%s: %s %q is %s; change it to %s", path, kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
-		}
-		if isWorkload && object.GetName()+object.GetGenerateName() == "" {
-			return nil, fmt.Errorf("%s: a %s has no metadata.name", path, kind.Name)
-		}
-		whole = append(whole, object)
 	}
-	if !slices.ContainsFunc(whole, mayBeFixture) {
-		return nil, fmt.Errorf("%s: none of its %d objects is a workload with containers, such as a Pod or a Deployment, or a custom resource", path, len(objects))
+	if !slices.ContainsFunc(s.Objects, func(found Found) bool { return mayBeFixture(found.Unstructured) }) {
+		return nil, s.Lacks(path, "is a workload with containers, such as a Pod or a Deployment, or a custom resource")
 	}
-	return whole, nil
+	return s, nil
+}
+
+func unfitAsFixture(object *unstructured.Unstructured) (fault string) {
+	meant, misspelt := misspeltKind(object)
+	switch kind, isWorkload := WorkloadKind(object); {
+	case misspelt:
+		return fmt.Sprintf("%q has the unknown kind %q; did you mean %q?", object.GetName(), object.GetKind(), meant)
+	case isWorkload && object.GroupVersionKind() != kind.GVK:
+		return fmt.Sprintf("%s %q is %s; change it to %s", kind.Name, object.GetName(), object.GetAPIVersion(), kind.GVK.GroupVersion())
+	case isWorkload && object.GetName()+object.GetGenerateName() == "":
+		return fmt.Sprintf("a %s has no metadata.name", kind.Name)
+	}
+	return ""
 }
 
 func mayBeFixture(object *unstructured.Unstructured) bool {

@@ -68,3 +68,14 @@ func inSecret(content map[string]any, encoded bool) (found []Setting) {
 	}
 	return found
 }
+
+// Blank hides every value of a Secret, however short. It leaves other objects alone.
+func Blank(object map[string]any) {
+	for _, field := range []string{"data", "stringData"} {
+		if values, isMap := object[field].(map[string]any); isMap && object["kind"] == "Secret" {
+			for key := range values {
+				values[key] = Marker
+			}
+		}
+	}
+}

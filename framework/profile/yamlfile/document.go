@@ -15,6 +15,9 @@ type Document struct {
 	root *yaml.Node
 }
 
+// Root is the document's own tree, for a caller that rewrites it.
+func (d Document) Root() *yaml.Node { return d.root }
+
 // A Place leads from the top of a document to a value, by keys and list indexes.
 type Place []string
 

@@ -1,7 +1,9 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
 const { looks, facts, cells } = JSON.parse(byId("details").textContent);
-const versions = [...byId("versions").cells].slice(1).map((th) => th.textContent);
+const columns = [...byId("versions").cells].slice(1);
+const versions = columns.map((th) => th.textContent);
+const filters = ["outcome", "kind", "text"];
 const rows = [...document.querySelectorAll("[data-row]")].map((tr) => ({
   tr,
   check: tr.querySelector("code").textContent,
@@ -16,6 +18,24 @@ function element(tag, className, ...children) {
   return made;
 }
 
+function addCopyButton(command) {
+  const line = command.firstElementChild;
+  const button = element("button", "copy", "Copy command");
+  button.ariaLive = "polite";
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(line.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served over plain HTTP has no clipboard.
+      getSelection().selectAllChildren(line);
+      button.textContent = "Selected: now copy it";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy command"));
+  command.append(button);
+}
+
 function ofChosenKind(entries) {
   const kind = byId("kind").value;
   return entries.filter((entry) => !kind || entry.kinds?.includes(kind));
@@ -25,7 +45,7 @@ function textOf(row) {
   if (row.text === undefined) {
     const entries = row.cells.flat();
     const used = new Set(entries.flatMap((entry) => entry.facts ?? []));
-    const parts = [row.tr.cells[0].textContent, ...new Set(entries.map((entry) => entry.title))];
+    const parts = [row.tr.cells[0].textContent, row.tr.dataset.fields, ...new Set(entries.map((entry) => entry.title))];
     row.text = parts.concat([...used].flatMap((index) => facts[index].Lines)).join("\n").toLowerCase();
   }
   return row.text;
@@ -36,7 +56,7 @@ function filter() {
   const kind = byId("kind").value;
   const text = byId("text").value.trim().toLowerCase();
   for (const row of rows) {
-    let matches = false;
+    const marks = new Set();
     row.cells.forEach((all, column) => {
       const entries = ofChosenKind(all);
       const look = looks[Math.max(0, ...entries.map((entry) => entry.status))];
@@ -46,18 +66,15 @@ function filter() {
         button.textContent = look.Mark;
       }
       button.ariaLabel = `${row.check} on ${versions[column]}: ${look.Meaning}`;
-      matches ||= entries.some((entry) => !outcome || looks[entry.status].Name === outcome);
+      for (const entry of entries) marks.add(entry.status);
     });
+    // A row has passed only if nothing in it is worse.
+    const counted = outcome === "pass" ? [Math.max(0, ...marks)] : [...marks];
+    const matches = counted.some((status) => !outcome || looks[status].Name === outcome);
     row.tr.hidden = !matches || (text !== "" && !textOf(row).includes(text));
   }
   for (const section of byId("matrix").tBodies) {
     section.hidden = !section.querySelector("[data-row]:not([hidden])");
-  }
-  for (const article of document.querySelectorAll("article")) {
-    article.hidden =
-      (outcome !== "" && article.dataset.outcome !== outcome) ||
-      (kind !== "" && !article.dataset.kinds.split(" ").includes(kind)) ||
-      !`${article.textContent} ${article.dataset.search}`.toLowerCase().includes(text);
   }
   const shown = visibleRows();
   byId("shown").textContent = `${shown.length} of ${rows.length} checks`;
@@ -99,7 +116,10 @@ function describe(entry, index) {
   const list = element("dl", "");
   for (const fact of (entry.facts ?? []).map((at) => facts[at])) {
     const lines = fact.Lines.map((line) => element("div", "", line));
-    list.append(element("dt", "", fact.Label), element("dd", fact.Verbatim ? "verbatim" : "", ...lines));
+    const value = element("dd", fact.Verbatim ? "verbatim" : "", ...lines);
+    if (fact.Meaning) value.append(element("div", "meaning", fact.Meaning));
+    if (fact.Command) addCopyButton(value);
+    list.append(element("dt", "", fact.Label), value);
   }
   const kinds = element("b", "", ` ${(entry.kinds ?? []).join(", ")} `);
   const summary = element("summary", "", element("span", `mark ${look.Name}`, look.Mark), kinds, entry.title);
@@ -108,10 +128,9 @@ function describe(entry, index) {
   return details;
 }
 
-function explain(event) {
-  const { row, column } = locate(event.target);
-  if (!row) return;
-  makeTabStop(event.target);
+function explain(row, column) {
+  makeTabStop(row.buttons[column]);
+  tabStop.focus();
   const entries = ofChosenKind(row.cells[column]).sort((a, b) => b.status - a.status);
   byId("cell-title").textContent = `${row.check} on Kubernetes ${versions[column]}`;
   const title = element("p", "quiet", row.tr.querySelector("span").textContent);
@@ -119,9 +138,48 @@ function explain(event) {
   byId("cell").showModal();
 }
 
-byId("filters").addEventListener("input", filter);
+// The address holds the filters and the open cell, so that both can be shared and survive Back.
+function writeAddress(more) {
+  const state = new URLSearchParams([...filters.map((id) => [id, byId(id).value]).filter(([, value]) => value), ...more]);
+  history.replaceState(null, "", `#${state.size ? state : "checks"}`);
+}
+
+function readAddress() {
+  const state = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+  for (const id of filters) byId(id).value = state.get(id) ?? "";
+  filter();
+  const row = rows.find((candidate) => candidate.check === state.get("check"));
+  const column = columns.findIndex((th) => th.dataset.cluster === state.get("on"));
+  if (state.size) byId("checks").scrollIntoView();
+  if (row && column >= 0) explain(row, column);
+  else byId("cell").close();
+}
+
+// The header can stay in view only if the table needs no scrolling of its own. If it does, start at the trouble.
+function fitTable() {
+  const grid = byId("grid");
+  grid.classList.toggle("fits", byId("matrix").offsetWidth <= grid.clientWidth);
+  const worst = ["fail", "inconclusive", "known", "warn"].map((name) => grid.querySelector(`button.${name}`)).find(Boolean);
+  const beyond = worst ? worst.getBoundingClientRect().right - grid.getBoundingClientRect().right : 0;
+  if (beyond > 0) grid.scrollLeft += beyond + 8;
+}
+
+byId("filters").addEventListener("input", () => {
+  filter();
+  writeAddress([]);
+});
 byId("matrix").addEventListener("keydown", move);
-byId("matrix").addEventListener("click", explain);
+byId("matrix").addEventListener("click", (event) => {
+  const { row, column } = locate(event.target);
+  if (!row) return;
+  explain(row, column);
+  writeAddress([["check", row.check], ["on", columns[column].dataset.cluster]]);
+});
 byId("close").addEventListener("click", () => byId("cell").close());
+byId("cell").addEventListener("close", () => location.hash.includes("check=") && !byId("cell").open && writeAddress([]));
+addEventListener("hashchange", readAddress);
+addEventListener("pageshow", readAddress);
+addEventListener("resize", fitTable);
+document.querySelectorAll(".command").forEach(addCopyButton);
 byId("filters").hidden = false;
-filter();
+fitTable();

@@ -127,6 +127,7 @@ func Damage(prefix string, reason result.Reason) func(*result.Result) {
 			Manifest:     "apiserver-" + r.K8s + "/evidence/" + field + ".yaml",
 			NeedsLibrary: "v0.29",
 			Remedy:       "Send a strategic merge patch.",
+			Timeline:     []result.Moment{{Step: "stored", Text: "The object had " + path}, {Step: "left", Text: "It has none"}},
 		}
 	}
 }
@@ -164,13 +165,14 @@ func HostileReport() *result.Report {
 			r.Situation, r.Whose, r.NextStep = h, h, h
 			if r.Check == Sleep {
 				r.Check, r.Mechanism, r.Paths = Sleep+h, h, []string{h}
-				r.Diagnosis = &result.Diagnosis{Diff: []string{h}, Request: h, NeedsLibrary: h, Remedy: h}
+				r.Diagnosis = &result.Diagnosis{Diff: []string{h}, Request: h, NeedsLibrary: h, Remedy: h, Timeline: []result.Moment{{Step: h, Text: h}}}
 			}
 		})
 	r.Checks[1].ID, r.Checks[1].Title = Sleep+h, h
 	r.Tool = result.Tool{Name: h, Type: h, Library: h, Artifacts: []result.Artifact{{Kind: "binary", Name: h, Digest: Digest("3"), Covers: h, VendorsWord: true}}}
 	r.Profile.Source, r.Profile.Owns, r.Profile.Unsupported = h, []string{h}, []result.Unsupported{{What: h, Reason: h}}
 	r.Profile.KindsLeftOut, r.Profile.OperationsLeftOut = []string{h}, []string{h}
+	r.Baseline, r.Options.FixturesLeftOut = []result.Accepted{{Finding: h, Note: h, Reasons: []result.Reason{h}, Where: []result.Scope{{K8s: []string{h}, Checks: []string{h}}}}}, []string{h}
 	r.Options.Command, r.Options.Settle = []string{"kubeskew", "run", h}, h
 	cluster := &r.Clusters[0]
 	cluster.ServerVersion, cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = h, h, h, []string{h}, []string{h}

@@ -53,9 +53,18 @@ func OfBinary(path string) (Info, error) {
 func Read(binary io.ReaderAt) (Info, error) {
 	build, err := buildinfo.Read(binary)
 	if err != nil {
+		build = findList(binary)
+	}
+	if build == nil {
 		return Info{}, ErrNotGo
 	}
-	return ofBuild(build), nil
+	info := ofBuild(build)
+	if info.API == "" {
+		if api := stampedAPI(binary, build); api != "" {
+			info.API, info.APIReplacement = api, ""
+		}
+	}
+	return info, nil
 }
 
 func ofBuild(build *debug.BuildInfo) Info {

@@ -102,3 +102,31 @@ func TestAPIMinor(t *testing.T) {
 		}
 	}
 }
+
+func TestABinaryWithABrokenSectionTable(t *testing.T) {
+	binary, err := os.ReadFile(os.Args[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	copy(binary, "\x7fELF"+strings.Repeat("\xff", 60))
+	if info, err := OfBinary(write(t, "tool", string(binary))); err != nil || info.Module != "github.com/kubeskew/kubeskew" {
+		t.Errorf("%+v, %v", info, err)
+	}
+}
+
+func TestKubernetesOwnProgramsGoByTheirStamp(t *testing.T) {
+	for _, c := range []struct{ path, stamps, want string }{
+		{"k8s.io/kubernetes/cmd/kubectl", "\x00v1.30.3\x00v1.30.3\x00v1.29.0 in a message", "v0.30.3"},
+		{"k8s.io/kubernetes/cmd/kubectl", "\x00v1.31.0-alpha.1\x00", "v0.31.0-alpha.1"},
+		{"k8s.io/kubernetes/cmd/kubectl", "\x00v1.30.3\x00v1.31.0\x00", ""},
+		{"example.com/tool", "\x00v1.30.3\x00", ""},
+	} {
+		// The padding puts each byte of the list's mark at the end of a window in turn.
+		for padding := 256<<10 - 24; padding < 256<<10; padding++ {
+			binary := strings.Repeat(".", padding) + listStart + "path\t" + c.path + "\ndep\tk8s.io/api\tv0.0.0\n=>\t./staging\t(devel)\t\n" + listEnd + c.stamps
+			if info, err := Read(strings.NewReader(binary)); err != nil || info.API != c.want {
+				t.Fatalf("%q after %d bytes: %+v, %v", c.stamps, padding, info, err)
+			}
+		}
+	}
+}

@@ -151,7 +151,7 @@ func (t *Tool) render(ctx context.Context, sources ...profile.Source) ([]*unstru
 	if err != nil {
 		return nil, err
 	}
-	return setup.Render(ctx, t.Build.Profile.Dir, sources, setup.Options{Namespace: t.Namespace.Name, ServerVersion: t.Namespace.Job.Cluster.ServerVersion})
+	return setup.Render(ctx, t.Build.Profile.Dir, sources, setup.Options{Namespace: t.Namespace.Name, ServerVersion: t.Namespace.Job.Cluster.ServerVersion, Vars: t.Host.Vars()})
 }
 
 // Position implements record.Sink.

@@ -25,8 +25,11 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 )
 
-// Options are what a chart is told about the cluster.
-type Options struct{ Namespace, ServerVersion string }
+// Options are what a chart is told about the cluster, and the variables for a file that asks for them.
+type Options struct {
+	Namespace, ServerVersion string
+	Vars                     profile.Vars
+}
 
 // release is the name under which charts are rendered.
 const release = "kubeskew"
@@ -43,7 +46,7 @@ func Render(ctx context.Context, dir string, sources []profile.Source, o Options
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
-		rendered, err := render(ctx, path, source.Values, o)
+		rendered, err := render(ctx, path, source, o)
 		if err != nil {
 			return nil, err
 		}
@@ -55,16 +58,18 @@ func Render(ctx context.Context, dir string, sources []profile.Source, o Options
 	return objects, nil
 }
 
-func render(ctx context.Context, path string, values profile.Object, o Options) ([]*unstructured.Unstructured, error) {
+func render(ctx context.Context, path string, source profile.Source, o Options) ([]*unstructured.Unstructured, error) {
 	has := func(name string) bool {
 		_, err := os.Stat(filepath.Join(path, name))
 		return err == nil
 	}
 	kustomizations := konfig.RecognizedKustomizationFileNames()
 	switch {
-	case has("Chart.yaml") || strings.HasSuffix(path, ".tgz"):
-		return renderChart(ctx, path, values, o)
-	case values != nil:
+	case source.Expand:
+		return renderTemplate(path, o.Vars)
+	case IsChart(path):
+		return renderChart(ctx, path, source.Values, o)
+	case source.Values != nil:
 		return nil, fmt.Errorf("%s has values but is not a chart: it has no Chart.yaml", path)
 	case slices.ContainsFunc(kustomizations, has):
 		return renderKustomization(path)
@@ -73,6 +78,24 @@ func render(ctx context.Context, path string, values profile.Object, o Options) 
 	default:
 		return manifest.Read(path)
 	}
+}
+
+// IsChart says that what a path renders to may depend on the cluster.
+func IsChart(path string) bool {
+	_, err := os.Stat(filepath.Join(path, "Chart.yaml"))
+	return err == nil || strings.HasSuffix(path, ".tgz")
+}
+
+func renderTemplate(path string, vars profile.Vars) ([]*unstructured.Unstructured, error) {
+	data, err := manifest.ReadText(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	text, err := profile.Expand(string(data), vars)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return manifest.Decode(path, strings.NewReader(text))
 }
 
 // kustomizing guards the library's global schema.

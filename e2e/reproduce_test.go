@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/record"
+)
+
+// vendorsFiles lean on all that a certificate must carry: a wrapper, a file that it reads, a chart that
+// uses the namespace, a kustomization with a base elsewhere, a secret, and a workload of the vendor's own.
+var vendorsFiles = map[string]string{
+	"ci/profile.yaml": `apiVersion: kubeskew/v1
+name: acme
+type: controller
+k8s: 1.30
+vars: {root: "", password: ""}
+command: [./start.sh, "${root}/out/acme", "--fault-file=${root}/conf/fault.txt", "${namespace}"]
+artifacts: ["${root}/out/acme"]
+env: {DB_PASSWORD: "${password}"}
+ready: {log: specimen ready}
+kinds: [Deployment]
+setup: [{path: ../chart, values: {price: "$$5"}}, overlay]
+optIn: {metadata: {annotations: {specimen.kubeskew.io/reload: "${case}"}}}
+given:
+  - waitFor: {apiVersion: v1, kind: ConfigMap, name: "for-${namespace}", path: data.price, equals: "$$5"}
+  - waitFor: {apiVersion: v1, kind: Secret, name: login, path: data.token}
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${case}"}, data: {value: start}}
+trigger:
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${case}"}, data: {value: "try-${attempt}"}}
+owns:
+  - metadata.finalizers
+  - pod.spec.containers[*].env[name=SPECIMEN_*]
+  - metadata.annotations["specimen.kubeskew.io/mark"]
+`,
+	"ci/start.sh":                   "#!/bin/sh\necho \"starting $1\"\nexec \"$1\" controller --fault=\"$(cat \"${2#*=}\")\" --namespace=\"$3\"\n",
+	"conf/fault.txt":                "put\n",
+	"chart/Chart.yaml":              "{apiVersion: v2, name: acme, version: 1.0.0}",
+	"chart/templates/config.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'for-{{ .Release.Namespace }}'}, data: {price: '{{ .Values.price }}'}}",
+	"ci/overlay/kustomization.yaml": "resources: [../../base/secret.yaml]",
+	"base/secret.yaml":              "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: hush-hush-token}}",
+	"web.yaml": `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}}}`,
+	"vendor.yaml": "{vendor: Acme, product: Widget, version: 1, url: 'https://example.org', contact: a@example.org}",
+}
+
+// shell runs a script in a folder, with kubeskew on PATH.
+func shell(t *testing.T, dir string, exit int, script string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(harness.Program(t))+":"+os.Getenv("PATH"))
+	output, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != exit {
+		t.Fatalf("%s\nwant exit %d, got %v:\n%s", script, exit, cmd.ProcessState, output)
+	}
+	return string(output)
+}
+
+func writeFiles(t *testing.T, files map[string]string) (dir string) {
+	dir = t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		NewWithT(t).Expect([]error{os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o755)}).To(HaveEach(Succeed()))
+	}
+	return dir
+}
+
+func TestACustomerRepeatsACertifiedRun(t *testing.T) {
+	t.Parallel()
+	g, vendor, customer := NewWithT(t), writeFiles(t, vendorsFiles), t.TempDir()
+	shell(t, vendor, 0, "mkdir out; cp "+harness.SpecimenProgram(t, "v0.28")+" out/acme; openssl genpkey -algorithm ed25519 -out key.pem; openssl pkey -in key.pem -pubout -out key.pub")
+	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,*own*' --out report`)
+	const certify = "kubeskew certify report --vendor vendor.yaml --key key.pem --out "
+	shell(t, vendor, 0, certify+customer+"/certificate; cp out/acme key.pub "+customer)
+	g.Expect(shell(t, vendor, 0, "echo patch > conf/fault.txt; "+certify+"later")).To(ContainSubstring("fault.txt (file) is missing from"))
+	g.Expect(os.RemoveAll(vendor)).To(Succeed())
+
+	certificate := filepath.Join(customer, "certificate")
+	shell(t, certificate, 1, "grep -r -e hush-hush -e "+vendor+" .")
+	for _, path := range record.FilesIn(filepath.Join(certificate, "apiserver-1.30")) {
+		recording, err := record.Load(path)
+		g.Expect(record.ToJSON(recording).String(), err).NotTo(ContainSubstring(vendor))
+	}
+	shell(t, certificate, 0, "touch .DS_Store inputs/.DS_Store; chmod -R a-x+X .; kubeskew verify . --key ../key.pub --binary ../acme")
+
+	command := regexp.MustCompile(`(?m)^kubeskew reproduce .*`).FindString(shell(t, certificate, 0, "cat README.md"))
+	g.Expect(shell(t, certificate, 0, command)).To(And(
+		ContainSubstring("FAIL acme failed 1 check"), ContainSubstring("SAME The results and the inputs"), ContainSubstring("3 the same, 0 different"), ContainSubstring("not checked"),
+	))
+
+	const again = "kubeskew reproduce certificate --key key.pub --binary "
+	g.Expect(shell(t, customer, 1, again+harness.SpecimenProgram(t, "v0.34"))).To(And(
+		ContainSubstring("DIFFERENT The results"), ContainSubstring("was fail lost and is pass"), ContainSubstring("your acme is not the build that was tested"),
+	))
+	g.Expect(shell(t, customer, 2, "kubeskew reproduce certificate")).To(ContainSubstring("give --binary once for each"))
+	g.Expect(shell(t, customer, 1, "echo >> certificate/inputs/start.sh; "+again+"acme")).To(ContainSubstring(`"inputs/start.sh" was changed`))
+}

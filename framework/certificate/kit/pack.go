@@ -1,0 +1,170 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/tool/artifact"
+)
+
+type packer struct {
+	*Kit
+	report *result.Report
+	plan   *plan.Plan
+	// found has the digest of each input as it is now.
+	found []string
+}
+
+// Pack gathers the inputs of a report's run from the profile's folder, which by default is where the run found it.
+// It fails if one is gone, or is no longer what the run had.
+func Pack(ctx context.Context, r *result.Report, profileDir string) (*Kit, error) {
+	loaded, release, err := load(r, profileDir)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	p := &packer{Kit: &Kit{files: map[string]string{}, moved: map[string]string{}}, report: r, plan: &plan.Plan{Build: plan.Build{Profile: loaded}}}
+	p.plan.FindSecrets()
+	if slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return !c.Installed }) {
+		p.addPrograms()
+		if err := p.addNamedFiles(); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.addProfile(ctx); err != nil {
+		return nil, err
+	}
+	for _, input := range slices.Concat(r.Tool.Artifacts, r.Inputs) {
+		if slices.Contains([]string{"file", "manifests", "values"}, input.Kind) && !slices.Contains(p.found, input.Digest) {
+			return nil, fmt.Errorf("%s (%s) is missing from %s, or has changed since the run", input.Name, input.Kind, loaded.Dir)
+		}
+	}
+	p.moved[loaded.Dir] = "."
+	paths := Paths(r, p.Kit)
+	for _, name := range p.Files() {
+		text := p.files[name]
+		if p.files[name] = paths.Hide(p.plan.Redact(text)); strings.Contains(p.files[name], secret.Marker) {
+			p.Withheld = append(p.Withheld, "the secrets in "+name)
+		}
+	}
+	return p.Kit, nil
+}
+
+// load reads the report's copy of the profile, since that is the one that ran, as if it stood beside its files.
+func load(r *result.Report, dir string) (loaded *profile.Loaded, release func(), err error) {
+	var settings []string
+	for i, word := range r.Options.Command {
+		if i > 0 && r.Options.Command[i-1] == "--set" {
+			settings = append(settings, word)
+		}
+	}
+	set, err := profile.ParseSettings(settings)
+	if err == nil {
+		loaded, err = profile.Load(filepath.Join(r.Folder, r.Profile.File), set)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	release = func() {}
+	if source, err := profile.Load(r.Profile.Source, nil); err == nil && source.BuiltIn && dir == "" {
+		if dir, release, err = process.TempDir("kubeskew-profile-"); err != nil {
+			return nil, nil, err
+		}
+		if err := source.Unpack(dir); err != nil {
+			release()
+			return nil, nil, err
+		}
+	} else if dir == "" {
+		dir = filepath.Dir(r.Profile.Source)
+	}
+	loaded.Dir, err = filepath.Abs(dir)
+	return loaded, release, err
+}
+
+// place gives a path within the profile's folder as the kit has it, and is false for any other.
+func (p *packer) place(word string) (name string, inside bool) {
+	name, err := filepath.Rel(p.plan.Profile.Dir, p.plan.Profile.Path(word))
+	return name, err == nil && filepath.IsLocal(name)
+}
+
+func (p *packer) addPrograms() {
+	loaded := p.plan.Profile
+	isBuiltByUs := len(loaded.Command) > 0 && strings.HasPrefix(loaded.WithOwnVars(loaded.Command[0], func(string) bool { return true }), profile.GoToolPrefix)
+	for _, a := range p.report.Tool.Artifacts {
+		words := slices.DeleteFunc(loaded.Words(), func(word string) bool { return filepath.Base(word) != a.Name })
+		isData := a.Kind == "file" && slices.ContainsFunc(words, func(word string) bool { return isOpaque(loaded.Path(word)) })
+		if a.Kind != "binary" && !isData || isBuiltByUs && !isData {
+			continue
+		}
+		program := Program{Name: a.Name, Digest: a.Digest}
+		for _, word := range words {
+			name, inside := p.place(word)
+			if _, err := os.Stat(loaded.Path(word)); err != nil && word == a.Name {
+				continue // it is on PATH
+			} else if !inside {
+				name = filepath.Join(ProgramDir, a.Name)
+			} else if !slices.Contains(program.Paths, name) {
+				program.Paths = append(program.Paths, name)
+			}
+			p.moved[word] = "./" + name
+		}
+		p.Programs, p.found = append(p.Programs, program), append(p.found, a.Digest)
+	}
+}
+
+// isOpaque says that a file is no text, so that it cannot be searched for secrets.
+func isOpaque(path string) bool {
+	if _, err := artifact.SmallFiles(path); err != nil {
+		return !errors.Is(err, os.ErrNotExist)
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && (!utf8.Valid(data) || slices.Contains(data, 0))
+}
+
+func (p *packer) addNamedFiles() error {
+	for i, word := range p.plan.Profile.NamedFiles() {
+		if _, isProgram := p.moved[word]; isProgram {
+			continue
+		}
+		path := p.plan.Profile.Path(word)
+		name, inside := p.place(word)
+		if !inside {
+			name = filepath.Join("kubeskew-files", fmt.Sprint(i+1), filepath.Base(path))
+		}
+		p.moved[word] = "./" + name
+		files, err := artifact.SmallFiles(path)
+		if err != nil {
+			p.Withheld = append(p.Withheld, fmt.Sprintf("%s, as %v", name, err))
+			continue
+		}
+		sum, err := artifact.OfPath(path)
+		for _, file := range files {
+			err = errors.Join(err, p.addFile(filepath.Join(path, file), filepath.Join(name, file)))
+		}
+		if p.found = append(p.found, sum); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *packer) addFile(path, name string) error {
+	if isOpaque(path) {
+		p.Withheld = append(p.Withheld, name+", which is not text")
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	p.files[name] = p.plan.RedactFile(name, string(data))
+	return err
+}

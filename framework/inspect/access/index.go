@@ -1,0 +1,98 @@
+package access
+
+import (
+	"fmt"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	rbac "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// An Index has the objects that give pods their access.
+type Index struct {
+	// Live says that they are all that a cluster has, so that what is not here is not granted.
+	Live bool
+	// Gaps name what could not be read, and may grant anything.
+	Gaps []string
+
+	roles    []role
+	bindings []rbac.RoleBinding
+	webhooks []webhook
+	services []service
+}
+
+// A role is a Role or a ClusterRole.
+type role = rbac.ClusterRole
+
+type service struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Selector map[string]string `json:"selector"`
+	} `json:"spec"`
+}
+
+type hookSpec struct {
+	Name         string `json:"name"`
+	ClientConfig struct {
+		Service *admission.ServiceReference `json:"service"`
+	} `json:"clientConfig"`
+	Rules []admission.RuleWithOperations `json:"rules"`
+}
+
+type webhook struct {
+	hookSpec
+	mutating bool
+	// served says that a pod was found behind it.
+	served bool
+}
+
+// Add takes an object if it bears on access. Nothing is written back, so old types lose nothing here.
+func (x *Index) Add(object *unstructured.Unstructured) {
+	var err error
+	switch object.GroupVersionKind().GroupKind().String() {
+	case "Role." + rbac.GroupName, "ClusterRole." + rbac.GroupName:
+		x.roles, err = appendTyped(x.roles, object.Object)
+	case "RoleBinding." + rbac.GroupName, "ClusterRoleBinding." + rbac.GroupName:
+		x.bindings, err = appendTyped(x.bindings, object.Object)
+	case "Service":
+		x.services, err = appendTyped(x.services, object.Object)
+	case "MutatingWebhookConfiguration." + admission.GroupName, "ValidatingWebhookConfiguration." + admission.GroupName:
+		var configuration struct {
+			Webhooks []hookSpec `json:"webhooks"`
+		}
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configuration)
+		for _, hook := range configuration.Webhooks {
+			x.webhooks = append(x.webhooks, webhook{hookSpec: hook, mutating: object.GetKind() == "MutatingWebhookConfiguration"})
+		}
+	}
+	if err != nil {
+		x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s is malformed", object.GetKind(), object.GetName()))
+	}
+}
+
+// BearsOn says that Add has a use for the object.
+func BearsOn(object *unstructured.Unstructured) bool {
+	group := object.GroupVersionKind().Group
+	return group == rbac.GroupName || group == admission.GroupName || object.GetKind() == "Service"
+}
+
+func appendTyped[T any](list []T, object map[string]any) ([]T, error) {
+	var typed T
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, &typed); err != nil {
+		return list, err
+	}
+	return append(list, typed), nil
+}
+
+// A Pod is what tells the access of a workload's pods.
+type Pod struct {
+	Namespace, Account string
+	Labels             map[string]string
+}
+
+// Of gives the access of a pod.
+func (x *Index) Of(pod Pod) Access {
+	return Access{Gaps: x.Gaps}.With(x.byRBAC(pod)).With(x.byWebhooks(pod))
+}

@@ -1,0 +1,62 @@
+package access
+
+import (
+	"slices"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+)
+
+func (x *Index) byWebhooks(pod Pod) (a Access) {
+	for i := range x.webhooks {
+		hook := &x.webhooks[i]
+		ref := hook.ClientConfig.Service
+		if ref == nil {
+			continue
+		}
+		named := slices.DeleteFunc(slices.Clone(x.services), func(s service) bool { return s.Name != ref.Name || !mayBeSame(s.Namespace, ref.Namespace) })
+		selects := slices.ContainsFunc(named, func(s service) bool {
+			return len(s.Spec.Selector) > 0 && mayBeSame(s.Namespace, pod.Namespace) && labels.SelectorFromSet(s.Spec.Selector).Matches(labels.Set(pod.Labels))
+		})
+		switch {
+		case selects:
+			hook.served, a.Own, a.Grants = true, true, append(a.Grants, hook.grants()...)
+		case len(named) == 0 && !x.Live && len(hook.grants()) > 0:
+			a.Gaps = append(a.Gaps, "it may serve the webhook "+hook.Name+", whose Service is not in the manifests")
+		}
+	}
+	return a
+}
+
+// grants takes no account of selectors, which a label can satisfy at any time.
+func (hook *webhook) grants() (grants []Grant) {
+	how := "validating webhook"
+	if hook.mutating {
+		how = "mutating webhook"
+	}
+	for _, kind := range fixtures.WorkloadsAndService() {
+		if slices.ContainsFunc(hook.Rules, func(r admission.RuleWithOperations) bool { return admits(r, kind) }) {
+			grants = append(grants, Grant{Class: Admission, Kind: kind.Name, How: how})
+		}
+	}
+	return grants
+}
+
+func admits(r admission.RuleWithOperations, kind fixtures.Kind) bool {
+	return (has(r.Operations, admission.Create) || has(r.Operations, admission.Update)) && has(r.APIGroups, kind.GVR.Group) &&
+		(r.Scope == nil || *r.Scope != admission.ClusterScope) &&
+		(has(r.Resources, kind.GVR.Resource) || slices.Contains(r.Resources, "*/*") || slices.Contains(r.Resources, kind.GVR.Resource+"/*"))
+}
+
+// Unserved gives, by name, the webhooks on workloads and Services behind which Of has found no pod.
+func (x *Index) Unserved() map[string]Access {
+	unserved := map[string]Access{}
+	for _, hook := range x.webhooks {
+		if grants := hook.grants(); !hook.served && len(grants) > 0 {
+			unserved[hook.Name] = unserved[hook.Name].With(Access{Grants: grants})
+		}
+	}
+	return unserved
+}

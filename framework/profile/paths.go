@@ -1,0 +1,69 @@
+package profile
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Word matches what may be a path in a command, a flag's value or a script.
+var Word = regexp.MustCompile(`[^\s"'=,;:|&<>()\[\]]+`)
+
+// ofTheSystem matches what every machine has, or what only looks like a path, as /metrics does.
+var ofTheSystem = regexp.MustCompile(`^/((s?bin|dev|etc|lib\w*|proc|run|sys|usr|var/run)/|[^/]*/?$)`)
+
+// WithOwnVars fills in the profile's own variables, and leaves the built-in ones.
+func (l *Loaded) WithOwnVars(text string, wanted func(name string) bool) string {
+	return reference.ReplaceAllStringFunc(text, func(found string) string {
+		name, _ := variableName(found)
+		if value, own := l.Vars[name]; own && wanted(name) {
+			return value
+		}
+		return found
+	})
+}
+
+// Words lists those in the commands, their environment and the artifacts that may be paths of the user's.
+func (l *Loaded) Words() (words []string) {
+	texts := slices.Concat(l.Command, l.Artifacts, slices.Collect(maps.Values(l.Env)))
+	for _, variant := range l.Scenarios() {
+		texts = slices.Concat(texts, variant.Command, slices.Collect(maps.Values(variant.Env)))
+		for _, step := range slices.Concat(variant.Given, variant.Trigger) {
+			texts = append(texts, step.Exec...)
+		}
+	}
+	for _, text := range texts {
+		text = l.WithOwnVars(text, func(string) bool { return true })
+		// A path with a space in it is a whole argument, or the whole value of a flag.
+		_, value, _ := strings.Cut(text, "=")
+		for _, whole := range []string{text, value} {
+			if _, err := os.Stat(l.Path(whole)); err == nil && strings.Contains(whole, "/") {
+				text = whole
+				words = append(words, whole)
+			}
+		}
+		if !slices.Contains(words, text) {
+			words = append(words, Word.FindAllString(text, -1)...)
+		}
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "$") || strings.HasPrefix(word, "-") })
+	return slices.Compact(slices.Sorted(slices.Values(words)))
+}
+
+// NamedFiles are those of Words that name a file or a folder. It leaves out the system's, a folder
+// that holds the profile or Go source, and a bare word that happens to be a folder's name too.
+func (l *Loaded) NamedFiles() []string {
+	return slices.DeleteFunc(l.Words(), func(word string) bool {
+		path := l.Path(word)
+		info, err := os.Stat(path)
+		if err != nil || ofTheSystem.MatchString(word) || !info.IsDir() {
+			return err != nil || ofTheSystem.MatchString(word) || !info.Mode().IsRegular()
+		}
+		source, _ := filepath.Glob(filepath.Join(path, "*.go"))
+		below, _ := filepath.Rel(path, l.Dir)
+		return !strings.Contains(word, "/") || len(source) > 0 || filepath.IsLocal(below)
+	})
+}
