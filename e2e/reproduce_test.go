@@ -19,11 +19,10 @@ var vendorsFiles = map[string]string{
 	"ci/profile.yaml": `apiVersion: kubeskew/v1
 name: acme
 type: controller
-k8s: 1.30
 vars: {root: "", password: ""}
 command: [./start.sh, "${root}/out/acme", "--fault-file=${root}/conf/fault.txt", "${namespace}"]
 artifacts: ["${root}/out/acme"]
-env: {DB_PASSWORD: "${password}"}
+env: {DB_PASSWORD: "${password}", SIGNING_KEY_FILE: ./signing}
 ready: {log: specimen ready}
 kinds: [Deployment]
 setup: [{path: ../chart, values: {price: "$$5"}}, overlay]
@@ -40,9 +39,10 @@ owns:
   - metadata.annotations["specimen.kubeskew.io/mark"]
 `,
 	"ci/start.sh":                   "#!/bin/sh\necho \"starting $1\"\nexec \"$1\" controller --fault=\"$(cat \"${2#*=}\")\" --namespace=\"$3\"\n",
+	"ci/signing":                    "hush-hush-signing",
 	"conf/fault.txt":                "put\n",
 	"chart/Chart.yaml":              "{apiVersion: v2, name: acme, version: 1.0.0}",
-	"chart/templates/config.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'for-{{ .Release.Namespace }}'}, data: {price: '{{ .Values.price }}'}}",
+	"chart/templates/config.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'for-{{ .Release.Namespace }}'}, data: {price: '{{ .Values.price }}', password: 'hush-hush$chart'}}",
 	"ci/overlay/kustomization.yaml": "resources: [../../base/secret.yaml]",
 	"base/secret.yaml":              "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: hush-hush-token}}",
 	"web.yaml": `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
@@ -75,7 +75,7 @@ func TestACustomerRepeatsACertifiedRun(t *testing.T) {
 	t.Parallel()
 	g, vendor, customer := NewWithT(t), writeFiles(t, vendorsFiles), t.TempDir()
 	shell(t, vendor, 0, "mkdir out; cp "+harness.SpecimenProgram(t, "v0.28")+" out/acme; openssl genpkey -algorithm ed25519 -out key.pem; openssl pkey -in key.pem -pubout -out key.pub")
-	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,*own*' --out report`)
+	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --k8s 1.30 --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,*own*' --out report`)
 	const certify = "kubeskew certify report --vendor vendor.yaml --key key.pem --out "
 	shell(t, vendor, 0, certify+customer+"/certificate; cp out/acme key.pub "+customer)
 	g.Expect(shell(t, vendor, 0, "echo patch > conf/fault.txt; "+certify+"later")).To(ContainSubstring("fault.txt (file) is missing from"))

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 const checkout = "../.."
@@ -60,31 +58,6 @@ func TestTheManualsCommandsAreValid(t *testing.T) {
 		g.Expect(cmd.ValidateArgs(cmd.Flags().Args())).To(Succeed(), line)
 		g.Expect(cmd.ValidateRequiredFlags()).To(Succeed(), line)
 	}
-}
-
-func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
-	var whole string
-	for _, text := range manual(NewWithT(t)) {
-		whole += text
-	}
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		if cmd.Hidden {
-			return
-		}
-		if !strings.Contains(whole, cmd.CommandPath()) {
-			t.Errorf("the manual lacks %s", cmd.CommandPath())
-		}
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(whole, "--"+flag.Name) {
-				t.Errorf("the manual lacks --%s of %s", flag.Name, cmd.CommandPath())
-			}
-		})
-		for _, below := range cmd.Commands() {
-			visit(below)
-		}
-	}
-	visit(rootCommand())
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {

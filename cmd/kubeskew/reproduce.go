@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -79,7 +80,7 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 		if shown := showReport(cmd, repeated, flags.out, err); err != nil {
 			return shown
 		}
-		reproduction := report.Reproduction{Certified: certified, Repeated: repeated, Withheld: index.Withheld, Signed: signed, OtherInputs: flags.otherInputs(run, otherBuilds)}
+		reproduction := report.Reproduction{Certified: certified, Repeated: repeated, Withheld: index.Withheld, Signed: signed, OtherInputs: flags.otherInputs(certified, run, otherBuilds)}
 		return exitFor(reproduction.Print(cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout())))
 	}
 	return cmd
@@ -133,6 +134,8 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 		"strict": strconv.FormatBool(r.Options.Strict), "local": strconv.FormatBool(!first.Installed), "timeout": r.Options.Timeout, "settle": r.Options.Settle,
 	} {
 		if flag := flags.Lookup(name); !flag.Changed {
+			// A changed --k8s is what overrides the profile's own.
+			flag.Changed = name == "k8s"
 			if setErr := flag.Value.Set(value); setErr != nil {
 				err = errors.Join(err, fmt.Errorf("the certificate's --%s: %w", name, setErr))
 			}
@@ -142,9 +145,22 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 }
 
 // otherInputs names what the user brought that the certified run did not have. A secret that the certificate lacks is no such thing.
-func (f *runFlags) otherInputs(run *planned, otherBuilds []string) (inputs []string) {
+func (f *runFlags) otherInputs(certified *result.Report, run *planned, otherBuilds []string) (inputs []string) {
 	for _, name := range otherBuilds {
 		inputs = append(inputs, "your "+name+" is not the build that was tested")
+	}
+	// kubeskew builds a pinned tool itself, and a later kubeskew may pin another release.
+	if was, is := certified.Tool.Version, run.Tool.Version; was != is && len(otherBuilds) == 0 && was != "" && is != "" {
+		inputs = append(inputs, "the tool was "+was+", and is "+is)
+	}
+	if f.strict != certified.Options.Strict {
+		inputs = append(inputs, "--strict")
+	}
+	if was, _ := time.ParseDuration(certified.Options.Settle); f.settle < was {
+		inputs = append(inputs, "a shorter --settle")
+	}
+	if f.cmd.Flags().Changed("local") {
+		inputs = append(inputs, "--local")
 	}
 	for _, setting := range f.set {
 		name, _, _ := strings.Cut(setting, "=")

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
@@ -66,10 +65,4 @@ func firstSecret(r io.Reader) (int, error) {
 			return 0, err
 		}
 	}
-}
-
-// isDesktopLitter knows the files that Finder, Explorer and macOS's tar leave in a folder. Nothing reads them.
-func isDesktopLitter(name string) bool {
-	base := filepath.Base(name)
-	return base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini" || strings.HasPrefix(base, "._")
 }

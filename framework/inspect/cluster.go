@@ -75,8 +75,7 @@ func (t *targets) addCluster(ctx context.Context, o *Options) error {
 	}
 	o.From.Minor = cmp.Or(o.From.Minor, server.Minor)
 	client := dynamic.New(raw)
-	found := &source{name: theCluster}
-	found.index.Live = true
+	found := &source{name: theCluster, index: access.NewIndex(true)}
 	list := func(resource schema.GroupVersionResource, size int64, take func(*unstructured.Unstructured)) error {
 		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return client.Resource(resource).List(ctx, options)

@@ -23,7 +23,7 @@ func TestEffectsAreTheServers(t *testing.T) {
 	deployments := dynamic.NewForConfigOrDie(must(cluster.Info().RESTConfig())).Resource(kind.GVR).Namespace("default")
 	all, checks, asked := newRisks(0, minor, nil), fixtures.Checks(), map[string]Effect{}
 	for library := catalogue.OldestLibrary; library < minor; library++ {
-		unknown := all.unknownTo(library)
+		unknown := topmostOf(all.unknownTo(library, noManifests))
 		for _, field := range unknown {
 			entry, _ := catalogue.FieldAt("", field.Path)
 			at := slices.IndexFunc(checks, func(check *fixtures.Check) bool { return check.ID == entry.Check && check.AppliesTo(kind) })

@@ -15,7 +15,7 @@ import (
 // A source is the cluster, or all the manifests: RBAC in one file counts for a workload in another.
 type source struct {
 	name  string
-	index access.Index
+	index *access.Index
 	// runners are the objects that have containers.
 	runners []*unstructured.Unstructured
 }

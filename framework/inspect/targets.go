@@ -46,7 +46,7 @@ type targets struct {
 }
 
 func newTargets() *targets {
-	files := &source{name: "the manifests"}
+	files := &source{name: "the manifests", index: access.NewIndex(false)}
 	return &targets{pulled: map[string]*image{}, files: files, sources: []*source{files}}
 }
 

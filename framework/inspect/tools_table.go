@@ -40,7 +40,7 @@ func (r *Report) printTools(w io.Writer) {
 			rows.Render()
 		}
 	}
-	r.printHarmless(w, "Cannot write an affected kind", func(tool Tool) bool { return tool.Status != Current && tool.Status != NoLibrary })
+	r.printHarmless(w, "Cannot write an affected kind, unless it has credentials from elsewhere", func(tool Tool) bool { return tool.Status != Current && tool.Status != NoLibrary })
 	r.printHarmless(w, "Knows every field", func(tool Tool) bool { return tool.Status == Current })
 	r.printHarmless(w, "Does not use k8s.io/api", func(tool Tool) bool { return tool.Status == NoLibrary })
 	fmt.Fprintln(w)
@@ -148,7 +148,7 @@ func (g *grouped) of(heading string) []string {
 func accessLines(may access.Access) (lines []string) {
 	var kinds, verbs grouped
 	for _, grant := range may.Grants {
-		if grant.Namespace != "" {
+		if grant.Kind = strings.TrimSpace(grant.Kind + " " + grant.Name); grant.Namespace != "" {
 			grant.Kind += " in " + grant.Namespace
 		}
 		kinds.add(grant.How, grant.Kind)

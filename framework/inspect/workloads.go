@@ -70,16 +70,18 @@ func namesOf(some []workload) (names []string) {
 	return slices.Compact(names)
 }
 
-// madeFrom has the kinds that Kubernetes makes from a workload, on the way to its pods.
-var madeFrom = map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}
-
 // exposes says that an add-on can meet a field of the workload, there or in what is made from it.
+// Tools do make Jobs from CronJobs, but the Pods and ReplicaSets that they create are their own.
 func (w workload) exposes(field Field, may access.Access) bool {
-	return slices.ContainsFunc([]string{w.kind.Name, madeFrom[w.kind.Name], "Pod"}, func(name string) bool {
-		kind, known := fixtures.KindNamed(name)
-		has := known && field.isIn(kind) || name == "Job" && strings.Contains(field.Path, ".jobTemplate.")
-		return has && may.Reaches(name, w.object.GetNamespace())
-	})
+	namespace := w.object.GetNamespace()
+	switch {
+	case may.Reaches(w.kind.Name, namespace, w.object.GetName()):
+		return true
+	case w.kind.Name == "CronJob" && (field.Kind == "" || strings.Contains(field.Path, ".jobTemplate.")) && may.Reaches("Job", namespace, ""):
+		return true
+	}
+	may = may.LessCreating()
+	return field.Kind == "" && (may.Reaches("Pod", namespace, "") || w.kind.Name == "Deployment" && may.Reaches("ReplicaSet", namespace, ""))
 }
 
 // isSet passes over the empty values that charts and dumps are full of. An empty selector, though, selects everything.

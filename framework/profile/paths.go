@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,8 +11,8 @@ import (
 // Word matches what may be a path in a command, a flag's value or a script.
 var Word = regexp.MustCompile(`[^\s"'=,;:|&<>()\[\]]+`)
 
-// ofTheSystem matches what every machine has, or what only looks like a path, as /metrics does.
-var ofTheSystem = regexp.MustCompile(`^/((s?bin|dev|etc|lib\w*|proc|run|sys|usr|var/run)/|[^/]*/?$)`)
+// OfTheSystem matches what every machine has, or what only looks like a path, as /metrics does.
+var OfTheSystem = regexp.MustCompile(`^/((s?bin|dev|etc|lib\w*|proc|run|sys|usr|var/run)/|[^/]*/?$)`)
 
 // WithOwnVars fills in the profile's own variables, and leaves the built-in ones.
 func (l *Loaded) WithOwnVars(text string, wanted func(name string) bool) string {
@@ -26,17 +25,27 @@ func (l *Loaded) WithOwnVars(text string, wanted func(name string) bool) string 
 	})
 }
 
-// Words lists those in the commands, their environment and the artifacts that may be paths of the user's.
-func (l *Loaded) Words() (words []string) {
-	texts := slices.Concat(l.Command, l.Artifacts, slices.Collect(maps.Values(l.Env)))
-	for _, variant := range l.Scenarios() {
-		texts = slices.Concat(texts, variant.Command, slices.Collect(maps.Values(variant.Env)))
+// Arguments lists those of the commands, and their environment as NAME=VALUE, with the profile's own variables filled in.
+func (l *Loaded) Arguments() []string {
+	texts := slices.Clone(l.Artifacts)
+	for _, variant := range append(l.Scenarios(), Variant{Command: l.Command, Env: l.Env}) {
+		texts = append(texts, variant.Command...)
+		for name, value := range variant.Env {
+			texts = append(texts, name+"="+value)
+		}
 		for _, step := range slices.Concat(variant.Given, variant.Trigger) {
 			texts = append(texts, step.Exec...)
 		}
 	}
-	for _, text := range texts {
-		text = l.WithOwnVars(text, func(string) bool { return true })
+	for i, text := range texts {
+		texts[i] = l.WithOwnVars(text, func(string) bool { return true })
+	}
+	return texts
+}
+
+// Words lists those in Arguments that may be paths of the user's.
+func (l *Loaded) Words() (words []string) {
+	for _, text := range l.Arguments() {
 		// A path with a space in it is a whole argument, or the whole value of a flag.
 		_, value, _ := strings.Cut(text, "=")
 		for _, whole := range []string{text, value} {
@@ -49,7 +58,9 @@ func (l *Loaded) Words() (words []string) {
 			words = append(words, Word.FindAllString(text, -1)...)
 		}
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "$") || strings.HasPrefix(word, "-") })
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return strings.Contains(word, "$") || strings.HasPrefix(word, "-") || strings.HasPrefix(word, "//")
+	})
 	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
@@ -59,8 +70,8 @@ func (l *Loaded) NamedFiles() []string {
 	return slices.DeleteFunc(l.Words(), func(word string) bool {
 		path := l.Path(word)
 		info, err := os.Stat(path)
-		if err != nil || ofTheSystem.MatchString(word) || !info.IsDir() {
-			return err != nil || ofTheSystem.MatchString(word) || !info.Mode().IsRegular()
+		if err != nil || OfTheSystem.MatchString(word) || !info.IsDir() {
+			return err != nil || OfTheSystem.MatchString(word) || !info.Mode().IsRegular()
 		}
 		source, _ := filepath.Glob(filepath.Join(path, "*.go"))
 		below, _ := filepath.Rel(path, l.Dir)

@@ -128,7 +128,7 @@ func baselineFacts(r *result.Report) (out facts) {
 		case all && len(s.Absent) == 0:
 			label, lines = "fixed", append(lines, "Delete it from the baseline.")
 		case all:
-			label, lines = "fixed here", append(lines, "This run lacks "+VersionRanges(s.Absent)+".")
+			label, lines = "fixed here", append(lines, "This run lacks "+VersionRanges(s.Absent)+", or one of the entry's back ends there.")
 		case len(s.Fixed) > 0:
 			label, lines = "part fixed", append(lines, "These pass now: "+named(s.Fixed))
 		case len(s.Failing) > 0:

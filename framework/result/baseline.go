@@ -39,6 +39,9 @@ type axis struct {
 	fallback string
 }
 
+// No scope that kubeskew writes spans two values of the first clusterAxes, whose runs may have had different versions.
+const clusterAxes = 2
+
 var axes = []axis{
 	{func(s *Scope) *[]string { return &s.Backends }, func(i *Identity) string { return i.Backend }, "apiserver"},
 	{func(s *Scope) *[]string { return &s.Gates }, func(i *Identity) string { return i.Gates }, "all"},
@@ -56,10 +59,7 @@ func (s *Scope) spans(i *Identity) bool {
 	})
 }
 
-var (
-	listItem      = regexp.MustCompile(`\[(\w+=[^\]]*|\d+)\]`)
-	anyContainers = strings.NewReplacer("pod.spec.containers[*]", "container", "pod.spec.initContainers[*]", "container")
-)
+var listItem = regexp.MustCompile(`\[(\w+=[^\]]*|\d+)\]([.\[])`)
 
 // PodRelative writes a path as a profile does, so that it is the same in all kinds.
 func PodRelative(kind, path string) string {
@@ -74,9 +74,9 @@ func PodRelative(kind, path string) string {
 	return path
 }
 
-// GenericPath also leaves open which item of a list, and which container.
+// GenericPath also leaves open in which item of a list the damage lies. An item that is itself damaged keeps its key.
 func GenericPath(kind, path string) string {
-	return anyContainers.Replace(listItem.ReplaceAllString(PodRelative(kind, path), "[*]"))
+	return listItem.ReplaceAllString(PodRelative(kind, path), "[*]$2")
 }
 
 // isUnder says that a path, or one above it, is in a set.
@@ -131,7 +131,7 @@ type Standing struct {
 	Accepted
 	// Fixed are the checks that now pass wherever they ran, and Failing those that do not. Untried are the rest.
 	Fixed, Failing, Untried []string
-	// Absent are the entry's versions that the run lacks.
+	// Absent are the entry's versions that the run lacks, on any of its back ends and gates.
 	Absent []string
 }
 
@@ -152,7 +152,10 @@ func (r *Report) Standings() []Standing {
 		for _, scope := range accepted.Where {
 			checks = append(checks, scope.Checks...)
 			s.Absent = append(s.Absent, slices.DeleteFunc(slices.Clone(scope.K8s), func(k8s string) bool {
-				return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.K8s == k8s })
+				ran := slices.DeleteFunc(slices.Clone(r.Clusters), func(c Cluster) bool {
+					return !(&Scope{K8s: []string{k8s}, Backends: scope.Backends, Gates: scope.Gates}).spans(&Identity{K8s: c.K8s, Backend: c.Backend, Gates: c.Gates})
+				})
+				return len(ran) >= max(1, len(scope.Backends))*max(1, len(scope.Gates))
 			})...)
 		}
 		for _, check := range slices.Compact(slices.Sorted(slices.Values(checks))) {

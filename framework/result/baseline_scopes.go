@@ -54,7 +54,7 @@ type sound map[string][]*Result
 func (all sound) allows(s *Scope, checks []string) bool {
 	return !slices.ContainsFunc(checks, func(check string) bool {
 		return slices.ContainsFunc(all[check], func(one *Result) bool {
-			return (one.Outcome == Pass || one.Outcome == Inconclusive) && s.spans(&one.Identity)
+			return (one.Outcome == Pass || one.Outcome == Inconclusive || one.Outcome == Warn && !one.Gated) && s.spans(&one.Identity)
 		})
 	})
 }
@@ -67,7 +67,7 @@ func (all sound) cover(failures []*Result, from int) (scopes []Scope) {
 			*axis.list(&whole) = union(*axis.list(&whole), axis.value(&one.Identity))
 		}
 	}
-	if from == len(axes) || all.allows(&whole, whole.Checks) {
+	if from == len(axes) || from >= clusterAxes && all.allows(&whole, whole.Checks) {
 		return []Scope{whole}
 	}
 	for _, value := range *axes[from].list(&whole) {
@@ -80,6 +80,9 @@ func (all sound) cover(failures []*Result, from int) (scopes []Scope) {
 // join widens the first scope that can take in another.
 func (all sound) join(scopes []Scope, more Scope) []Scope {
 	for i, scope := range scopes {
+		if !slices.Equal(scope.Backends, more.Backends) || !slices.Equal(scope.Gates, more.Gates) {
+			continue
+		}
 		wider, grew := scope, false
 		for _, axis := range axes {
 			*axis.list(&wider) = union(*axis.list(&scope), *axis.list(&more)...)

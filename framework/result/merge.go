@@ -30,7 +30,7 @@ func Merge(shards []*Report) (*Report, []Move, error) {
 	}
 	first := shards[0]
 	m := merger{
-		merged: &Report{Rules: first.Rules, Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options, Inputs: first.Inputs,
+		merged: &Report{Rules: first.Rules, Started: first.Started, Suite: first.Suite, Profile: first.Profile, Options: first.Options,
 			Tool: Tool{Name: first.Tool.Name, Type: first.Tool.Type}},
 		sources: map[Target]*Report{},
 	}
@@ -78,6 +78,11 @@ func (m *merger) addHeader(shard *Report) {
 	for _, artifact := range shard.Tool.Artifacts {
 		if !slices.ContainsFunc(r.Tool.Artifacts, func(a Artifact) bool { return a.Kind == artifact.Kind && a.id() == artifact.id() }) {
 			r.Tool.Artifacts = append(r.Tool.Artifacts, artifact)
+		}
+	}
+	for _, input := range shard.Inputs {
+		if !slices.Contains(r.Inputs, input) {
+			r.Inputs = append(r.Inputs, input)
 		}
 	}
 	for _, check := range shard.Checks {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 )
@@ -92,7 +93,7 @@ func Unpack(certificate, dir string, binaries []string) (index Index, others []s
 			err = errors.Join(err, root.MkdirAll(filepath.Dir(path), 0o755), root.Symlink(given[i].path, path))
 		}
 	}
-	return index, others, errors.Join(err, makeScriptsExecutable(root))
+	return index, others, errors.Join(err, tidy(root))
 }
 
 type binary struct{ path, digest string }
@@ -130,11 +131,19 @@ func match(programs []Program, paths []string) ([]binary, error) {
 	return matched, nil
 }
 
-// makeScriptsExecutable makes up for the modes that a download or a zip file loses.
-func makeScriptsExecutable(root *os.Root) error {
+// IsDesktopLitter knows the files that Finder, Explorer and macOS's tar leave in a folder.
+func IsDesktopLitter(name string) bool {
+	base := filepath.Base(name)
+	return base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini" || strings.HasPrefix(base, "._")
+}
+
+// tidy removes litter, which nobody signed, and makes up for the modes that a download or a zip file loses.
+func tidy(root *os.Root) error {
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
+		} else if IsDesktopLitter(name) {
+			return root.Remove(name)
 		}
 		text, err := root.ReadFile(name)
 		if err != nil || !bytes.HasPrefix(text, []byte("#!")) {

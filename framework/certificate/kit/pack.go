@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -38,27 +39,38 @@ func Pack(ctx context.Context, r *result.Report, profileDir string) (*Kit, error
 	p.plan.FindSecrets()
 	if slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return !c.Installed }) {
 		p.addPrograms()
-		if err := p.addNamedFiles(); err != nil {
-			return nil, err
-		}
 	}
-	if err := p.addProfile(ctx); err != nil {
+	if err := errors.Join(p.addNamedFiles(), p.addProfile(ctx)); err != nil {
 		return nil, err
 	}
 	for _, input := range slices.Concat(r.Tool.Artifacts, r.Inputs) {
-		if slices.Contains([]string{"file", "manifests", "values"}, input.Kind) && !slices.Contains(p.found, input.Digest) {
+		if p.holds(input) && !slices.Contains(p.found, input.Digest) {
 			return nil, fmt.Errorf("%s (%s) is missing from %s, or has changed since the run", input.Name, input.Kind, loaded.Dir)
 		}
 	}
 	p.moved[loaded.Dir] = "."
-	paths := Paths(r, p.Kit)
+	paths := newVendorPaths(p.moved)
 	for _, name := range p.Files() {
-		text := p.files[name]
-		if p.files[name] = paths.Hide(p.plan.Redact(text)); strings.Contains(p.files[name], secret.Marker) {
+		if p.files[name] = paths.Hide(p.plan.Redact(p.files[name])); strings.Contains(p.files[name], secret.Marker) {
 			p.Withheld = append(p.Withheld, "the secrets in "+name)
 		}
 	}
 	return p.Kit, nil
+}
+
+// holds says that the kit should have an input just as the run did.
+func (p *packer) holds(input result.Artifact) bool {
+	loaded := p.plan.Profile
+	switch input.Kind {
+	case "wrapper":
+		return slices.ContainsFunc(loaded.Words(), func(word string) bool {
+			return filepath.Base(word) == input.Name && strings.Contains(word, "/") && !profile.OfTheSystem.MatchString(word)
+		})
+	case "values":
+		// The digest is of the values with their secrets.
+		return !strings.Contains(fmt.Sprint(string(loaded.Raw), loaded.Vars), secret.Marker)
+	}
+	return input.Kind == "file" || input.Kind == "manifests"
 }
 
 // load reads the report's copy of the profile, since that is the one that ran, as if it stood beside its files.
@@ -102,7 +114,10 @@ func (p *packer) addPrograms() {
 	loaded := p.plan.Profile
 	isBuiltByUs := len(loaded.Command) > 0 && strings.HasPrefix(loaded.WithOwnVars(loaded.Command[0], func(string) bool { return true }), profile.GoToolPrefix)
 	for _, a := range p.report.Tool.Artifacts {
-		words := slices.DeleteFunc(loaded.Words(), func(word string) bool { return filepath.Base(word) != a.Name })
+		words := slices.DeleteFunc(loaded.Words(), func(word string) bool {
+			info, err := os.Stat(loaded.Path(word))
+			return filepath.Base(word) != a.Name || err == nil && info.IsDir() || err != nil && profile.OfTheSystem.MatchString(word) && !strings.Contains(word, "bin/")
+		})
 		isData := a.Kind == "file" && slices.ContainsFunc(words, func(word string) bool { return isOpaque(loaded.Path(word)) })
 		if a.Kind != "binary" && !isData || isBuiltByUs && !isData {
 			continue
@@ -150,13 +165,23 @@ func (p *packer) addNamedFiles() error {
 		}
 		sum, err := artifact.OfPath(path)
 		for _, file := range files {
-			err = errors.Join(err, p.addFile(filepath.Join(path, file), filepath.Join(name, file)))
+			if file != "." && strings.Contains("/"+file, "/.") || p.isGivenAsSecret(word) {
+				p.Withheld = append(p.Withheld, filepath.Join(name, file)+", which may be secret")
+			} else {
+				err = errors.Join(err, p.addFile(filepath.Join(path, file), filepath.Join(name, file)))
+			}
 		}
 		if p.found = append(p.found, sum); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// isGivenAsSecret goes by the name of the flag or the variable, as in --password-file=conf/pw.
+func (p *packer) isGivenAsSecret(word string) bool {
+	given := regexp.MustCompile(`(?i)(token|secret|pass|credential|creds|key|kubeconfig)[\w-]*[= ]` + regexp.QuoteMeta(word) + `(\s|$)`)
+	return given.MatchString(strings.Join(p.plan.Profile.Arguments(), " "))
 }
 
 func (p *packer) addFile(path, name string) error {

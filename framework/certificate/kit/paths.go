@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -34,8 +35,7 @@ func Paths(r *result.Report, k *Kit) VendorPaths {
 		if _, value, isSetting := strings.Cut(word, "="); isSetting && !filepath.IsAbs(word) {
 			word = value
 		}
-		// A variable may also hold the path of a URL, or of a mount.
-		if _, err := os.Stat(word); filepath.IsAbs(word) && (err == nil || slices.ContainsFunc(r.Tool.Artifacts, func(a result.Artifact) bool { return a.Name == filepath.Base(word) })) {
+		if filepath.IsAbs(word) && !profile.OfTheSystem.MatchString(word) {
 			standIns[word] = "./" + filepath.Base(word)
 		}
 	}
@@ -51,6 +51,11 @@ func Paths(r *result.Report, k *Kit) VendorPaths {
 	if k != nil {
 		maps.Copy(standIns, k.moved)
 	}
+	return newVendorPaths(standIns)
+}
+
+func newVendorPaths(standIns map[string]string) VendorPaths {
+	standIns = maps.Clone(standIns)
 	maps.DeleteFunc(standIns, func(path, _ string) bool {
 		return path == "/" || !filepath.IsAbs(path) && !strings.HasPrefix(path, "../")
 	})

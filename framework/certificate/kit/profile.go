@@ -173,13 +173,16 @@ func (p *packer) render(ctx context.Context, source profile.Source, cluster resu
 		secret.Blank(object.Object)
 	}
 	rendered, err := manifest.Encode(objects...)
-	return strings.NewReplacer(back...).Replace(string(rendered)), err
+	return strings.NewReplacer(back...).Replace(p.plan.Redact(string(rendered))), err
 }
 
 // addSamples takes the profile's samples and the objects of --fixtures from a recording, which has them as they were tested.
 func (p *packer) addSamples(root *yaml.Node) error {
 	if len(p.plan.Profile.Samples) == 0 && !slices.Contains(p.report.Options.Command, "--fixtures") {
 		return nil
+	}
+	if len(slices.DeleteFunc(slices.Clone(p.report.Inputs), func(a result.Artifact) bool { return a.Kind != "samples" })) > 1 {
+		return errors.New("the merged runs had different samples or --fixtures")
 	}
 	var objects []*unstructured.Unstructured
 	for _, header := range headersOf(p.report) {

@@ -31,6 +31,8 @@ type Grant struct {
 	How string `json:"how"`
 	// Namespace is empty for all, or if the manifests do not tell.
 	Namespace string `json:"namespace,omitempty"`
+	// Name is set if the grant is for one object.
+	Name string `json:"name,omitempty"`
 }
 
 // Access is all that is known of what some pods may do.
@@ -48,7 +50,7 @@ func Unseen(why string) Access { return Access{Gaps: []string{why}} }
 // With joins two, for a program that runs in several pods.
 func (a Access) With(other Access) Access {
 	grants := slices.SortedFunc(slices.Values(slices.Concat(a.Grants, other.Grants)), func(a, b Grant) int {
-		return cmp.Or(Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.How, b.How), cmp.Compare(a.Namespace, b.Namespace))
+		return cmp.Or(Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.How, b.How), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return Access{slices.Compact(grants), slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Gaps, other.Gaps)))), a.Own || other.Own}
 }
@@ -76,9 +78,17 @@ func (a Access) Class() Class {
 	return worst
 }
 
-// Reaches says that the pods may meet such an object in a namespace. An empty one stands for any.
-func (a Access) Reaches(kind, namespace string) bool {
-	return len(a.Gaps) > 0 || slices.ContainsFunc(a.Grants, func(g Grant) bool { return g.Kind == kind && mayBeSame(g.Namespace, namespace) })
+// Reaches says that the pods may meet an object, or a copy of it. An empty namespace stands for any.
+func (a Access) Reaches(kind, namespace, name string) bool {
+	return len(a.Gaps) > 0 || slices.ContainsFunc(a.Grants, func(g Grant) bool {
+		return g.Kind == kind && mayBeSame(g.Namespace, namespace) && (g.Name == "" || g.Name == name)
+	})
+}
+
+// LessCreating leaves what the pods may do to objects that others made.
+func (a Access) LessCreating() Access {
+	a.Grants = slices.DeleteFunc(slices.Clone(a.Grants), func(g Grant) bool { return g.How == "create" })
+	return a
 }
 
 // mayBeSame allows for manifests that get their namespace when they are applied.

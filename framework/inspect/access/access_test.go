@@ -39,7 +39,7 @@ func indexOf(t *testing.T, text string, live bool) *Index {
 	if err != nil {
 		t.Fatal(err)
 	}
-	index := &Index{Live: live}
+	index := NewIndex(live)
 	for _, object := range objects {
 		index.Add(object)
 	}
@@ -79,6 +79,8 @@ func TestClasses(t *testing.T) {
 		"an open aggregate":        {aggregate("other"), Unknown, None},
 		"impersonation":            {may("impersonate", "", "serviceaccounts"), Unknown, Unknown},
 		"registers webhooks":       {may("create", "admissionregistration.k8s.io", "mutatingwebhookconfigurations"), Unknown, None},
+		"any token":                {may("create", "", "serviceaccounts/token"), Unknown, Unknown},
+		"a subject to fill in":     {reads + writer + bound("writer", "{kind: ServiceAccount, name: '${SA}'}"), Unknown, None},
 		"a malformed role":         {reads + clusterRole("bad", "rules: text"), Unknown, Unknown},
 	} {
 		for live, want := range map[bool]Class{false: c.inFiles, true: c.live} {
@@ -92,7 +94,14 @@ func TestClasses(t *testing.T) {
 func TestARoleBindingReachesOnlyItsNamespace(t *testing.T) {
 	text := strings.Replace(may("update", "apps", "deployments"), "ClusterRoleBinding", "RoleBinding, metadata: {namespace: shop}", 1)
 	got := indexOf(t, text, false).Of(tool)
-	if !got.Reaches("Deployment", "shop") || !got.Reaches("Deployment", "") || got.Reaches("Deployment", "bank") || got.Reaches("Job", "shop") {
+	if !got.Reaches("Deployment", "shop", "a") || !got.Reaches("Deployment", "", "a") || got.Reaches("Deployment", "bank", "a") || got.Reaches("Job", "shop", "a") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestARuleWithNamesReachesOnlyThose(t *testing.T) {
+	got := indexOf(t, strings.Replace(may("update", "apps", "deployments"), "verbs:", "resourceNames: [own], verbs:", 1), false).Of(tool)
+	if !got.Reaches("Deployment", "ops", "own") || got.Reaches("Deployment", "ops", "other") {
 		t.Errorf("%+v", got)
 	}
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"fmt"
+	"regexp"
 
 	admission "k8s.io/api/admissionregistration/v1"
 	rbac "k8s.io/api/rbac/v1"
@@ -20,7 +21,14 @@ type Index struct {
 	roles    []role
 	bindings []rbac.RoleBinding
 	webhooks []webhook
-	services []service
+	// services are by name.
+	services  map[string][]service
+	ofAccount map[string]Access
+}
+
+// NewIndex makes an empty one. All objects must be added before it is asked.
+func NewIndex(live bool) *Index {
+	return &Index{Live: live, services: map[string][]service{}, ofAccount: map[string]Access{}}
 }
 
 // A role is a Role or a ClusterRole.
@@ -43,10 +51,12 @@ type hookSpec struct {
 
 type webhook struct {
 	hookSpec
-	mutating bool
+	grants []Grant
 	// served says that a pod was found behind it.
 	served bool
 }
+
+var placeholder = regexp.MustCompile(`\{\{|\$[{(]`)
 
 // Add takes an object if it bears on access. Nothing is written back, so old types lose nothing here.
 func (x *Index) Add(object *unstructured.Unstructured) {
@@ -57,18 +67,20 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 	case "RoleBinding." + rbac.GroupName, "ClusterRoleBinding." + rbac.GroupName:
 		x.bindings, err = appendTyped(x.bindings, object.Object)
 	case "Service":
-		x.services, err = appendTyped(x.services, object.Object)
+		x.services[object.GetName()], err = appendTyped(x.services[object.GetName()], object.Object)
 	case "MutatingWebhookConfiguration." + admission.GroupName, "ValidatingWebhookConfiguration." + admission.GroupName:
 		var configuration struct {
 			Webhooks []hookSpec `json:"webhooks"`
 		}
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configuration)
 		for _, hook := range configuration.Webhooks {
-			x.webhooks = append(x.webhooks, webhook{hookSpec: hook, mutating: object.GetKind() == "MutatingWebhookConfiguration"})
+			x.webhooks = append(x.webhooks, webhook{hookSpec: hook, grants: hook.grants(object.GetKind() == "MutatingWebhookConfiguration")})
 		}
 	}
 	if err != nil {
 		x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s is malformed", object.GetKind(), object.GetName()))
+	} else if !x.Live && placeholder.MatchString(fmt.Sprint(object.Object["subjects"], object.Object["rules"])) {
+		x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s is a template", object.GetKind(), object.GetName()))
 	}
 }
 

@@ -24,7 +24,12 @@ var (
 	classOfVerb = map[string]Class{"create": Whole, "update": Whole, "patch": Patch}
 )
 
+// byRBAC works each account out once, since a cluster has far more workloads than accounts.
 func (x *Index) byRBAC(pod Pod) (a Access) {
+	account := pod.Namespace + "/" + pod.Account
+	if known, found := x.ofAccount[account]; found {
+		return known
+	}
 	for _, binding := range x.bindings {
 		applies, own := binds(binding, pod)
 		if !applies {
@@ -43,6 +48,7 @@ func (x *Index) byRBAC(pod Pod) (a Access) {
 	if !a.Own && !x.Live {
 		a.Gaps = append(a.Gaps, "the manifests bind no role to the service account "+pod.Account)
 	}
+	x.ofAccount[account] = a
 	return a
 }
 
@@ -102,21 +108,31 @@ func (x *Index) aggregatedInto(r role) (rules []rbac.PolicyRule) {
 
 // granted leaves out subresources: a write to one cannot change the rest of a spec.
 func (x *Index) granted(rules []rbac.PolicyRule, namespace string) (a Access) {
+	allows := func(r rbac.PolicyRule, verb, group, resource string) bool {
+		return has(r.Verbs, verb) && has(r.APIGroups, group) && has(r.Resources, resource)
+	}
 	may := func(verb, group, resource string) bool {
-		return slices.ContainsFunc(rules, func(r rbac.PolicyRule) bool {
-			return has(r.Verbs, verb) && has(r.APIGroups, group) && has(r.Resources, resource)
-		})
+		return slices.ContainsFunc(rules, func(r rbac.PolicyRule) bool { return allows(r, verb, group, resource) })
 	}
 	for _, kind := range fixtures.WorkloadsAndService() {
 		for verb, class := range classOfVerb {
-			if may(verb, kind.GVR.Group, kind.GVR.Resource) {
-				a.Grants = append(a.Grants, Grant{class, kind.Name, verb, namespace})
+			for _, r := range rules {
+				if len(r.ResourceNames) == 0 {
+					r.ResourceNames = []string{""}
+				}
+				for i := 0; i < len(r.ResourceNames) && allows(r, verb, kind.GVR.Group, kind.GVR.Resource); i++ {
+					a.Grants = append(a.Grants, Grant{class, kind.Name, verb, namespace, r.ResourceNames[i]})
+				}
 			}
 		}
 	}
 	switch {
 	case may("impersonate", "", "serviceaccounts"), may("impersonate", "", "users"), may("impersonate", "", "groups"):
 		a.Gaps = append(a.Gaps, "it may act as other users")
+	case slices.ContainsFunc(rules, func(r rbac.PolicyRule) bool {
+		return len(r.ResourceNames) == 0 && allows(r, "create", "", "serviceaccounts/token")
+	}):
+		a.Gaps = append(a.Gaps, "it may get the tokens of other service accounts")
 	case may("escalate", rbac.GroupName, "clusterroles"), may("bind", rbac.GroupName, "clusterroles"), may("escalate", rbac.GroupName, "roles"), may("bind", rbac.GroupName, "roles"):
 		a.Gaps = append(a.Gaps, "it may give itself more roles")
 	case !x.Live && (may("create", admission.GroupName, "mutatingwebhookconfigurations") || may("create", admission.GroupName, "validatingwebhookconfigurations")):

@@ -16,14 +16,14 @@ func (x *Index) byWebhooks(pod Pod) (a Access) {
 		if ref == nil {
 			continue
 		}
-		named := slices.DeleteFunc(slices.Clone(x.services), func(s service) bool { return s.Name != ref.Name || !mayBeSame(s.Namespace, ref.Namespace) })
+		named := slices.DeleteFunc(slices.Clone(x.services[ref.Name]), func(s service) bool { return !mayBeSame(s.Namespace, ref.Namespace) })
 		selects := slices.ContainsFunc(named, func(s service) bool {
 			return len(s.Spec.Selector) > 0 && mayBeSame(s.Namespace, pod.Namespace) && labels.SelectorFromSet(s.Spec.Selector).Matches(labels.Set(pod.Labels))
 		})
 		switch {
 		case selects:
-			hook.served, a.Own, a.Grants = true, true, append(a.Grants, hook.grants()...)
-		case len(named) == 0 && !x.Live && len(hook.grants()) > 0:
+			hook.served, a.Own, a.Grants = true, true, append(a.Grants, hook.grants...)
+		case len(named) == 0 && !x.Live && len(hook.grants) > 0:
 			a.Gaps = append(a.Gaps, "it may serve the webhook "+hook.Name+", whose Service is not in the manifests")
 		}
 	}
@@ -31,9 +31,9 @@ func (x *Index) byWebhooks(pod Pod) (a Access) {
 }
 
 // grants takes no account of selectors, which a label can satisfy at any time.
-func (hook *webhook) grants() (grants []Grant) {
+func (hook hookSpec) grants(mutating bool) (grants []Grant) {
 	how := "validating webhook"
-	if hook.mutating {
+	if mutating {
 		how = "mutating webhook"
 	}
 	for _, kind := range fixtures.WorkloadsAndService() {
@@ -54,7 +54,7 @@ func admits(r admission.RuleWithOperations, kind fixtures.Kind) bool {
 func (x *Index) Unserved() map[string]Access {
 	unserved := map[string]Access{}
 	for _, hook := range x.webhooks {
-		if grants := hook.grants(); !hook.served && len(grants) > 0 {
+		if grants := hook.grants; !hook.served && len(grants) > 0 {
 			unserved[hook.Name] = unserved[hook.Name].With(Access{Grants: grants})
 		}
 	}

@@ -140,6 +140,8 @@ func TestARepositoryIsReadAsFarAsItCanBe(t *testing.T) {
 		"mixed.yaml":                 workload(deployment, "first") + "---\r\nkind: Pod\n\tspec: {}\n---\n" + workload(deployment, "last"),
 		"role.yaml":                  "kind: Role\n{{ if .X }}\nrules: []\n{{ end }}",
 		"chart/Chart.yaml":           "apiVersion: v2\nname: chart",
+		"s/binding.yaml.tmpl":        "kind: RoleBinding",
+		"t/kustomization.yaml":       "resources: [../base, https://example.test/base]",
 		"chart/templates/a/d.yaml":   "{{ if .Values.x }}",
 	})
 	survey, err := manifest.Fixtures(dir)
@@ -155,8 +157,9 @@ func TestARepositoryIsReadAsFarAsItCanBe(t *testing.T) {
 	}
 	want := []string{
 		"web in base/web.yaml", "first in mixed.yaml", "last in mixed.yaml",
-		"false chart/templates/a/d.yaml: a chart's template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 4: ",
+		"false chart/templates/a/d.yaml: a template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 4: ",
 		"true overlay/kustomization.yaml: its inline patches", "false overlay/web.yaml: a kustomize patch", "true role.yaml: a template",
+		"true s/binding.yaml.tmpl: a template", "true t/kustomization.yaml: it takes resources from outside",
 		`false old.yaml: Deployment "old" is extensions/v1beta1; change it to apps/v1`,
 	}
 	if !slices.EqualFunc(got, want, func(got, want string) bool { return strings.HasPrefix(strings.Replace(got, dir+"/", "", 1), want) }) {

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,10 @@ func Read(path string) (objects []*unstructured.Unstructured, err error) {
 	return objects, err
 }
 
-// filesIn lists a folder's YAML and JSON files. It keeps apart those that are not YAML until helm renders them.
-func filesIn(dir string) (files, chartTemplates []string, err error) {
+var templateName = regexp.MustCompile(`(?i)\.(ya?ml|json)\.(\w*te?m?pl(ate)?|j2|jinja2?|in|erb|envsubst)$|\.(jsonnet|libsonnet)$`)
+
+// filesIn lists a folder's YAML and JSON files. It keeps apart those that are neither until something renders them.
+func filesIn(dir string) (files, unrendered []string, err error) {
 	// The separator makes the walk enter a folder that is a link.
 	const separator = string(filepath.Separator)
 	root, templates := filepath.Clean(dir)+separator, ""
@@ -46,15 +49,17 @@ func filesIn(dir string) (files, chartTemplates []string, err error) {
 			if !inTemplates && file != root && isChartTemplates(file) {
 				templates = file + separator
 			}
+		case !hidden && templateName.MatchString(file):
+			unrendered = append(unrendered, file)
 		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))):
 		case inTemplates:
-			chartTemplates = append(chartTemplates, file)
+			unrendered = append(unrendered, file)
 		default:
 			files = append(files, file)
 		}
 		return nil
 	})
-	return files, chartTemplates, err
+	return files, unrendered, err
 }
 
 func isChartTemplates(dir string) bool {

@@ -48,6 +48,12 @@ var (
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 )
 
+const (
+	aTemplate = "a template; render it first"
+	// usesOthers starts the reason for a kustomization whose resources may hold anything.
+	usesOthers = "it takes resources from outside the folder"
+)
+
 // Explore is Read for a folder that was not made for kubeskew. It reads all that it can, and names the rest.
 // A file that is named itself must be right.
 func Explore(path string) (*Survey, error) {
@@ -59,16 +65,16 @@ func Explore(path string) (*Survey, error) {
 		}
 		return s, err
 	}
-	files, chartTemplates, err := filesIn(path)
+	files, unrendered, err := filesIn(path)
 	if err != nil {
 		return nil, err
 	}
 	s.IsFolder = true
-	whyNot := patchesAmong(files)
-	for _, file := range chartTemplates {
-		whyNot[file] = "a chart's template; render the chart with helm template"
+	whyNot := patchesAmong(path, files)
+	for _, file := range unrendered {
+		whyNot[file] = aTemplate
 	}
-	for _, file := range slices.Sorted(slices.Values(slices.Concat(files, chartTemplates))) {
+	for _, file := range slices.Sorted(slices.Values(slices.Concat(files, unrendered))) {
 		switch text, err := ReadText(file); {
 		case err != nil:
 			s.Skipped = append(s.Skipped, Skipped{file, causeOf(err, 0), true})
@@ -108,8 +114,8 @@ func ReadText(path string) ([]byte, error) {
 	return yamlfile.Text(path, data)
 }
 
-// patchesAmong gives, for each file that holds kustomize patches, why it is skipped.
-func patchesAmong(files []string) map[string]string {
+// patchesAmong gives, for each file whose effect only kustomize can work out, why it is skipped.
+func patchesAmong(dir string, files []string) map[string]string {
 	const advice = "; render the folder with kustomize build"
 	why := map[string]string{}
 	for _, file := range files {
@@ -134,12 +140,25 @@ func patchesAmong(files []string) map[string]string {
 				why[file] = "its inline patches are not applied" + advice
 			}
 		}
+		if len(k.Images) > 0 {
+			why[file] = "its images are not applied" + advice
+		}
+		for _, resource := range slices.Concat(k.Resources, k.Components, k.Bases) { //nolint:staticcheck // as above
+			path := filepath.Join(filepath.Dir(file), resource)
+			within, _ := filepath.Rel(dir, path)
+			if _, err := os.Stat(path); err != nil || !filepath.IsLocal(within) {
+				why[file] = usesOthers + advice
+			}
+		}
+		if len(k.HelmCharts) > 0 {
+			why[file] = usesOthers + advice
+		}
 	}
 	return why
 }
 
 func (s *Survey) skip(file string, text []byte, why string) {
-	s.Skipped = append(s.Skipped, Skipped{file, why, grants.Match(text)})
+	s.Skipped = append(s.Skipped, Skipped{file, why, grants.Match(text) || strings.HasPrefix(why, usesOthers)})
 }
 
 // addText takes a file's documents one by one if it cannot take them all.
@@ -172,7 +191,7 @@ func (s *Survey) salvage(file string, text []byte) (objects []*unstructured.Unst
 		start, linesBefore = next[0], linesBefore+bytes.Count(document, []byte("\n"))
 	}
 	if bytes.Contains(unread, []byte("{{")) {
-		why = "a template; render it first"
+		why = aTemplate
 	}
 	if len(objects) > 0 {
 		why += " (its other documents were read)"

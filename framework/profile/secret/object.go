@@ -74,7 +74,10 @@ func Blank(object map[string]any) {
 	for _, field := range []string{"data", "stringData"} {
 		if values, isMap := object[field].(map[string]any); isMap && object["kind"] == "Secret" {
 			for key := range values {
-				values[key] = Marker
+				// The server wants JSON under these keys.
+				if values[key] = Marker; key == ".dockerconfigjson" || key == ".dockercfg" {
+					values[key] = map[string]string{"data": "e30=", "stringData": "{}"}[field]
+				}
 			}
 		}
 	}
