@@ -56,10 +56,14 @@ func TestInstalledTools(t *testing.T) {
 	t.Run("its twin", func(t *testing.T) { controller(t, "patch").WantClean(t) })
 
 	t.Run("webhooks", func(t *testing.T) {
-		// Each installed webhook selects the fixtures of its variant.
+		// Each installed webhook selects the fixtures of its variant, also those that it must leave alone.
+		const label = "{metadata: {labels: {for: FAULT}}}"
+		selected := func(fault string) string {
+			return strings.ReplaceAll("    optIn: "+label+"\n    optOut: "+label+"\n", "FAULT", fault)
+		}
 		labelled := strings.NewReplacer(
-			"  - name: faulty\n", "  - name: faulty\n    optIn: {metadata: {labels: {for: typed-diff}}}\n",
-			"  - name: twin\n", "  - name: twin\n    optIn: {metadata: {labels: {for: append}}}\n").Replace
+			"  - name: faulty\n", "  - name: faulty\n"+selected("typed-diff"), "  - name: twin\n", "  - name: twin\n"+selected("append"),
+			"[CREATE, UPDATE]", "[CREATE]").Replace
 		pair := paired(t, harness.Specimen(t, "webhook", "v0.28", "append"), "fault", "typed-diff", "append")
 		from := fmt.Sprintf("[%q, %q]", webhookManifest(t, "typed-diff"), webhookManifest(t, "append"))
 		wantOnlyTheFaultyToFail(t, runOnBoth(t, rewritten(t, rewritten(t, pair, labelled), withInstall(from))))

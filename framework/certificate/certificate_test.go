@@ -81,7 +81,7 @@ func (o *office) keys(key crypto.Signer) (private, public Key) {
 }
 
 func (o *office) issue() error {
-	return Certificate{acme, time.Unix(1e9, 0).UTC(), must(result.Read(o.path("out")))}.Issue(o.t.Context(), o.path("cert"), o.private)
+	return Certificate{Vendor: acme, Issued: time.Unix(1e9, 0).UTC(), Report: must(result.Read(o.path("out")))}.Issue(o.t.Context(), o.path("cert"), o.private)
 }
 
 func (o *office) verify() (Certificate, error) {
@@ -110,7 +110,7 @@ func TestEachKindOfKeySignsAndVerifies(t *testing.T) {
 		o.Expect(o.read("cert/README.md")).To(And(
 			MatchRegexp(`v1.29.3 +conformant +9 +0 +0 +API server only`),
 			MatchRegexp(`v1.30.3 +not conformant`),
-			ContainSubstring("kubeskew run 'my widget.yaml' --k8s 1.30\n"),
+			ContainSubstring("only the vendor can repeat it"),
 		))
 		o.Expect(o.path("cert/profile.yaml")).To(BeARegularFile())
 		o.Expect(o.path("cert/stale-1.22")).NotTo(BeAnExistingFile())

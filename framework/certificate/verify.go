@@ -118,7 +118,7 @@ func open(ctx context.Context, path string, key Key) (s statement, err error) {
 
 func statementIn(envelope dsse.Envelope, payload []byte) (s statement, err error) {
 	if err := json.Unmarshal(payload, &s); err != nil || envelope.PayloadType != payloadType || s.Type != statementType || s.PredicateType != predicateType {
-		return s, fmt.Errorf("the envelope holds no statement of type %s", predicateType)
+		return s, fmt.Errorf("what the envelope holds is not a statement of type %s", predicateType)
 	}
 	return s, nil
 }

@@ -74,7 +74,7 @@ func (f *finding) rerun() string {
 	example := f.example()
 	cluster := clusterOf(f.report, example.Target())
 	if f.status == inconclusive && cluster.Error != "" {
-		return RerunCommand(f.report, cluster)
+		return rerunCommand(f.report, cluster, "")
 	}
 	return rerunCommand(f.report, cluster, example.Check)
 }

@@ -47,7 +47,7 @@ type page struct {
 	Kinds                           []string
 	Findings                        []pageFinding
 	Levels                          []pageLevel
-	// LeftOut stands at the top, and Coverage has the rest of that.
+	// LeftOut is always in view, and Coverage has the rest of that.
 	LeftOut, Coverage         facts
 	Baseline, Limits, Subject facts
 	Details                   *details
@@ -125,7 +125,7 @@ func (v *view) leftOut() (first, rest facts) {
 			continue
 		}
 		const linesAtTop = 3
-		if first.prose("also", FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
+		if first.prose(one.Label, FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
 			rest = append(rest, one)
 		}
 	}

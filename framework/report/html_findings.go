@@ -50,7 +50,11 @@ func (v *view) pageFindings() []pageFinding {
 			id = fmt.Sprint(id, "--", taken[id])
 		}
 		idOf[f.cause] = id
-		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: Line(describeTargets(v.Report, f.clusters.items))}
+		var versions []string
+		for _, target := range f.clusters.items {
+			versions = append(versions, target.K8s)
+		}
+		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: Line(VersionRanges(versions))}
 		p.Facts, p.More = splitFacts(f.facts(""))
 		if asFailure := f.cause; f.echoesFailure {
 			asFailure.status = failed

@@ -92,7 +92,7 @@ func TestAMaintainerCanActOnThePage(t *testing.T) {
 	t.Log("on a phone, the red column, its check and the dialog's Close stay in view")
 	b.resize(390, 700)
 	b.visit(address + "#outcome=fail")
-	g.Expect([]bool{b.onScreen("#matrix button.fail"), b.onScreen("[data-row]:not([hidden]) code")}).To(HaveEach(true))
+	g.Expect([]bool{b.onScreen("#matrix button.fail"), b.onScreen("[data-row]:not([hidden]) th")}).To(HaveEach(true))
 	b.click("#matrix button.fail")
 	b.eval(`document.querySelector("dialog").scrollTop = 1e6`)
 	g.Expect(b.onScreen("#close")).To(BeTrue())

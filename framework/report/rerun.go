@@ -9,11 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// RerunCommand is the shell line that repeats the run on one cluster.
-func RerunCommand(r *result.Report, cluster result.Cluster) string {
-	return rerunCommand(r, cluster, "")
-}
-
+// rerunCommand is the shell line that repeats the run on one cluster: of one check, unless that is empty.
 func rerunCommand(r *result.Report, cluster result.Cluster, check string) string {
 	command := r.Options.Command
 	if cluster.Shard != nil {

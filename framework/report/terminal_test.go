@@ -41,7 +41,7 @@ func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	}
 	g.Expect(text).To(MatchRegexp(`preserve.prestop-sleep +(- +){7}FAIL FAIL FAIL FAIL FAIL\n`))
 	g.Expect(text).To(MatchRegexp(`preserve: 32 more with findings +FAIL`))
-	g.Expect(text).To(MatchRegexp(`preserve: 108 other checks +\?`))
+	g.Expect(text).To(MatchRegexp(`preserve.field-100 +\?.*\npreserve: 107 other checks +ok`))
 	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z, -]+:`).FindAllString(text, -1)).To(Equal(
 		[]string{"FAIL lost, rejected:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
 	g.Expect(text).To(ContainSubstring("FAIL widget failed 41 checks on Kubernetes 1.23-1.34."))
@@ -144,7 +144,7 @@ func TestShellReadsTheRerunCommandBack(t *testing.T) {
 	r := rt.Report(rt.Small("1.30"))
 	argument := `it's "$(echo no)" ; * ` + "`echo no`"
 	r.Options.Command = []string{"printf", "<%s>", argument}
-	out, err := exec.Command("sh", "-c", RerunCommand(r, r.Clusters[0])).Output()
+	out, err := exec.Command("sh", "-c", rerunCommand(r, r.Clusters[0], "")).Output()
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30>"))
 }

@@ -157,7 +157,7 @@ func TestARepositoryIsReadAsFarAsItCanBe(t *testing.T) {
 	}
 	want := []string{
 		"web in base/web.yaml", "first in mixed.yaml", "last in mixed.yaml",
-		"false chart/templates/a/d.yaml: a template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 4: ",
+		"false chart/templates/a/d.yaml: a template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 3: ",
 		"true overlay/kustomization.yaml: its inline patches", "false overlay/web.yaml: a kustomize patch", "true role.yaml: a template",
 		"true s/binding.yaml.tmpl: a template", "true t/kustomization.yaml: it takes resources from outside",
 		`false old.yaml: Deployment "old" is extensions/v1beta1; change it to apps/v1`,
@@ -172,7 +172,7 @@ func TestFixturesRefusesWhatWouldTestNothing(t *testing.T) {
 		a + `{"apiVersion": "apps/v1", "kind": "deployment"}`: `did you mean "Deployment"?`,
 		b: "none of its 1 objects is a workload",
 		"{apiVersion: extensions/v1beta1, kind: Deployment, spec: {template: {spec: {containers: [{image: app}]}}}}": "change it to apps/v1",
-		"kind: Pod\nmetadata: {name: a}": "m.yaml:1: the \"Pod\" has no apiVersion",
+		"kind: Pod\nmetadata: {name: a}": `m.yaml": line 1: the "Pod" has no apiVersion`,
 	} {
 		if _, err := manifest.Fixtures(folder(t, map[string]string{"m.yaml": text})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)

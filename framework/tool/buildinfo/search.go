@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"unicode/utf8"
 )
 
 // The go command puts the list of modules between these two marks.
@@ -42,11 +43,14 @@ func search(binary io.ReaderAt, text string, length int, found func([]byte) bool
 
 // findList is for a binary whose section table Go refuses, as it does after some versions of patchelf.
 func findList(binary io.ReaderAt) (build *debug.BuildInfo) {
+	// A program that reads such lists has the marks among its strings too. A bound keeps a file that is full of them cheap.
+	tries := 8
 	search(binary, listStart+"path\t", longestList, func(text []byte) bool {
-		if list, _, ends := bytes.Cut(text[len(listStart):], []byte(listEnd)); ends {
-			build, _ = debug.ParseBuildInfo(string(list)) // nil if it is no list
+		if list, _, ends := bytes.Cut(text[len(listStart):], []byte("\n"+listEnd)); ends && utf8.Valid(list) {
+			build, _ = debug.ParseBuildInfo(string(list) + "\n") // nil if it is no list
 		}
-		return true
+		tries--
+		return build != nil || tries == 0
 	})
 	return build
 }
