@@ -44,6 +44,7 @@ soak: build
 	$(FUZZ) FuzzParse ./fixtures/fieldpath
 	$(FUZZ) FuzzLoad ./framework/profile
 	$(FUZZ) FuzzReadAndRender ./framework/report
+	$(FUZZ) FuzzRecording ./framework/judge
 
 generate:
 	go run ./scripts/generate

@@ -75,7 +75,7 @@ func TestACustomerRepeatsACertifiedRun(t *testing.T) {
 	t.Parallel()
 	g, vendor, customer := NewWithT(t), writeFiles(t, vendorsFiles), t.TempDir()
 	shell(t, vendor, 0, "mkdir out; cp "+harness.SpecimenProgram(t, "v0.28")+" out/acme; openssl genpkey -algorithm ed25519 -out key.pem; openssl pkey -in key.pem -pubout -out key.pub")
-	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --k8s 1.30 --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,*own*' --out report`)
+	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --k8s 1.30 --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,own.*' --out report`)
 	const certify = "kubeskew certify report --vendor vendor.yaml --key key.pem --out "
 	shell(t, vendor, 0, certify+customer+"/certificate; cp out/acme key.pub "+customer)
 	g.Expect(shell(t, vendor, 0, "echo patch > conf/fault.txt; "+certify+"later")).To(ContainSubstring("fault.txt (file) is missing from"))

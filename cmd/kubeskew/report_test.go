@@ -72,7 +72,7 @@ func TestDiffOfAnotherToolIsRefused(t *testing.T) {
 
 func TestBaselineOfAnotherToolIsRefused(t *testing.T) {
 	output := expectExit(t, exitUsage, "run", "reloader", "--baseline", savedShard(t, "1.30"))
-	NewWithT(t).Expect(output).To(ContainSubstring(`a report on "widget", not on "reloader"`))
+	NewWithT(t).Expect(output).To(ContainSubstring(`is for "widget", not for "reloader"`))
 }
 
 func TestMergeJoinsFoldersAndExitsByTheVerdict(t *testing.T) {

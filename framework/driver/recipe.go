@@ -58,7 +58,7 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 	}
 	r, mentioned := &Recipe{job: job, file: file, namespace: namespace, commands: [][]string{{"kubectl", "apply", "-f", file}}}, record.ToJSON(f.object.Object).String()
 	for _, companion := range fixtures.Companions(namespace) {
-		if companion.GetName() != "default" && strings.Contains(mentioned, `"`+companion.GetName()+`"`) {
+		if isReferredTo(companion, mentioned) {
 			r.objects = append(r.objects, companion)
 		}
 	}
@@ -82,6 +82,15 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 		r.commands = append(r.commands, []string{"kubectl", "get", f.Kind, name, "-o", "yaml"})
 	}
 	return r.encode()
+}
+
+// isReferredTo looks for a companion's name in an object's JSON. A class has the name of the namespace, so its key counts too.
+func isReferredTo(companion *unstructured.Unstructured, object string) bool {
+	quoted := `"` + companion.GetName() + `"`
+	if companion.GetNamespace() == "" {
+		return strings.Contains(object, companion.GetKind()[1:]+`Name":`+quoted)
+	}
+	return companion.GetName() != "default" && strings.Contains(object, quoted)
 }
 
 func (r *Recipe) add(f *Fixture, steps []profile.Step) {

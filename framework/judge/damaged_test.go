@@ -53,6 +53,26 @@ func TestADamagedRecordingNeverPanics(t *testing.T) {
 	}
 }
 
+// FuzzRecording changes the text of a recording, behind its compression and checksum.
+func FuzzRecording(f *testing.F) {
+	for i := range allRows() {
+		f.Add(uint(i), uint(i), uint(0), []byte("0"))
+	}
+	f.Fuzz(func(t *testing.T, row, fromEnd, cut uint, put []byte) {
+		s, file := allRows()[row%uint(len(allRows()))].told(t, true), filepath.Join(t.TempDir(), record.FileName("main"))
+		s.must(s.recording.Save(file, nil))
+		s.must(record.Rewrite(file, func(text string) string {
+			at := len(text) - int(fromEnd%uint(len(text)))
+			return text[:at] + string(put) + text[min(len(text), at+int(cut%256)):]
+		}))
+		if loaded, err := record.Load(file); err == nil {
+			s.askEverything(loaded.Events)
+		} else {
+			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(file)))
+		}
+	})
+}
+
 func panicOf(do func()) (stack string) {
 	defer func() {
 		if cause := recover(); cause != nil {

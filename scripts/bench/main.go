@@ -1,4 +1,4 @@
-// Command bench times kubeskew beside its baselines, in one run, and holds it to its targets.
+// Command bench times kubeskew beside controller-runtime's envtest, in one run, and holds it to its targets.
 package main
 
 import (
@@ -8,12 +8,12 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
 	"slices"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
@@ -21,27 +21,31 @@ import (
 )
 
 type bench struct {
-	kubeskew, etcd, specimen, scratch string
-	store                             *binaries.Store
-	parallel, rounds                  int
+	kubeskew, etcd, scratch string
+	// patching and replacing are the specimens that pass, and that fail.
+	patching, replacing specimen
+	store               *binaries.Store
+	parallel, rounds    int
 }
 
 func main() {
 	b := &bench{}
 	flag.StringVar(&b.kubeskew, "kubeskew", "bin/kubeskew", "the program to time")
 	flag.StringVar(&b.etcd, "etcd", "etcd", "the etcd program, for envtest")
-	flag.IntVar(&b.parallel, "parallel", matrix.DefaultParallel(false), "clusters at once, for kubeskew and baselines alike")
+	flag.IntVar(&b.parallel, "parallel", matrix.DefaultParallel(false), "clusters at once")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to take each measure; the median counts")
+	only := regexp.MustCompile("")
+	flag.TextVar(only, "only", only, "take only the rows whose name matches this `pattern`")
 	flag.Parse()
 	if b.rounds < 1 || b.parallel < 1 {
 		log.Fatal("-rounds and -parallel must be at least 1")
 	}
-	if err := b.run(); err != nil {
+	if err := b.run(slices.DeleteFunc(b.targets(), func(t target) bool { return !only.MatchString(t.name) })); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run() error {
+func (b *bench) run(targets []target) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	scratch, remove, err := process.TempDir("kubeskew-bench-")
@@ -53,80 +57,54 @@ func (b *bench) run() error {
 	if err := b.warmUp(ctx); err != nil {
 		return err
 	}
-
-	all := clusters.DefaultVersions()
 	// The measures take turns, so that a drifting machine treats them alike.
-	measures := []struct {
-		name string
-		take func(context.Context) (float64, error)
-	}{
-		{"envtest", b.boots(b.bootEnvtest, all...)}, {"floor", b.boots(b.bootOurs, all...)},
-		{"specimen", b.specimenMatrix}, {"reloader", b.realToolMatrix},
-		{"one", b.boots(b.bootOurs, newest)}, {"one envtest", b.boots(b.bootEnvtest, newest)},
-		{"fixtures x1", b.fixtures(1)}, {"fixtures x10", b.fixtures(10)},
-		{"memory", b.peakMemory}, {"--help", b.command("--help")}, {"fields", b.command("fields")},
-	}
-	samples := map[string][]float64{}
 	for round := range b.rounds {
-		for _, measure := range measures {
-			value, err := measure.take(ctx)
-			if err != nil {
-				return fmt.Errorf("%s: %w", measure.name, err)
+		for _, target := range targets {
+			for _, measure := range []*measure{target.baseline, target.measure} {
+				if measure == nil || len(measure.samples) > round {
+					continue
+				}
+				value, err := measure.take(ctx)
+				if err != nil {
+					return fmt.Errorf("%s: %w", measure.name, err)
+				}
+				log.Printf("round %d: %s: %.2f", round+1, measure.name, value)
+				measure.samples = append(measure.samples, value)
 			}
-			log.Printf("round %d: %s %.2f", round+1, measure.name, value)
-			samples[measure.name] = append(samples[measure.name], value)
 		}
 	}
-	return b.print(samples)
+	return b.print(targets)
 }
 
 func (b *bench) warmUp(ctx context.Context) (err error) {
 	if b.store, err = binaries.OpenStore(""); err != nil {
 		return err
 	}
-	if b.specimen, err = specimens.Build(ctx, "v0.34"); err != nil {
+	b.patching, b.replacing = specimen{fault: "patch"}, specimen{fault: "put", exit: 1}
+	if b.patching.program, err = specimens.Build(ctx, "v0.34"); err != nil {
 		return err
 	}
-	if _, err := b.timeKubeskew(ctx, nil, "versions", "pull"); err != nil {
+	if b.replacing.program, err = specimens.Build(ctx, "v0.22"); err != nil {
 		return err
 	}
-	_, err = b.timeRun(ctx, nil, realTool, "--k8s", newest.String(), "--checks", "plain")
+	if _, err := b.timeKubeskew(ctx, 0, nil, "versions", "pull"); err != nil {
+		return err
+	}
+	_, err = b.timeRun(ctx, 0, nil, realTool, "--k8s", newest.String(), "--checks", "plain")
 	return err
 }
 
-var newest = clusters.Version{Minor: clusters.LastDefaultMinor}
-
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-func (b *bench) print(samples map[string][]float64) error {
-	median := func(name string) float64 { return middle(samples[name]) }
+func (b *bench) print(targets []target) error {
 	out := table.NewWriter()
 	out.AppendHeader(table.Row{"Measure", "Result", "Baseline", "Target", "Met"})
 	missed := 0
-	row := func(name, result, baseline, target string, met bool) {
+	for _, target := range targets {
+		row, met := target.row()
 		answer := "yes"
 		if !met {
 			answer, missed = "no", missed+1
 		}
-		out.AppendRow(table.Row{name, result, baseline, target, answer})
-	}
-	ratio := func(name, measure, baseline string, most float64) {
-		// Each round is held to its own baseline, since a shared machine's speed drifts.
-		ratios := slices.Clone(samples[measure])
-		for round := range ratios {
-			ratios[round] /= samples[baseline][round]
-		}
-		times := middle(ratios)
-		row(name, fmt.Sprintf("%.1f s, %.2f times", median(measure), times), fmt.Sprintf("%s: %.1f s", baseline, median(baseline)), fmt.Sprintf("%g times", most), times <= most)
-	}
-	ratio("Full catalogue, eight kinds, twelve versions, a specimen", "specimen", "floor", 2)
-	ratio("Reloader, twelve versions", "reloader", "floor", 4)
-	ratio("The floor: twelve servers started and stopped", "floor", "envtest", 1)
-	ratio("Start and stop of one cluster", "one", "one envtest", 1)
-	ratio("Time on fixtures, with ten times as many", "fixtures x10", "fixtures x1", 11)
-	row("Peak memory of kubeskew's processes, two clusters up", fmt.Sprintf("%.0f MB", median("memory")), "", "500 MB", median("memory") < 500)
-	for _, command := range []string{"--help", "fields"} {
-		row("`"+command+"`", fmt.Sprintf("%.2f s", median(command)), "", "0.2 s", median(command) < 0.2)
+		out.AppendRow(append(row, answer))
 	}
 	fmt.Printf("%s/%s, %d cores, --parallel %d, median of %d\n\n%s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.parallel, b.rounds, out.RenderMarkdown())
 	if missed > 0 {

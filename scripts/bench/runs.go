@@ -18,13 +18,16 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
 )
 
-const (
-	realTool      = "reloader"
-	defaultSettle = 2 * time.Second
-)
+const realTool = "reloader"
 
-// timeKubeskew hands each line of progress to seen. Anything but a pass is an error: a broken run may be quick.
-func (b *bench) timeKubeskew(ctx context.Context, seen func(line string), args ...string) (float64, error) {
+// A specimen is the controller with one of its faults, and the exit code of a run on it.
+type specimen struct {
+	program, fault string
+	exit           int
+}
+
+// timeKubeskew hands each line of progress to seen. Any other exit code is an error: a broken run may be quick.
+func (b *bench) timeKubeskew(ctx context.Context, exit int, seen func(line string), args ...string) (float64, error) {
 	var output strings.Builder
 	cmd := exec.CommandContext(ctx, b.kubeskew, args...)
 	cmd.Stdout = &output
@@ -42,30 +45,35 @@ func (b *bench) timeKubeskew(ctx context.Context, seen func(line string), args .
 			seen(lines.Text())
 		}
 	}
-	if err := cmd.Wait(); err != nil {
-		return 0, fmt.Errorf("%w\n%s%s", err, log.String(), output.String())
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exit {
+		return 0, errors.Join(fmt.Errorf("the exit code is not %d\n%s%s", exit, log.String(), output.String()), err)
 	}
 	return time.Since(began).Seconds(), nil
 }
 
-func (b *bench) timeRun(ctx context.Context, seen func(string), args ...string) (float64, error) {
-	return b.timeKubeskew(ctx, seen, slices.Concat([]string{"run", "--out", filepath.Join(b.scratch, "report"), "--parallel", strconv.Itoa(b.parallel)}, args)...)
-}
-
-func (b *bench) command(name string) func(context.Context) (float64, error) {
-	return func(ctx context.Context) (float64, error) { return b.timeKubeskew(ctx, nil, name) }
+func (b *bench) timeRun(ctx context.Context, exit int, seen func(string), args ...string) (float64, error) {
+	return b.timeKubeskew(ctx, exit, seen, slices.Concat([]string{"run", "--out", filepath.Join(b.scratch, "report"), "--parallel", strconv.Itoa(b.parallel)}, args)...)
 }
 
 func (b *bench) realToolMatrix(ctx context.Context) (float64, error) {
-	return b.timeRun(ctx, nil, realTool)
+	return b.timeRun(ctx, 0, nil, realTool)
 }
 
 func (b *bench) specimenMatrix(ctx context.Context) (float64, error) {
-	return b.timeSpecimen(ctx, 1, nil)
+	return b.timeSpecimen(ctx, &b.patching, 1, nil, "--out", filepath.Join(b.scratch, "matrix"))
 }
 
-// timeSpecimen runs the patching controller on the eight workload kinds, with this many copies of every fixture.
-func (b *bench) timeSpecimen(ctx context.Context, copies int, seen func(string), args ...string) (float64, error) {
+// rejudge takes the report of specimenMatrix.
+func (b *bench) rejudge(ctx context.Context) (float64, error) {
+	return b.timeKubeskew(ctx, 0, nil, "rejudge", filepath.Join(b.scratch, "matrix"), "--out", filepath.Join(b.scratch, "report"))
+}
+
+func (b *bench) plainOnly(ctx context.Context) (float64, error) {
+	return b.timeSpecimen(ctx, &b.patching, 1, nil, "--k8s", newest.String(), "--checks", "plain")
+}
+
+// timeSpecimen runs the controller on the eight workload kinds, with this many copies of every fixture.
+func (b *bench) timeSpecimen(ctx context.Context, tool *specimen, copies int, seen func(string), args ...string) (float64, error) {
 	text, err := os.ReadFile(specimens.Profile("controller"))
 	if err != nil {
 		return 0, err
@@ -78,66 +86,21 @@ func (b *bench) timeSpecimen(ctx context.Context, copies int, seen func(string),
 	if err := os.WriteFile(profile, text, 0o600); err != nil {
 		return 0, err
 	}
-	return b.timeRun(ctx, seen, slices.Concat([]string{profile, "--set", "binary=" + b.specimen}, args)...)
+	return b.timeRun(ctx, tool.exit, seen, slices.Concat([]string{profile, "--set", "binary=" + tool.program, "--set", "fault=" + tool.fault}, args)...)
 }
 
-// fixtures times one version from its first fixture to its verdict, less the quiet period.
-func (b *bench) fixtures(copies int) func(context.Context) (float64, error) {
+// fixtures times one version from its first fixture to its verdict.
+func (b *bench) fixtures(tool *specimen, copies int) func(context.Context) (float64, error) {
 	return func(ctx context.Context) (float64, error) {
 		var first, last time.Time
-		_, err := b.timeSpecimen(ctx, copies, func(line string) {
-			if last = time.Now(); strings.HasSuffix(line, " testing") {
+		_, err := b.timeSpecimen(ctx, tool, copies, func(line string) {
+			if last = time.Now(); first.IsZero() && strings.HasSuffix(line, " testing") {
 				first = last
 			}
-		}, "--k8s", newest.String(), "--checks", "preserve")
+		}, "--k8s", newest.String())
 		if err == nil && first.IsZero() {
 			err = errors.New("the progress never said that testing began")
 		}
-		return (last.Sub(first) - defaultSettle).Seconds(), err
+		return last.Sub(first).Seconds(), err
 	}
-}
-
-// peakMemory samples the resident sets of the parent and its workers, in MB, through a whole matrix.
-func (b *bench) peakMemory(ctx context.Context) (peak float64, err error) {
-	done := make(chan error, 1)
-	go func() {
-		_, err := b.timeSpecimen(ctx, 1, nil, "--parallel", "2")
-		done <- err
-	}()
-	for {
-		select {
-		case err := <-done:
-			return peak, err
-		case <-time.After(100 * time.Millisecond):
-		}
-		now, err := b.residentMB()
-		if err != nil {
-			return 0, errors.Join(err, <-done)
-		}
-		peak = max(peak, now)
-	}
-}
-
-func (b *bench) residentMB() (float64, error) {
-	listing, err := exec.Command("ps", "-A", "-o", "pid=,ppid=,rss=,comm=").Output()
-	parents, kilobytes := map[int]int{}, map[int]int{}
-	for line := range strings.Lines(string(listing)) {
-		var pid, parent, rss int
-		var name string
-		if _, err := fmt.Sscan(line, &pid, &parent, &rss, &name); err == nil {
-			if parents[pid] = parent; filepath.Base(name) == filepath.Base(b.kubeskew) {
-				kilobytes[pid] = rss
-			}
-		}
-	}
-	total := 0
-	for pid, size := range kilobytes {
-		for pid > 1 && pid != os.Getpid() {
-			pid = parents[pid]
-		}
-		if pid == os.Getpid() {
-			total += size
-		}
-	}
-	return float64(total) * 1024 / 1e6, err
 }

@@ -119,7 +119,8 @@ func (p *packer) addPrograms() {
 			return filepath.Base(word) != a.Name || err == nil && info.IsDir() || err != nil && profile.OfTheSystem.MatchString(word) && !strings.Contains(word, "bin/")
 		})
 		isData := a.Kind == "file" && slices.ContainsFunc(words, func(word string) bool { return isOpaque(loaded.Path(word)) })
-		if a.Kind != "binary" && !isData || isBuiltByUs && !isData {
+		// A program that a script gets as its argument is listed twice.
+		if a.Kind != "binary" && !isData || isBuiltByUs && !isData || slices.Contains(p.found, a.Digest) {
 			continue
 		}
 		program := Program{Name: a.Name, Digest: a.Digest}

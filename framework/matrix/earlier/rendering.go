@@ -26,7 +26,7 @@ var outlines = map[string]string{
 	"markdown": `## \S+ ` + verdict + ": `.*\n(```+|" + `\|[^\n]*\||(Conformance|Key): [^\n]*|[^\n]* did not fit here[^\n]*|` + tally + `)`,
 	"junit":    `<\?xml [^>]*>\s*<testsuites name="kubeskew: .*</testsuites>`,
 	"badge":    `<svg [^>]* aria-label="Kubernetes[^"]*: [^"]*">\s*<title>.*</svg>`,
-	"baseline": `# Failures that kubeskew run --baseline accepts[^#]*`,
+	"baseline": `# Failures that kubeskew run --baseline accepts[^\n]*\nbaseline: \d+\ntool: [^#\n]*\nfindings:( \[\]|(\n  [^#\n]*)+)`,
 	"github":   `::\w+ title=kubeskew%3A [^\n]*(\n::[^\n]*)*`,
 	"terminal": `[^\n]* \(\w+\).*\n` + verdict + `\b.*\n` + tally,
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -12,38 +11,22 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/clusters/apiserver"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 )
 
-// A boot starts one server and stops it.
-type boot func(context.Context, clusters.Version) error
-
-// boots times the start and stop of a server of each version.
-func (b *bench) boots(one boot, versions ...clusters.Version) func(context.Context) (float64, error) {
+// envtest times the start and stop of a server of each version.
+func (b *bench) envtest(versions ...clusters.Version) func(context.Context) (float64, error) {
 	return func(ctx context.Context) (float64, error) {
 		began := time.Now()
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(min(b.parallel, matrix.BootsAtOnce())) // more would slow the baseline, and flatter us
 		for _, version := range versions {
-			group.Go(func() error { return one(ctx, version) })
+			group.Go(func() error { return b.bootEnvtest(ctx, version) })
 		}
 		err := group.Wait()
 		return time.Since(began).Seconds(), err
 	}
-}
-
-func (b *bench) bootOurs(ctx context.Context, version clusters.Version) error {
-	logs, err := os.MkdirTemp(b.scratch, "logs-")
-	if err != nil {
-		return err
-	}
-	cluster, err := apiserver.New(b.store).Start(ctx, clusters.Spec{Version: version, Gates: fixtures.Gates(version.Minor), LogDir: logs}, nil)
-	if err != nil {
-		return err
-	}
-	return cluster.Stop(ctx)
 }
 
 func (b *bench) bootEnvtest(ctx context.Context, version clusters.Version) error {
