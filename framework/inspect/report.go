@@ -108,6 +108,7 @@ type Tool struct {
 // that cannot be read is a tool in the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	found := newTargets()
+	defer found.close()
 	others, err := found.addWorkloads(o.Workloads)
 	if err != nil {
 		return nil, err

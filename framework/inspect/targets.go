@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/inspect/access"
 	"github.com/kubeskew/kubeskew/framework/inspect/crd"
 	"github.com/kubeskew/kubeskew/framework/inspect/images"
@@ -43,11 +44,27 @@ type targets struct {
 	// applications counts the cluster's workloads that are no add-ons, and forbidden says that it refused a list.
 	applications int
 	forbidden    bool
+	// removals remove the scratch folders.
+	removals []func()
 }
 
 func newTargets() *targets {
 	files := &source{name: "the manifests", index: access.NewIndex(false)}
 	return &targets{pulled: map[string]*image{}, files: files, sources: []*source{files}}
+}
+
+func (t *targets) scratch() (string, error) {
+	dir, remove, err := process.TempDir("kubeskew-layout-")
+	if err == nil {
+		t.removals = append(t.removals, remove)
+	}
+	return dir, err
+}
+
+func (t *targets) close() {
+	for _, remove := range t.removals {
+		remove()
+	}
 }
 
 // noManifests is the access of a program that is given by itself.
@@ -119,7 +136,7 @@ func (t *targets) addFile(path string, o Options) error {
 	}
 	switch {
 	case images.IsArchive(head):
-		found, err := images.OpenArchive(path, o.Platform)
+		found, err := images.OpenArchive(path, t.scratch, o.Platform)
 		return t.addOpened(path, found, err)
 	case bytes.HasPrefix(head, []byte("#!")):
 		t.programs = append(t.programs, program{Tool: Tool{Target: path, Access: noManifests, Status: CannotTell, Why: "a script, not a Go binary"}})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,8 +78,11 @@ func (r *Report) printHarmless(w io.Writer, heading string, belongs func(Tool) b
 	}
 }
 
+// longDigest would make the table too wide to read. --json has it whole.
+var longDigest = regexp.MustCompile(`(@sha256:\w{12})\w+`)
+
 func (t Tool) origin() []string {
-	lines := []string{t.Target}
+	lines := []string{longDigest.ReplaceAllString(t.Target, "$1...")}
 	if t.Binary != "" {
 		lines = append(lines, strings.TrimSpace(t.Binary+" "+t.Platform))
 	}

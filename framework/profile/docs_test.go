@@ -141,7 +141,7 @@ func TestEveryProfileInTheRepositoryLoadsAndFitsTheSchema(t *testing.T) {
 			t.Errorf("%s: %v", loaded.Source, err)
 		}
 	}
-	for _, fault := range []string{"triggers: []", "kinds: [pod]", "trigger: [{}]", "command: sh"} {
+	for _, fault := range []string{"triggers: []", "kinds: []", "trigger: [{}]", "command: sh"} {
 		if loaded, _ := parseText(aController+fault, nil); fits(loaded) == nil {
 			t.Errorf("the schema allows %s", fault)
 		}

@@ -26,9 +26,6 @@ func (v *validator) kinds(at place, names []string) {
 		if isTypo && v.Samples == nil || v.Type == Operator || !displayName.MatchString(names[i]) {
 			v.oneOf(at.Item(i), "kind", names[i], kindNames(fixtures.Kinds()))
 		}
-		if slices.Contains(names[:i], names[i]) {
-			v.fault(at.Item(i), "%s is listed twice", names[i])
-		}
 	}
 }
 

@@ -10,15 +10,12 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 )
 
-// maxVariants keeps the cost of laying each over the base in bounds.
-const maxVariants = 64
-
 var displayName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
 func (l *Loaded) validate() error {
 	v := &validator{Loaded: l}
 	// The other rules depend on these.
-	if v.header(); len(v.faults) > 0 {
+	if v.fitsSchema(); len(v.faults) > 0 {
 		return v.err()
 	}
 	v.claim()
@@ -31,27 +28,6 @@ func (l *Loaded) validate() error {
 	v.webhook()
 	v.scenarios()
 	return v.err()
-}
-
-func (v *validator) header() {
-	if v.APIVersion != APIVersion {
-		v.fault(place{"apiVersion"}, "a profile starts with apiVersion: %s", APIVersion)
-	}
-	v.name(place{"name"}, v.Name)
-	if v.Type == "" {
-		v.fault(place{"type"}, "type is missing%s", yamlfile.Suggest("", Types()))
-	} else {
-		v.oneOf(place{"type"}, "type", string(v.Type), Types())
-	}
-	if len(v.Variants) > maxVariants {
-		v.fault(place{"variants"}, "a profile has at most %d variants", maxVariants)
-	}
-}
-
-func (v *validator) name(at place, name string) {
-	if !displayName.MatchString(name) {
-		v.fault(at, "name must be 1 to 63 ASCII letters, digits, dots, - or _, such as my-tool")
-	}
 }
 
 func (v *validator) oneOf(at place, what, word string, choices []string) {
@@ -70,7 +46,7 @@ func (v *validator) refuse(at place, why string, present map[string]bool) {
 }
 
 func (v *validator) process() {
-	if v.Command != nil && (len(v.Command) == 0 || v.Command[0] == "") {
+	if v.Command != nil && v.Command[0] == "" {
 		v.fault(place{"command"}, "command must start with a program")
 	}
 	if v.RunsOnManifests() {
@@ -88,13 +64,7 @@ func (v *validator) process() {
 		v.refuse(nil, "describes a command, and the profile has none", map[string]bool{"ready": v.Ready != nil})
 	}
 	v.env(place{"env"}, v.Env)
-	for i, port := range v.FixedPorts {
-		v.port(place{"fixedPorts"}.Item(i), port)
-	}
 	if ready := v.Ready; ready != nil {
-		if ready.URL == "" && ready.Log == "" {
-			v.fault(place{"ready"}, "ready needs a url or a log pattern")
-		}
 		if ready.URL != "" {
 			v.url(place{"ready", "url"}, ready.URL)
 		}
@@ -116,7 +86,7 @@ func (v *validator) env(at place, env map[string]string) {
 // ownProcess checks a variant's command and env. A report is about one program.
 func (v *validator) ownProcess(at place, variant Variant) {
 	v.env(at.Key("env"), variant.Env)
-	if variant.Command != nil && (len(variant.Command) == 0 || len(v.Command) == 0 || variant.Command[0] != v.Command[0]) {
+	if variant.Command != nil && (v.Command == nil || variant.Command[0] != v.Command[0]) {
 		v.fault(at.Key("command"), "a variant's command must start with the same program as the profile's own")
 	}
 }
@@ -133,12 +103,8 @@ func (v *validator) helpers() {
 			v.fault(at, "%q cannot name a stub's port; use letters, digits, - and _", name)
 		}
 		for i, stub := range v.Stubs[name] {
-			v.method(at.Item(i), stub.Method)
 			if stub.Path != "" && !strings.HasPrefix(stub.Path, "*") {
 				v.urlPath(at.Item(i).Key("path"), stub.Path)
-			}
-			if stub.Status != 0 && (stub.Status < 200 || stub.Status > 599) {
-				v.fault(at.Item(i).Key("status"), "status must be from 200 to 599")
 			}
 		}
 	}
@@ -166,9 +132,6 @@ func (v *validator) install() {
 		return
 	}
 	at := place{"install"}
-	if len(v.Install.From) == 0 {
-		v.fault(at, "install needs from: a list of manifests, kustomizations or charts")
-	}
 	v.sources(at.Key("from"), v.Install.From)
 	for i, waitFor := range v.Install.WaitFor {
 		if waitFor.Target == (Target{}) {
@@ -186,18 +149,9 @@ func (v *validator) webhook() {
 	if hook == nil {
 		return
 	}
-	if hook.Port != 0 {
-		v.port(at.Key("port"), hook.Port)
-	}
 	if hook.Path == "" {
 		v.refuse(at, "is for a webhook that kubeskew registers; add its path", map[string]bool{"reviewVersions": hook.ReviewVersions != nil})
 	} else {
 		v.urlPath(at.Key("path"), hook.Path)
-	}
-	for i, operation := range hook.Operations {
-		v.oneOf(at.Key("operations").Item(i), "operation", operation, []string{"CREATE", "UPDATE"})
-	}
-	for i, version := range hook.ReviewVersions {
-		v.oneOf(at.Key("reviewVersions").Item(i), "review version", version, []string{"v1", "v1beta1"})
 	}
 }

@@ -21,7 +21,6 @@ func (v *validator) scenarios() {
 	}
 	for i, variant := range v.Variants {
 		at := place{"variants"}.Item(i)
-		v.name(at.Key("name"), variant.Name)
 		if slices.ContainsFunc(v.Variants[:i], func(earlier Variant) bool { return earlier.Name == variant.Name }) {
 			v.fault(at.Key("name"), "there is already a variant %q", variant.Name)
 		}
@@ -33,9 +32,7 @@ func (v *validator) scenarios() {
 
 // scenario checks the keys of the base or of one variant, as written.
 func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
-	if v.kinds(at.Key("kinds"), s.Kinds); s.Kinds != nil && len(s.Kinds) == 0 {
-		v.fault(at.Key("kinds"), "kinds is empty; name some, or leave it out for all eight")
-	}
+	v.kinds(at.Key("kinds"), s.Kinds)
 	v.overlay(at.Key("optIn"), s.OptIn, kinds)
 	v.overlay(at.Key("optOut"), s.OptOut, kinds)
 	for _, path := range slices.Sorted(maps.Keys(s.Set)) {
@@ -49,9 +46,6 @@ func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
 	}
 	for i, expectation := range s.Expect {
 		v.fixtureCondition(at.Key("expect").Item(i), expectation.Condition, kinds)
-		if expectation.For != "" {
-			v.oneOf(at.Key("expect").Item(i).Key("for"), "value", expectation.For, []string{ForOptedIn, ForOptedOut, ForAll})
-		}
 	}
 	for i, child := range s.Children {
 		v.oneOf(at.Key("children").Item(i).Key("kind"), "kind", child.Kind, kindNames(fixtures.Kinds()))
@@ -76,12 +70,6 @@ func (v *validator) scenario(at place, s Scenario, kinds []fixtures.Kind) {
 }
 
 func (v *validator) fitsType(at place, s Scenario, kinds []fixtures.Kind) {
-	for i, operation := range s.Operations {
-		v.oneOf(at.Key("operations").Item(i), "operation", operation, []string{"CREATE", "UPDATE"})
-	}
-	if s.Operations != nil && len(s.Operations) == 0 {
-		v.fault(at.Key("operations"), "operations is empty; name some, or leave it out for both")
-	}
 	switch {
 	case v.Type != Operator:
 		v.refuse(at, "is for type: operator", map[string]bool{"resource": s.Resource != nil, "operations": s.Operations != nil})
@@ -163,10 +151,6 @@ func (v *validator) fits(at place, path fieldpath.Path, kinds []fixtures.Kind) {
 }
 
 func (v *validator) fixtureCondition(at place, c Condition, kinds []fixtures.Kind) {
-	if c.Path == "" {
-		v.fault(at, "the condition needs a path")
-		return
-	}
 	v.fits(at.Key("path"), v.condition(at, c), kinds)
 }
 
@@ -185,28 +169,22 @@ func (v *validator) condition(at place, c Condition) fieldpath.Path {
 }
 
 func (v *validator) step(at place, step Step) {
-	present := []bool{step.Apply != nil, step.Patch != nil, step.WaitFor != nil, step.Exec != nil, step.HTTP != nil}
 	switch {
-	case len(slices.DeleteFunc(present, func(is bool) bool { return !is })) != 1:
-		v.fault(at, `a step is exactly one of apply, patch, waitFor, exec and http; start each with "- "`)
 	case step.Apply != nil:
 		v.object(at.Key("apply"), step.Apply, true)
 	case step.Patch != nil:
 		v.stepTarget(at.Key("patch"), step.Patch.Target)
 		v.target(at.Key("patch"), step.Patch.Target)
 		v.metadata(at.Key("patch").Key("merge"), step.Patch.Merge)
-		if len(step.Patch.Merge) == 0 {
-			v.fault(at.Key("patch"), "patch needs merge: the fields to change")
-		} else if (step.Patch.Merge["status"] != nil) != step.Patch.Status {
+		if (step.Patch.Merge["status"] != nil) != step.Patch.Status {
 			v.fault(at.Key("patch"), "a patch of status needs both status: true and merge: {status: ...}; the server ignores one without the other")
 		}
 	case step.WaitFor != nil:
 		v.stepTarget(at.Key("waitFor"), step.WaitFor.Target)
 		v.waitFor(at.Key("waitFor"), *step.WaitFor)
 	case step.HTTP != nil:
-		v.method(at.Key("http"), step.HTTP.Method)
 		v.url(at.Key("http").Key("url"), step.HTTP.URL)
-	case len(step.Exec) == 0 || step.Exec[0] == "":
+	case step.Exec[0] == "":
 		v.fault(at.Key("exec"), "exec must start with a program")
 	}
 }
@@ -228,14 +206,7 @@ func (v *validator) waitFor(at place, waitFor WaitFor) {
 	v.condition(at, waitFor.Condition)
 }
 
-// maxUnsupported is far more than there are checks.
-const maxUnsupported = 1000
-
 func (v *validator) unsupported(list place, entries []Unsupported) {
-	if len(entries) > maxUnsupported {
-		v.fault(list, "unsupported has at most %d entries", maxUnsupported)
-		return
-	}
 	for i, entry := range entries {
 		at := list.Item(i)
 		switch {
@@ -247,9 +218,6 @@ func (v *validator) unsupported(list place, entries []Unsupported) {
 			v.check(at.Key("check"), entry.Check)
 		}
 		v.kinds(at.Key("kinds"), entry.Kinds)
-		if strings.TrimSpace(entry.Reason) == "" {
-			v.fault(at, "give a reason, which the report prints")
-		}
 	}
 }
 

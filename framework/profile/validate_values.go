@@ -26,12 +26,6 @@ func (v *validator) regexp(at place, text string) {
 	}
 }
 
-func (v *validator) port(at place, port int) {
-	if port < 1 || port > 65535 {
-		v.fault(at, "a port is from 1 to 65535")
-	}
-}
-
 func (v *validator) url(at place, text string) {
 	if strings.HasPrefix(text, "${") {
 		return
@@ -45,12 +39,6 @@ func (v *validator) url(at place, text string) {
 func (v *validator) urlPath(at place, text string) {
 	if !strings.HasPrefix(v.sample(text, "/"), "/") {
 		v.fault(at, "the path must start with /")
-	}
-}
-
-func (v *validator) method(at place, method string) {
-	if method != "" {
-		v.oneOf(at.Key("method"), "method", method, []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 	}
 }
 

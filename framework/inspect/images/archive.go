@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -19,7 +20,16 @@ import (
 // HeadSize is how much of a file's beginning IsArchive needs.
 const HeadSize = 512
 
-var gzipMagic = []byte{0x1f, 0x8b}
+// Limits on what is unpacked. Counting each blob as a MiB or more bounds their number too.
+const (
+	maxLayoutSize = 16 << 30
+	leastBlobSize = 1 << 20
+)
+
+var (
+	gzipMagic = []byte{0x1f, 0x8b}
+	blobName  = regexp.MustCompile(`^blobs/sha(256|512)/[0-9a-f]{64,128}$`)
+)
 
 // IsArchive says whether a file that begins like this is a tar file, or a compressed one.
 func IsArchive(head []byte) bool {
@@ -29,14 +39,21 @@ func IsArchive(head []byte) bool {
 }
 
 // OpenArchive lists the images in a tar file, in Docker's format or as an OCI layout.
-func OpenArchive(file string, platform *v1.Platform) ([]Image, error) {
+// A layout is unpacked into a folder from scratch, which must last until the images have been read.
+func OpenArchive(file string, scratch func() (string, error), platform *v1.Platform) ([]Image, error) {
 	archive := tarFile(file)
 	// An archive may be in both formats. Only the OCI one tells platforms apart.
 	saved, notSaved := tarball.LoadManifest(archive.stream)
 	if notSaved != nil || platform != nil {
-		found, err := layout(archive.open).images(platform)
-		if !errors.Is(err, errNoLayout) {
-			return found, err
+		dir, err := scratch()
+		if err == nil {
+			err = archive.unpackLayout(dir)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(filepath.Join(dir, indexFile)); err == nil {
+			return OpenLayout(dir, platform)
 		}
 	}
 	if notSaved != nil || len(saved) == 0 {
@@ -53,7 +70,7 @@ func OpenArchive(file string, platform *v1.Platform) ([]Image, error) {
 	return found, nil
 }
 
-// A tarFile is read from its start for each member, so that nothing is unpacked.
+// A tarFile is the path of one, which may be compressed.
 type tarFile string
 
 type readCloser struct {
@@ -93,22 +110,42 @@ func (t tarFile) stream() (io.ReadCloser, error) {
 	return file, nil
 }
 
-func (t tarFile) open(member string) (io.ReadCloser, error) {
+// unpackLayout writes only the index and the blobs, whose names are digests.
+func (t tarFile) unpackLayout(dir string) error {
 	stream, err := t.stream()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	members := tar.NewReader(stream)
-	for {
+	defer stream.Close()
+	var size int64
+	for members := tar.NewReader(stream); ; {
 		header, err := members.Next()
 		if errors.Is(err, io.EOF) {
-			err = fs.ErrNotExist
+			return nil
+		} else if err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("%s: %w", member, err), stream.Close())
+		member := path.Clean(header.Name)
+		if header.Typeflag != tar.TypeReg || member != indexFile && !blobName.MatchString(member) {
+			continue
 		}
-		if path.Clean(header.Name) == member {
-			return readCloser{members, stream}, nil
+		if size += max(header.Size, leastBlobSize); header.Size > maxLayoutSize || size > maxLayoutSize {
+			return fmt.Errorf("an OCI archive may hold %d GiB; unpack it, and name the folder", maxLayoutSize>>30)
+		}
+		if err := writeMember(filepath.Join(dir, member), members); err != nil {
+			return err
 		}
 	}
+}
+
+func writeMember(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }

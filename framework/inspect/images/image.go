@@ -1,5 +1,5 @@
 // Package images finds the Go programs that a container image starts. It runs
-// nothing, and writes no file under a name that the image chose.
+// nothing, and unpacks no layer.
 package images
 
 import (
