@@ -38,8 +38,7 @@ func TestRepeats(t *testing.T) {
 					}
 				})
 			}
-			// A starved machine may cost a few answers, and an idle one none.
-			if unsure > results/20 || unsure > 0 && machine == "idle" {
+			if unsure > 0 {
 				t.Errorf("%d of %d results are inconclusive", unsure, results)
 			}
 			figure(t, "%d runs, %d results, %d inconclusive", runs, results, unsure)

@@ -47,6 +47,9 @@ func supervise(ctx context.Context, command []string, job *plan.Job, about *resu
 
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(input), log, log, []*os.File{eventsWriter}
+	if job.Recorded {
+		cmd.Env = append(os.Environ(), "GOGC=400") // no server needs the memory
+	}
 	worker, err := process.Start(cmd)
 	eventsWriter.Close()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
@@ -19,7 +20,7 @@ type redactor struct {
 
 // line works on the values of a line of JSON, since a secret's pattern may reach over its quotes.
 func (r redactor) line(text []byte) []byte {
-	if whole := string(text); r.secrets.Redact(whole) == whole && !bytes.Contains(text, []byte(`\`)) {
+	if r.isClean(string(text)) {
 		return text
 	}
 	var value any
@@ -27,6 +28,19 @@ func (r redactor) line(text []byte) []byte {
 	decoder.UseNumber()
 	_ = decoder.Decode(&value) // we have just encoded it
 	return append(ToJSON(r.value("", value)), '\n')
+}
+
+var commonEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
+
+// isClean spares most lines the decoding. Once unescaped, a line has each of its values as it is.
+func (r redactor) isClean(line string) bool {
+	for _, rare := range []string{`\u`, `\b`, `\f`, `\/`, `":"\"`} {
+		if strings.Contains(line, rare) {
+			return false
+		}
+	}
+	plain := commonEscapes.Replace(line)
+	return r.secrets.Redact(plain) == plain
 }
 
 func (r redactor) value(name string, value any) any {

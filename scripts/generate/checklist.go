@@ -13,38 +13,52 @@ import (
 
 const checkListHead = `# The preserve checks
 
-Written by ` + "`make generate`" + `; [checks.md](checks.md) explains it. Headline checks are in bold.
-*Library* is the first k8s.io/api that knows all of a check, *Stored* the first server that stores it as it ships, and *Gated* the first that does with a feature gate.
+This page is generated. [Checks and fields](checks.md) explains it.
 
-| Check | What must be kept | Kinds | Library | Stored | Gated |
-| --- | --- | --- | --- | --- | --- |
+*Library* is the first k8s.io/api that knows all of a check. *Server* is the first Kubernetes that stores it by default and, in brackets, the first that does with a feature gate. The checks in bold are always shown in the terminal.
 `
 
-// checkList is the manual's table of checks. measured is in the order of fixtures.Checks.
+// checkList is the manual's tables of checks, one for each set of kinds. measured is in the order of fixtures.Checks.
 func checkList(measured []catalogue.Check) []byte {
-	page := bytes.NewBufferString(checkListHead)
+	var headings []string
+	rows := map[string]string{}
 	for i, check := range fixtures.Checks() {
-		entry, id, title := measured[i], "`"+check.ID+"`", check.Title
-		if check.Headline {
-			id = "**" + id + "**"
+		heading := kindNames(check)
+		if rows[heading] == "" {
+			headings = append(headings, heading)
 		}
-		if check.Privileged {
-			title += " (privileged)"
-		}
-		library := cmp.Or(entry.Library, libraryName(catalogue.OldestLibrary))
-		if entry.LastLibrary != "" {
-			library += " to " + entry.LastLibrary
-		}
-		fmt.Fprintf(page, "| %s | %s | %s | %s | %s | %s |\n", id, title, kindNames(check), library,
-			minorRange(entry.Since, entry.Until), minorRange(entry.GatedSince, entry.Until))
+		rows[heading] += checkRow(check, measured[i])
+	}
+	page := bytes.NewBufferString(checkListHead)
+	for _, heading := range headings {
+		fmt.Fprintf(page, "\n## %s\n\n| Check | What must be kept | Library | Server |\n| --- | --- | --- | --- |\n%s", heading, rows[heading])
 	}
 	return page.Bytes()
+}
+
+func checkRow(check *fixtures.Check, entry catalogue.Check) string {
+	id, title := "`"+check.ID+"`", check.Title
+	if check.Headline {
+		id = "**" + id + "**"
+	}
+	if check.Privileged {
+		title += " (privileged)"
+	}
+	library := cmp.Or(entry.Library, libraryName(catalogue.OldestLibrary))
+	if entry.LastLibrary != "" {
+		library += " to " + entry.LastLibrary
+	}
+	server := minorRange(entry.Since, entry.Until)
+	if gated := minorRange(entry.GatedSince, entry.Until); gated != "" {
+		server = strings.TrimSpace(server + " (" + gated + ")")
+	}
+	return fmt.Sprintf("| %s | %s | %s | %s |\n", id, title, library, server)
 }
 
 func kindNames(check *fixtures.Check) string {
 	kinds := kindsOf(check)
 	if reflect.DeepEqual(kinds, fixtures.Workloads()) {
-		return "all workloads"
+		return "All workloads"
 	}
 	var names []string
 	for _, kind := range kinds {
