@@ -17,7 +17,7 @@ var _ = Describe("A field that no Kubernetes version has yet", third, Ordered, C
 	var recording spec.Recording
 	BeforeAll(func(ctx SpecContext) {
 		recording = spec.Record(ctx, "future", func(tool *driver.Tool) {
-			// No proxy is in front of an installed tool, and a second wait for an idle one would show no more.
+			// Fields cannot be planted for a tool inside the cluster, and a tool that never acted would only time out again.
 			if spec.Plan().Installed || spec.WasIdle("main") {
 				tool.Skip(judge.Idle)
 				return

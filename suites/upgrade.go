@@ -23,7 +23,7 @@ var _ = Describe("A new build that takes over from the old", Ordered, ContinueOn
 			}))
 			tool.Stop()
 
-			// Fresh controls show that the new build is at work. Their quiet period is that of the old ones too.
+			// Fresh controls prove that the new build is working. While they settle, the old fixtures are watched too.
 			tool.Start()
 			tool.Try(spec.Families(), nil)
 		})

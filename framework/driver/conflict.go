@@ -14,13 +14,13 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// contest changes an object just before the tool's first write that can meet a conflict gets to the server.
-// Only a write that names a resource version can.
+// contest causes a conflict: it changes the object just before the tool's write reaches the server.
+// It does so once, and only for a write that carries a resourceVersion.
 func (t *Tool) contest(ctx context.Context, request *record.Request) {
 	if request.DryRun || request.Verb != "update" && request.Verb != "patch" {
 		return
 	}
-	// The write after a conflict is the one to see, so it gets through even if it is to another subresource.
+	// The retry after a conflict is what we want to see, so let it through, even to another subresource.
 	object := [...]string{request.Resource.Resource, request.Name}
 	if _, isRetry := t.retrying.LoadAndDelete(object); isRetry || !bytes.Contains(request.Body, []byte("resourceVersion")) {
 		return

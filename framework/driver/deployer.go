@@ -21,7 +21,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/tool"
 )
 
-// A deployer is run on each version of the fixture's manifest, and makes the cluster hold it.
+// A deployer is run on each version of the fixture's manifest, and applies it to the cluster.
 type deployer struct{ controller }
 
 func (deployer) runsOnEachManifest() {}
@@ -33,16 +33,16 @@ func (deployer) place(f *Fixture) error {
 	return nil
 }
 
-// A version is one manifest of a fixture, and the edits by which it differs in its values from the one before.
+// A version is one manifest of a fixture. edits are the values that changed since the one before.
 type version struct {
 	object *unstructured.Unstructured
 	edits  []fixtures.Edit
 }
 
-// versionPath gives each upgrade something to change, even where the server lets nothing else.
+// versionPath is an annotation that each upgrade changes, in case the rest of the object is immutable.
 var versionPath = fieldpath.Fields("metadata", "annotations", "kubeskew.io/version")
 
-// versions are the fixture, the same with other values in its new fields, and the same without those.
+// versions gives three manifests: the fixture, one with its new fields changed, and one with them removed.
 func (f *Fixture) versions() ([]version, error) {
 	changes, removals := fixtures.Edits(f.kind, f.built.Object)
 	if changes = append(changes, fixtures.Upgrades(f.kind, f.built.Object)...); len(f.checks) == 0 {
@@ -51,7 +51,7 @@ func (f *Fixture) versions() ([]version, error) {
 	changed := version{object: f.built.DeepCopy()}
 	changed.edits = f.applyEdits(changed.object.Object, append(changes, fixtures.Edit{Path: versionPath, To: "2", Adds: true}))
 
-	// Any part of a pack is valid, so a workload that may change can do without its new fields.
+	// Any subset of a pack's checks is valid, so build the last version without those that can be removed.
 	older := &Fixture{Fixture: record.Fixture{Name: f.Name, Family: f.Family}, job: f.job, kind: f.kind}
 	older.checks = slices.DeleteFunc(slices.Clone(f.checks), func(check *fixtures.Check) bool { return check.IsNew() && f.kind.CanLose(check) })
 	if err := older.build(f.Vars["namespace"], f.vars); err != nil {
@@ -70,7 +70,7 @@ func (d deployer) present(ctx context.Context, f *Fixture) error {
 	if err := f.storeWithoutTool(ctx, asDryRun); err != nil {
 		return err
 	}
-	// Once the object is there, no dry run can create it.
+	// Do all dry runs first: a dry-run create fails once the object exists.
 	wanted := make([]record.JSON, len(versions))
 	for i, one := range versions {
 		stored, err := f.api(f.Resource).Create(ctx, one.object, asDryRun)
@@ -86,7 +86,7 @@ func (d deployer) present(ctx context.Context, f *Fixture) error {
 		err := f.step(ctx, record.RunTool, func(step *record.Step) error {
 			step.Edits, step.Manifest, step.Wanted = one.edits, record.ToJSON(one.object.Object), wanted[i]
 			if failed = d.run(ctx, f, one.object); failed == nil {
-				stored, _ := f.api(f.Resource).Get(ctx, f.Name, metav1.GetOptions{}) // the judge tells of one that is not there
+				stored, _ := f.api(f.Resource).Get(ctx, f.Name, metav1.GetOptions{}) // the judge reports a missing object
 				step.Stored, f.created = unmanaged(stored), stored != nil
 			}
 			return failed
@@ -98,7 +98,7 @@ func (d deployer) present(ctx context.Context, f *Fixture) error {
 	return nil
 }
 
-// mayChange asks the server first, since a deployer cannot help an upgrade that nobody may make.
+// mayChange tries an upgrade as a dry run. If the server refuses it from anyone, the deployer is not to blame.
 func (f *Fixture) mayChange(ctx context.Context, from, to version) bool {
 	patch, err := jsonpatch.CreateMergePatch(record.ToJSON(from.object.Object), record.ToJSON(to.object.Object))
 	if err == nil {

@@ -14,7 +14,7 @@ type Driver interface {
 	wrap(*Fixture) error
 	// place notes how the running tool will meet that object.
 	place(*Fixture) error
-	// present puts the fixture in the tool's way.
+	// present creates the fixture, or hands it to the tool.
 	present(context.Context, *Fixture) error
 	// hasHadItsChance says that a tool which has not acted by the end of the trigger never will.
 	hasHadItsChance(*Fixture) bool
@@ -24,10 +24,10 @@ type Driver interface {
 	describe(*Fixture, *Recipe) error
 }
 
-// An onDemand driver's tool is run on manifests, and exits. It meets no object that it was not given.
+// onDemand marks a driver whose tool is run on manifests and then exits. It sees only the objects that it is given.
 type onDemand interface{ runsOnEachManifest() }
 
-// An offline driver's tool is one of those that never talks to the cluster.
+// offline marks an onDemand driver whose tool never talks to the cluster.
 type offline interface {
 	feed(ctx context.Context, t *Tool, together bool, fixtures ...*Fixture)
 }

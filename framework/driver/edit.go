@@ -17,7 +17,7 @@ import (
 
 var lastAppliedPath = fieldpath.Fields("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 
-// edit changes the stored object as its owner would. It leaves out the values that are not as the owner left them.
+// edit changes the stored object as its owner would. It skips values that someone else has changed since.
 func (f *Fixture) edit(ctx context.Context, edits []fixtures.Edit) error {
 	if len(edits) == 0 {
 		return nil
@@ -67,7 +67,7 @@ func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made
 	return made
 }
 
-// inObject is where the object that we create has a path of the fixture. It is nil for a part that a resource does not take.
+// inObject maps a path of the fixture to the object that we create. It is nil if an operator's resource does not take that part.
 func (f *Fixture) inObject(path fieldpath.Path) fieldpath.Path {
 	if f.Places == nil {
 		return path
@@ -80,7 +80,8 @@ func (f *Fixture) inObject(path fieldpath.Path) fieldpath.Path {
 	return nil
 }
 
-// update is an edit that no operator can overlook, if its resource holds a value that is fit for one.
+// update is an edit of an old field, such as the image, that any operator should notice.
+// It is nil if the resource takes no such field.
 func (f *Fixture) update() []fixtures.Edit {
 	f.updates++
 	return plan.UpdateIn(f.Places, f.kind, f.built.Object, f.updates)

@@ -17,7 +17,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// StartAmong is Start, with objects that are there first: some that opted in, and some bystanders that did not.
+// StartAmong is Start, but first creates some objects: some that opted in, and bystanders that did not.
 func (t *Tool) StartAmong(families []plan.Family, checks []*fixtures.Check) {
 	if _, isOnDemand := t.driver.(onDemand); !isOnDemand {
 		t.beforeStart = sync.OnceFunc(func() { t.placeEarly(families, checks) })
@@ -38,7 +38,7 @@ func (t *Tool) placeEarly(families []plan.Family, checks []*fixtures.Check) {
 	t.place(t.early, func(f *Fixture) error { return f.createBeforeTool(t.ctx) })
 }
 
-// place makes fixtures, all at once, without putting them in the tool's way. A step that fails is on record.
+// place creates fixtures in parallel, without triggering the tool. Errors are ignored here because the steps record them.
 func (t *Tool) place(all []*Fixture, create func(*Fixture) error) {
 	t.watch(all)
 	var placing sync.WaitGroup
@@ -52,14 +52,14 @@ func (t *Tool) place(all []*Fixture, create func(*Fixture) error) {
 	placing.Wait()
 }
 
-// extras makes fixtures with only the new fields, which are what a further situation can add harm to.
-// Those that need privilege or change behaviour stay out: a tool has reasons of its own to treat them otherwise.
+// extras makes fixtures for a further situation, with only the checks of new fields. It skips those that
+// need privilege or change behaviour, as paused does: a tool may have reasons to treat them differently.
 func (t *Tool) extras(family plan.Family, checks []*fixtures.Check, like record.Fixture) (all []*Fixture) {
 	if like.Family = family; !t.job.Kind(family.Kind).Sampled {
 		checks = slices.DeleteFunc(slices.Clone(checks), func(check *fixtures.Check) bool { return !isForLife(check) || t.job.Fit(family, check).Lacks != nil })
 	}
 	for _, pack := range t.packs(family, checks) {
-		// Before the tool has started, its CRD may not be there.
+		// Ignore errors: before the tool has started, its CRD may not exist.
 		if f, err := t.newFixture(like, pack); err == nil && f != nil {
 			all = append(all, f)
 		}

@@ -27,7 +27,7 @@ import (
 // A filter reads the fixture's manifest, and writes one that kubeskew then creates.
 type filter struct {
 	controller
-	// The profile's files may name ${input} too, so it has one path, and runs take turns.
+	// ${input} has one fixed path, since the profile's files may name it too. So runs take turns.
 	inputTurn sync.Mutex
 }
 
@@ -138,7 +138,7 @@ func (d *filter) present(ctx context.Context, f *Fixture) error {
 		output.SetNamespace(f.built.GetNamespace())
 		defer f.tool.takeSlot()()
 		stored, err := f.create(ctx, f.Resource, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
-		// The rest of the output is still to be judged.
+		// Record the refusal, and retry without strict validation, so that the rest of the output can be judged.
 		if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "strict decoding error") {
 			f.tool.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Validate, Failure: f.tool.failureOf(err)}})
 			stored, err = f.create(ctx, f.Resource, output, forReal)

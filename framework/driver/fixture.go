@@ -95,8 +95,8 @@ func (t *Tool) withoutOverwritten(f *Fixture, like record.Fixture) (*Fixture, er
 	return t.newFixture(like, rest)
 }
 
-// lookApplied gives the object the annotation that kubectl apply leaves. A tool that applies it again
-// then deletes whatever it left out. Objects that meet a conflict go without, as do Pods that have an owner.
+// lookApplied adds kubectl's last-applied annotation, so that a tool which runs apply deletes whatever it leaves out.
+// Some fixtures go without, such as those that meet a conflict and Pods with an owner.
 func (f *Fixture) lookApplied() {
 	if f.Filtered || f.Deployed || f.Situation == result.Conflict || f.Situation == result.Created || f.WithStatus || len(f.checks) == 1 && plan.IsOwn(f.checks[0].ID) {
 		return
@@ -149,12 +149,12 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	}
 	unmarked := built.Object.DeepCopy().Object
 
-	// The pod is marked before a driver wraps it, and all else after.
+	// Opt the pod in before wrap copies it into a custom resource, and the outer object after.
 	if err := f.optIn(true); err != nil {
 		return err
 	}
 	f.offerPodOf(f.built.Object)
-	// An operator's bystander is a workload like its children, that it did not make.
+	// An operator's bystander is a bare workload that it did not make, so it is not wrapped.
 	if f.Situation != result.Bystander {
 		if err := drivers[f.job.Profile.Type].wrap(f); err != nil {
 			return err
@@ -170,15 +170,15 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	return nil
 }
 
-// offerPodOf gives ${pod} its value.
+// offerPodOf sets ${pod} to the object's pod.
 func (f *Fixture) offerPodOf(object map[string]any) {
 	if pod, isMap := fieldpath.Get(object, f.kind.PodPath).(map[string]any); isMap && f.kind.HasPod {
 		f.vars["pod"] = profile.Object{"metadata": pod["metadata"], "spec": pod["spec"]}
 	}
 }
 
-// fitCluster gives an object that is there first the status that it would have, unless a controller will.
-// One without a namespace gets the label by which the run finds it again.
+// fitCluster gives a pre-existing fixture a status, unless a controller will.
+// It labels a cluster-scoped fixture, so that the run can find it again.
 func (f *Fixture) fitCluster() {
 	job := f.job
 	if f.Situation == result.Existing && job.Profile.MeetsStatus() && !job.Cluster.HasControllers {
@@ -208,7 +208,7 @@ func (f *Fixture) findOverwritten(parts []fixtures.Part, unmarked map[string]any
 	}
 }
 
-// optIn marks the object for the tool, or against it: either its pod, or all else.
+// optIn applies the profile's optIn and set, or its optOut: to the pod if pod is true, and otherwise to the rest.
 func (f *Fixture) optIn(pod bool) error {
 	opting := profile.Scenario{OptIn: f.scenario.OptIn, Set: f.scenario.Set}
 	if f.Family.OptedOut || f.Situation == result.Bystander {
@@ -245,7 +245,8 @@ func (f *Fixture) optIn(pod bool) error {
 	return nil
 }
 
-// inItsContainers spells out a path that starts with container, for each list that has such a container: none is added.
+// inItsContainers expands a path that starts with "container" to containers and initContainers.
+// It skips a list that lacks the container, so as not to add one.
 func (f *Fixture) inItsContainers(path fieldpath.Path) []fieldpath.Path {
 	return slices.DeleteFunc(fixtures.InBothLists(path), func(spelt fieldpath.Path) bool {
 		if path[0].Name != fixtures.EitherContainer {

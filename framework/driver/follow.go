@@ -29,7 +29,8 @@ func (r *trial) begin(f *Fixture, do work) (worked <-chan struct{}, stop func())
 	}
 }
 
-// follow does some work on a fixture, and watches until the tool has acted or been refused, and then for the quiet period. It says whether that passed.
+// follow does some work on a fixture, and waits until the tool has acted or been refused, and then gone quiet.
+// It says whether the fixture settled.
 func (r *trial) follow(f *Fixture, onInterest func(), do work) (settled bool) {
 	worked, stop := r.begin(f, do)
 	defer stop()
@@ -39,7 +40,7 @@ func (r *trial) follow(f *Fixture, onInterest func(), do work) (settled bool) {
 	return settled
 }
 
-// An ending is a reason to begin the quiet period. A later one begins it anew.
+// An ending is a reason to start the quiet period. A higher one restarts it.
 type ending int
 
 const (
@@ -76,7 +77,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 			// A fixture that is gone is about to be made again.
 			return true
 		}
-		// A tool that acts outside owns gets the packs too, so that a mended profile can be judged without a new run.
+		// Start the packs even if the tool acted only outside owns. Then rejudge works once the profile is fixed.
 		if now.Acted && !now.Refused || now.Touched && ended == lastChanceMissed {
 			onInterest()
 		} else if now.Touched && interested == nil {
@@ -98,7 +99,7 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 			}
 			overdue, settling = true, nil
 		case <-patience.C:
-			// A rate-limited tool has time as long as it is getting on with other fixtures.
+			// A rate-limited tool gets more time as long as it makes progress on other fixtures.
 			idle, quiet := r.recorder.sinceAdvance()
 			if idle >= r.job.Timeout && settling == nil {
 				return quiet >= quietPeriod && !now.Gone
@@ -124,8 +125,8 @@ func (r *trial) endingOf(f *Fixture, now judge.Progress, worked bool) ending {
 	return none
 }
 
-// attend does some work in a situation in which the tool may do nothing. It then watches until
-// the tool has been quiet for as long as patience says, and tells whether it came to that.
+// attend does some work in a situation where the tool need not act, and waits until it has been quiet for as long as patience says.
+// It returns false if the tool or the run ended first.
 func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.Duration) bool {
 	worked, stop := r.begin(f, do)
 	defer stop()
@@ -157,8 +158,8 @@ func (r *trial) attend(f *Fixture, do work, patience func(judge.Progress) time.D
 	}
 }
 
-// quietAround is for how long the tool has neither got on with any fixture, nor changed this one. While it works
-// through its queue, a second write to this fixture may be in it. Changes that never end count only up to the timeout.
+// quietAround is how long the tool has neither changed this fixture nor made progress on any other.
+// The others count because a write to this one may still be queued. Endless changes stop counting at the timeout.
 func (r *trial) quietAround(f *Fixture) time.Duration {
 	idle, quiet := r.recorder.sinceAdvance()
 	changes, unchanged, lull := r.recorder.sinceChange(f.Name)
@@ -172,7 +173,8 @@ func (r *trial) quietAround(f *Fixture) time.Duration {
 	return lull
 }
 
-// endlessChanges is more than a tool needs for one fixture, even one that goes over them all at each trigger.
+// endlessChanges is how many changes to one fixture count as endless.
+// It allows for a tool that rewrites every fixture at each trigger.
 func (t *Tool) endlessChanges() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -33,8 +33,8 @@ func (t *Tool) admits(family plan.Family) bool {
 	return false
 }
 
-// canPrecedeTool says whether a family's fixtures can be made before the tool has started. No step can
-// call or await it then, and a CRD that it installs by itself is not there.
+// canPrecedeTool says whether a family's fixtures can be made before the tool starts.
+// They cannot if a given step calls or waits for the tool, or if the tool installs their CRD.
 func (t *Tool) canPrecedeTool(family plan.Family) bool {
 	needsTool := func(step profile.Step) bool { return step.HTTP != nil || step.WaitFor != nil }
 	return t.mayMakeNow(family) && !slices.ContainsFunc(t.running.Build.Scenario(family).Given, needsTool)

@@ -16,8 +16,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/tool/launch"
 )
 
-// A write whose answer was a passing fault may have been carried out, and its repeat then fails.
-// What it stored is taken from the recording: the object on the server may already be the tool's work.
+// create handles a request that succeeded although its answer was an error, so that the retry gets AlreadyExists.
+// It then returns the first recorded revision, since the tool may already have changed the live object.
 
 func (f *Fixture) create(ctx context.Context, resource schema.GroupVersionResource, object *unstructured.Unstructured, options metav1.CreateOptions) (*unstructured.Unstructured, error) {
 	noting, repeated := launch.NoteRepeats(ctx)
@@ -51,7 +51,7 @@ func (f *Fixture) replace(ctx context.Context, object *unstructured.Unstructured
 	return next, nil
 }
 
-// revisionAfter waits for the watch to show it. It is nil if that takes too long.
+// revisionAfter waits for the watch to show a revision newer than version. It is nil on a timeout.
 func (f *Fixture) revisionAfter(ctx context.Context, version string) (next *unstructured.Unstructured) {
 	ctx, cancel := context.WithTimeout(ctx, f.job.Timeout)
 	defer cancel()

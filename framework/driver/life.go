@@ -18,13 +18,13 @@ import (
 // cacheLag lets an edit reach the tool's cache before its trigger does.
 const cacheLag = 200 * time.Millisecond
 
-// A life is what the fixtures of one family share. The control goes through each
-// situation first, and what the tool does for it is what the others wait for.
+// A life is the state that one family's fixtures share as they are edited and deleted.
+// The control goes first, and the others wait for the tool to do what it did for the control.
 type life struct {
 	control *Fixture
-	// edited says that the family's fixtures are edited. One case of a tool is enough for that.
+	// edited says that the family's fixtures get edited. Only one of a tool's cases needs that.
 	edited bool
-	// rounds are the change of values, and their removal.
+	// rounds are the two edits: first values are changed, then removed.
 	rounds [2]round
 	// over is closed once the control has been deleted, or will not be.
 	over chan struct{}
@@ -37,7 +37,7 @@ type life struct {
 // A round's fields are set once led is closed.
 type round struct {
 	led chan struct{}
-	// tried says that the control was edited, and followed that its child showed the edit. nudged says that this took an update of an old field.
+	// tried says that the control was edited, and followed that its child got the edit. nudged says that an old field had to change too.
 	tried, followed, nudged bool
 }
 
@@ -53,7 +53,7 @@ func (l *life) noteReaction(f *Fixture, took time.Duration) {
 	}
 }
 
-// pauseFor is how long a tool that may do nothing is given. One that polls gets longer, and one whose work has ended needs none.
+// pauseFor is how long to wait for a tool that need not act: longer for a slow one, and not at all for one that has finished.
 func (r *trial) pauseFor(f *Fixture, now judge.Progress) time.Duration {
 	if r.driver.hasHadItsChance(f) && (r.running.OneShot() || !now.Wrote) {
 		return 0
@@ -72,7 +72,7 @@ func (r *trial) await(signal <-chan struct{}) bool {
 	}
 }
 
-// lead takes a control that the tool has done its job on through the rest of its life.
+// lead edits and then deletes a control. able says that the tool did its job on it.
 func (r *trial) lead(f *Fixture, able bool) {
 	l := f.life
 	defer close(l.over)
@@ -160,7 +160,7 @@ func editing(edits []fixtures.Edit, withUpdate bool) work {
 func (r *trial) live(f *Fixture) {
 	do := r.provoke
 	if f.Situation == result.Existing {
-		// What the tool does at its start must stand by itself, so the trigger comes after.
+		// First see what the tool does by itself at start-up, and only then trigger it.
 		f.mark(record.Triggered, "")
 		if do = func(_ context.Context, _ *Fixture, done func()) error { done(); return nil }; len(f.scenario.Trigger) > 0 {
 			r.attend(f, do, func(now judge.Progress) time.Duration { return r.pauseFor(f, now) })
@@ -181,7 +181,7 @@ func (r *trial) live(f *Fixture) {
 	if !watched || !f.created || f.progress().Deleted || !r.await(f.life.over) {
 		return
 	}
-	// The request that released the control may come on record after the watch has shown it gone.
+	// Check the control each time: the request that removed its finalizer may be recorded after the watch showed it gone.
 	isOwed := func(now judge.Progress) bool { return now.Held && f.life.control.progress().Released }
 	watched = r.remove(f, func(now judge.Progress) time.Duration {
 		if isOwed(now) && !now.Stuck {

@@ -29,7 +29,8 @@ func (operator) wrap(f *Fixture) error {
 	f.object.SetName(f.Name)
 	f.object.SetNamespace(f.Vars["namespace"])
 	f.Kind, f.Places = f.object.GetKind(), plan.Places(template, f.kind, f.built.Object)
-	// An edit may add a part that the fixture lacks. Its place is known unless it is in a list, whose items have moved up.
+	// Also note where the parts that the fixture lacks would go, since an edit may add one.
+	// In a list that may be unknown, as later items have moved up.
 	for _, place := range plan.Places(f.scenario.Resource, f.kind, f.built.Object) {
 		inList := slices.ContainsFunc(place.To, func(step fieldpath.Step) bool { return step.Kind == fieldpath.IndexStep })
 		if !plan.Takes(f.Places, place.From) && (!inList || fieldpath.Get(resource, place.To[:len(place.To)-1]) != nil) {

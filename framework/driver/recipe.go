@@ -38,7 +38,7 @@ var situationRemarks = map[result.Situation]string{
 	result.Deleted:  "Then delete the object.",
 }
 
-// RecipeFor gives the content of a file: the least that shows a finding on any cluster where the tool runs.
+// RecipeFor returns the smallest manifest that reproduces a finding by hand, with the commands as comments.
 func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
 	const name = "kubeskew-repro"
 	namespace := "default"
@@ -84,7 +84,8 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 	return r.encode()
 }
 
-// isReferredTo looks for a companion's name in an object's JSON. A class has the name of the namespace, so its key counts too.
+// isReferredTo looks for a companion's name in an object's JSON.
+// A PriorityClass or the like is named after the namespace, so its key must match too.
 func isReferredTo(companion *unstructured.Unstructured, object string) bool {
 	quoted := `"` + companion.GetName() + `"`
 	if companion.GetNamespace() == "" {
@@ -157,7 +158,7 @@ func (r *Recipe) encode() ([]byte, error) {
 	}
 	comment(fmt.Sprintf("With %s at work on Kubernetes %s, run:", r.job.Profile.Name, r.job.Version))
 	for _, command := range r.commands {
-		// Once quoted or made printable, a secret would no longer be recognised.
+		// Redact first: after quoting, a secret would no longer be recognised.
 		words := make([]string, len(command))
 		for i, word := range command {
 			words[i] = r.job.Redact(word)
@@ -168,7 +169,7 @@ func (r *Recipe) encode() ([]byte, error) {
 		comment(r.job.Redact(remark))
 	}
 	for _, object := range r.objects {
-		// Like the commands, the objects go where the kubeconfig says.
+		// Drop the namespace, so that the objects go to the kubeconfig's, as the commands do.
 		if object.GetNamespace() == r.namespace {
 			object.SetNamespace("")
 		}

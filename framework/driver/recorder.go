@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// writesThatAdvance is how many writes to a fixture count as getting on with it. Some healthy tools never go quiet.
+	// writesThatAdvance is how many writes to a fixture, per trigger, count as progress. Some healthy tools never go quiet.
 	writesThatAdvance = 4
 	beatInterval      = 100 * time.Millisecond
-	// What a beat takes beyond this is a stall of the machine or the server, in which the tool could not write.
+	// A longer gap between beats means that the machine or server stalled. The excess does not count as quiet time.
 	longestBeat = 250 * time.Millisecond
-	// roomForTheEnd is kept free in a recording, for how it ended.
+	// roomForTheEnd is reserved in a recording for the events that say how it ended.
 	roomForTheEnd = 8 << 20
 )
 
@@ -33,11 +33,11 @@ type recorder struct {
 	// changed has a channel for each fixture that someone waits on, which its next event closes.
 	changed map[string]chan struct{}
 
-	// advanced is when the tool last got somewhere with a fixture. The quiet period
-	// begins then too, on a clock that counts only time in which the server answered.
+	// advanced is when the tool last made progress on any fixture.
+	// quietSince is that moment on the quiet clock, counted, which runs only while the server answers.
 	advanced, lastBeat  time.Time
 	counted, quietSince time.Duration
-	// lulls are the stretches between two advances that were as long as settle, on that clock.
+	// lulls are the past gaps in progress that lasted at least settle, on the quiet clock.
 	lulls  [][2]time.Duration
 	settle time.Duration
 	// lastChange is when the tool last changed each fixture, or was last given cause to.
@@ -104,7 +104,7 @@ func (r *recorder) endLull() {
 	r.advanced, r.quietSince = time.Now(), r.now()
 }
 
-// advance begins the timeout anew, and the quiet period of these fixtures and of any that has not had one.
+// advance restarts the timeout. It also restarts the quiet period of the named fixtures, and of any that has not completed one.
 func (r *recorder) advance(names ...string) {
 	r.read(func(*judge.Evidence) {
 		r.endLull()
@@ -114,7 +114,7 @@ func (r *recorder) advance(names ...string) {
 	})
 }
 
-// sinceAdvance gives the time since then, by the wall and by the quiet clock.
+// sinceAdvance gives the time since the last progress, on the wall clock and on the quiet clock.
 func (r *recorder) sinceAdvance() (idle, quiet time.Duration) {
 	r.read(func(*judge.Evidence) { idle, quiet = time.Since(r.advanced), r.now()-r.quietSince })
 	return idle, quiet

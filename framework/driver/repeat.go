@@ -16,10 +16,10 @@ const (
 	slowRepeat  = 2 * time.Second
 )
 
-// A pace is what the fixtures of one start of the tool know of its speed. A trigger is lost if it comes
-// before the tool listens, so it is repeated; but each repeat that was not needed waits in the tool's queue.
+// A pace decides how often to repeat triggers, for one start of the tool.
+// A trigger is lost if the tool is not listening yet, but needless repeats fill its queue.
 type pace struct {
-	// scouted says that a control has taken on the quick repeats, for all.
+	// scouted says that one control is already repeating quickly, so that the others need not.
 	scouted atomic.Bool
 	// listening is done once the tool has answered a trigger, and reaction is how long that took.
 	listening context.Context

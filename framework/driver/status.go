@@ -14,7 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// errChoked ends a round early. It is no fault of the recording.
+// errChoked ends a round early, without marking the recording as broken.
 var errChoked = errors.New("the tool has stopped at an unknown field")
 
 // A statusGroup is one family's share of a round. Its control has no status, and is made while the tool runs.
@@ -106,7 +106,8 @@ func (r *trial) startWithStatus(group statusGroup) {
 	})
 }
 
-// meetWithStatus waits for the tool to act only if it has acted on the reference, whose status has no new field.
+// meetWithStatus triggers the tool for a fixture with a status.
+// It waits the full timeout only if the tool acted on the reference, whose status has no new field.
 func (r *trial) meetWithStatus(f, reference *Fixture) {
 	watched := r.attend(f, func(ctx context.Context, f *Fixture, done func()) error {
 		if len(r.running.Webhooks) > 0 {

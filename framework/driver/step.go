@@ -19,7 +19,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// tries is how often we make a write, or run a one-shot tool, that met what may be a passing error.
+// tries is how often a write, or a run of a one-shot tool, is tried when the error may be temporary.
 const tries = 3
 
 // errHalted ends the work on a fixture. The recording says why.
@@ -42,7 +42,7 @@ func (f *Fixture) step(ctx context.Context, action record.Action, do func(*recor
 		var callFailed bool
 		t.recorder.read(func(e *judge.Evidence) { callFailed = e.CallFailed(f.Name, step.Began) })
 		if callFailed {
-			// A crash shows in the connection before it does in the process.
+			// If the tool crashed, its connection fails before its process is seen to exit. Wait for that.
 			pause(ctx, time.Duration(try)*100*time.Millisecond)
 		}
 		if passing := callFailed || action == record.RunTool && f.progress().MayRetry; err != nil && passing && try < tries && !t.running.Dead() {
@@ -102,7 +102,7 @@ func unmanaged(object *unstructured.Unstructured) record.JSON {
 
 var forReal, asDryRun = metav1.CreateOptions{}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 
-// storeWithoutTool learns the fixture's baseline.
+// storeWithoutTool creates the fixture past the tool's webhooks, to learn its baseline.
 func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOptions) error {
 	object := f.built
 	if len(f.tool.running.Webhooks) > 0 {
@@ -126,7 +126,8 @@ func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, 
 	})
 }
 
-// withoutStatus spares a built-in kind a status that only its subresource should take. A custom one may have no such subresource.
+// withoutStatus strips the status of a built-in kind, which is written through the subresource.
+// A sampled kind keeps it, as it may have no subresource.
 func withoutStatus(kind fixtures.Kind, object *unstructured.Unstructured) *unstructured.Unstructured {
 	if kind.Sampled {
 		return object
@@ -136,7 +137,7 @@ func withoutStatus(kind fixtures.Kind, object *unstructured.Unstructured) *unstr
 	return &unstructured.Unstructured{Object: rest}
 }
 
-// writeStatus does what a kubelet or a controller would. stored is the answer where the kind took its status with the rest.
+// writeStatus sets the status, as a kubelet or a controller would. It returns stored if the kind has no status subresource.
 func (f *Fixture) writeStatus(ctx context.Context, stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	patch := record.ToJSON(map[string]any{"status": f.built.Object["status"]})
 	patched, err := f.api(f.kind.GVR).Patch(ctx, f.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
@@ -157,7 +158,7 @@ func (f *Fixture) writeStatusAgain(ctx context.Context) error {
 	})
 }
 
-// dropBypassLabel is an update that every kind allows.
+// dropBypassLabel removes the label, so that the webhooks see an update. Every kind allows this one.
 func (f *Fixture) dropBypassLabel(ctx context.Context) error {
 	patch := map[string]any{}
 	fieldpath.Set(patch, bypassPath, nil)

@@ -40,7 +40,7 @@ type Tool struct {
 	recorder  *recorder
 	watches   *watch.Watches
 	planted   bool
-	// isRound says that a further round, and not a restart, finds out why the tool exits.
+	// isRound marks a status round. If the tool exits, it is not restarted: the next round finds the cause.
 	isRound bool
 	slots   chan struct{} // bounds our own writes, which may each wait on a webhook
 
@@ -52,7 +52,7 @@ type Tool struct {
 	early       []*Fixture
 	falseStarts int
 	controls    map[plan.Family]*Fixture
-	// contested has the objects on which the tool has met its conflict, and retrying those to which it has not written since.
+	// contested has the objects that were given a conflict, and retrying those that the tool has not written to since.
 	contested, retrying sync.Map
 
 	mu       sync.Mutex
@@ -102,7 +102,7 @@ func Record(parent context.Context, namespace *launch.Namespace, job *plan.Job, 
 	return nil
 }
 
-// HeaderOf begins a job's recording.
+// HeaderOf returns the header for a job's recording.
 func HeaderOf(job *plan.Job, name string) record.Header {
 	header := record.Header{Format: record.Format, Name: name, K8s: job.K8s(), Namespace: job.Namespace(), Installed: job.Installed, HasControllers: job.Cluster.HasControllers, Vars: job.Profile.Vars}
 	for _, own := range job.Own {
@@ -155,8 +155,8 @@ func (t *Tool) start(build *plan.Build, logSuffix string) {
 	}
 }
 
-// restartAfterFalseStart starts a tool again that exited before it did anything, since that may be chance.
-// If it exits twice among objects that were there first, it gets a third start without them.
+// restartAfterFalseStart restarts a tool that exited before it acted, since that may be chance.
+// After a second exit, it deletes the pre-existing fixtures, if any, and tries a third time.
 func (t *Tool) restartAfterFalseStart() (restarted bool) {
 	var acted bool
 	if t.recorder.read(func(e *judge.Evidence) { acted = e.Acted() }); acted || t.ctx.Err() != nil || t.running == nil || !t.running.Dead() || t.job.Predecessor != nil || t.isRound {
@@ -200,7 +200,7 @@ func (t *Tool) readOnceMore(chosen func(schema.GroupVersionResource) bool) {
 	}
 }
 
-// clearAway keeps the tool's next process from meeting what this one left. An object that will not go may stay.
+// clearAway deletes what this process of the tool left, so that the next does not see it. Errors are ignored.
 func (t *Tool) clearAway(ctx context.Context) {
 	if t.job.Keep && !t.isRound || t.planted {
 		return

@@ -78,7 +78,7 @@ func (r *trial) run(families []plan.Family) {
 	})
 }
 
-// conduct keeps time while start, and all that it sets going, runs.
+// conduct calls start, and waits for all the work that it begins. Meanwhile it runs the quiet clock.
 func (r *trial) conduct(progress string, start func(*trial)) {
 	t := r.Tool
 	if t.ctx.Err() != nil {
@@ -96,7 +96,7 @@ func (r *trial) conduct(progress string, start func(*trial)) {
 	start(r)
 	r.following.Wait()
 
-	// A write that has begun to repeat is watched, with no more steps of ours, until it is plain whether it loops.
+	// If a write has begun to repeat, keep watching until it stops or is proven to be a loop.
 	for earlier, repeats := 0, 0; ctx.Err() == nil; earlier = repeats {
 		if t.recorder.read(func(e *judge.Evidence) { repeats = e.UnprovenLoops() }); repeats <= earlier {
 			break
@@ -108,7 +108,7 @@ func (r *trial) conduct(progress string, start func(*trial)) {
 func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 	family, operations := control.Family, r.job.Operations(control.Family)
 	control.life = newLife(control, !family.OptedOut && family.Operation == operations[len(operations)-1])
-	// The packs wait for their control, which shows that the tool is up and takes an interest.
+	// The packs start once the tool has reacted to their control, which shows that it is up.
 	onInterest := sync.OnceFunc(func() {
 		r.startPacks(control.life, packs)
 		if !r.wholeLife || family.OptedOut {
@@ -118,7 +118,7 @@ func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 		if control.life.edited && control.progress().Wrote && !r.job.Installed {
 			extras = append(extras, r.extras(family, r.checks, record.Fixture{Situation: result.Conflict})...)
 		}
-		// Some object with new fields must be deleted, and the packs lose theirs to the edits.
+		// The edits remove the packs' new fields, so make an extra that still has them when it is deleted.
 		if len(extras) == 0 && family.Operation == operations[0] {
 			extras = r.extras(family, r.checks, record.Fixture{Situation: result.Created})
 		}
@@ -132,7 +132,7 @@ func (r *trial) startFamily(control *Fixture, packs []*Fixture) {
 	})
 	r.following.Go(func() {
 		able := r.create(control, onInterest)
-		// The control of a sampled kind is a sample too, and its fate says nothing of the others.
+		// The control of a sampled kind is a sample too, so start the others even if it failed.
 		if now := control.progress(); control.kind.Sampled && (now.Touched || now.Refused) {
 			onInterest()
 		}
@@ -157,7 +157,7 @@ func (t *Tool) enrol(like record.Fixture, groups ...[]*fixtures.Check) (all []*F
 	return all
 }
 
-// keepTime beats whenever the server answers. An error is an answer too.
+// keepTime advances the quiet clock each time the server answers, even with an error.
 func (t *Tool) keepTime(ctx context.Context) {
 	for ctx.Err() == nil {
 		_, _ = t.namespace.Core.Namespaces().Get(ctx, t.namespace.Name, metav1.GetOptions{})

@@ -18,7 +18,7 @@ type webhook struct{ controller }
 
 func (webhook) place(f *Fixture) error {
 	if f.Situation != "" {
-		return nil // it need not be reached
+		return nil // the webhook need not be called for an extra
 	}
 	webhooks := f.tool.running.Webhooks
 	f.Validated = !slices.ContainsFunc(webhooks, func(c *hooks.Configuration) bool { return !c.Validating() })

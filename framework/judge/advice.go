@@ -12,12 +12,12 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// ownsAdvice gives the lines that would let the tool do what it did.
+// ownsAdvice suggests adding these paths to the profile's owns.
 func ownsAdvice(lines []string) string {
 	return "If that is meant, add to owns:\n  - " + strings.Join(forBothLists(lines), "\n  - ")
 }
 
-// forBothLists writes one line with container for two that differ only in their list of containers.
+// forBothLists shortens a path that is listed for both containers and initContainers to one that starts with "container".
 func forBothLists(lines []string) (short []string) {
 	const main, init = "pod.spec.containers", "pod.spec.initContainers"
 	for _, line := range lines {
@@ -31,7 +31,7 @@ func forBothLists(lines []string) (short []string) {
 	return slices.Compact(short)
 }
 
-// looksDeliberate says that owns may be advised. That must never silence the loss of a field which the tool does not know.
+// looksDeliberate says whether to suggest owns for some damage. Never if the tool lost a field that it does not know.
 func (q *inquiry) looksDeliberate(d damage) bool {
 	if f := d.history.fixture; f == nil || f.standsBy() || d.undone || d.in(inResource, inUnlisted) {
 		return false
@@ -40,7 +40,7 @@ func (q *inquiry) looksDeliberate(d damage) bool {
 	return d.Type != diff.Removed || wasSwapped(d) || !lacks && !wentWholesale(d)
 }
 
-// deliberatePaths has those of every fixture, so that one edit of the profile is enough.
+// deliberatePaths lists the paths to suggest for owns. It covers all fixtures, so that one edit of the profile is enough.
 func (q *inquiry) deliberatePaths() []string {
 	if q.deliberate != nil {
 		return q.deliberate
@@ -71,7 +71,7 @@ var spelledName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(future[-_])?(` + strings.Join(kinds, "|") + `)[-_]\d{5}`)
 })
 
-// patterns words paths so that they hold for every fixture, kind and container.
+// patterns writes paths as a profile would, with wildcards, so that they fit every fixture, kind and container.
 func patterns(kind fixtures.Kind, paths []fieldpath.Path) (lines []string) {
 	for _, path := range paths {
 		path = slices.Clone(path)

@@ -10,10 +10,11 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// amends tell whether a later write stored some, or all, of what a refused one meant to change. Noting the error on the object does neither.
+// amends says whether the tool made up for a refused write: whether later writes stored some, or all, of its changes.
+// Writing the error onto the object does not count.
 type amends struct {
 	some, all bool
-	// meant are those changes, and tried the revisions that have been searched for them.
+	// meant are the changes that the refused write asked for. tried are the revisions already searched for them.
 	meant []diff.Change
 	tried map[*revision]bool
 }
@@ -32,7 +33,7 @@ func (w *write) base() int {
 	return index
 }
 
-// wanted is the object that a write asked for, or nil. Of what is sent to a status or a scale, the server takes no spec.
+// wanted is the object that a write asked for. It is nil for a subresource such as status or scale, which cannot change the pod.
 func (w *write) wanted() map[string]any {
 	if w.Subresource != "" && w.Subresource != "resize" && w.Subresource != "ephemeralcontainers" {
 		return nil
@@ -46,12 +47,12 @@ func (f *fixture) amendsFor(refused *write) *amends {
 	if a == nil {
 		a = &amends{meant: f.meantBy(refused), tried: map[*revision]bool{}}
 	}
-	// Until the watch has shown the object, what the write meant cannot be told.
+	// Cache the answer only once the watch has shown the object. Before that, meant cannot be worked out.
 	if len(h.revisions) > 0 {
 		refused.amends = a
 	}
 	for _, other := range slices.Concat([]*history{f.self}, f.children, f.related) {
-		// A refused create has only the start of a generated name.
+		// A refused create with generateName has no name, so match objects by its prefix.
 		if a.all || other != h && (refused.Name != "" || other.kind.Name != h.kind.Name || !strings.HasPrefix(other.name, h.name)) {
 			continue
 		}
@@ -60,7 +61,7 @@ func (f *fixture) amendsFor(refused *write) *amends {
 			switch last := writes[len(writes)-1]; {
 			case last.at < refused.at || f.turnAt(writes[0].at) != f.turnAt(refused.at) && writes[0].at > refused.at:
 			case len(a.meant) == 0:
-				// All that can be seen is that the same request went through.
+				// With no changes to look for, it is enough that the same sort of request succeeded later.
 				a.all = a.all || last.Subresource == refused.Subresource && (last.Verb == refused.Verb || refused.base() < 0)
 			case !seen:
 				a.all = a.all || other.removed
@@ -77,7 +78,8 @@ func (f *fixture) amendsFor(refused *write) *amends {
 	return a
 }
 
-// search goes by paths, not by values: a time stamp differs from one try to the next.
+// search counts a change as made if the value is no longer the old one.
+// It cannot compare with the new one, since a timestamp differs on each try.
 func (a *amends) search(stored *fieldpath.Finder) {
 	done := 0
 	for _, c := range a.meant {
@@ -88,7 +90,8 @@ func (a *amends) search(stored *fieldpath.Finder) {
 	a.some, a.all = a.some || done > 0, a.all || done == len(a.meant)
 }
 
-// meantBy lists what an update was for. That is not what it left out of the fixture, nor what a typed round trip makes up.
+// meantBy lists the changes that an update made on purpose.
+// It skips removals, except of finalizers, and the zero values that typed structs add.
 func (f *fixture) meantBy(w *write) (meant []diff.Change) {
 	h, wanted := w.history, w.wanted()
 	if wanted == nil || w.base() < 0 || w.Verb == "create" {

@@ -9,7 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// An ownStep is a write of ours: where in the recording it began and ended, and the resource version that it left.
+// An ownStep is a write by kubeskew: where in the recording it began and ended, and the resource version that it left.
 type ownStep struct {
 	began, at int
 	version   uint64
@@ -19,11 +19,11 @@ type ownStep struct {
 type edit struct {
 	fixtures.Edit
 	ownStep
-	// turn is nil for the edit that an operator's update case is about.
+	// turn is nil for the edit in an operator's update case.
 	turn *turn
 }
 
-// noteOwnWrite takes note of what a step of ours did to the fixture.
+// noteOwnWrite remembers what kubeskew's step wrote, so that the tool is not blamed for it.
 func (f *fixture) noteOwnWrite(step *record.Step) {
 	own := ownStep{step.Began, f.evidence.events, record.VersionNumber(step.Version)}
 	if step.Opaque {
@@ -43,14 +43,14 @@ func (f *fixture) noteOwnWrite(step *record.Step) {
 	}
 }
 
-// byProgram says that a revision came while a program of the profile's ran.
+// byProgram says that a revision appeared while one of the profile's exec steps ran.
 func (f *fixture) byProgram(rev *revision) bool {
 	return slices.ContainsFunc(f.programs, func(step ownStep) bool {
 		return step.began <= rev.at && (record.VersionNumber(rev.version) <= step.version || step.version == 0)
 	})
 }
 
-// weAsked says that the profile or the fixture's owner wanted a change.
+// weAsked says that kubeskew asked for a change, in a step of the profile or in an edit.
 func (f *fixture) weAsked(c change) bool { return f.profileAsked(c) || f.weEdited(c) }
 
 func (f *fixture) profileAsked(c change) bool {

@@ -18,11 +18,11 @@ type write struct {
 	*record.Request
 	history *history
 	at      int
-	// stepsBefore counts our own steps up to then.
+	// stepsBefore is the number of steps that kubeskew had taken by then.
 	stepsBefore int
-	// read is the tool's last read of what it wrote from.
+	// read is the tool's last read of the object that this write is based on.
 	read *record.Request
-	// amends is what is known so far of how a refused write was made good.
+	// amends caches whether later writes made up for this one, if it was refused.
 	amends *amends
 }
 
@@ -48,7 +48,7 @@ func newAdmission(recorded *record.Admission, at int) *admission {
 func (h *history) addWrite(w *write) {
 	f := h.fixture
 	if f == nil {
-		f = &fixture{} // its lists are of no use then
+		f = &fixture{} // a throwaway, to spare the nil checks below
 	}
 	if isRefused(w.Request) {
 		h.refused, f.refused = append(h.refused, w), append(f.refused, w)
@@ -84,7 +84,8 @@ func (e *Evidence) writeOf(h *history, index int) *write {
 		if w.Began > rev.at || w.Meta.ResourceVersion == rev.version || contested && own.at < w.at {
 			continue
 		}
-		// The audit log does not tell when a request began, in terms that compare with ours.
+		// Resource versions cannot decide this if kubeskew's own write got the same one, or with an audit
+		// log, which does not say when a request began. So replay the write.
 		if (contested || e.Installed) && changesNothing(h, index, w) {
 			continue
 		}
@@ -116,7 +117,7 @@ func (s source) in(stages ...stage) bool {
 	return s.history != nil && slices.Contains(stages, s.history.stage)
 }
 
-// An author is how the tool had a hand in a change.
+// An author says whether the tool caused a change, and by which request.
 type author struct {
 	source
 	isTool bool
@@ -146,7 +147,8 @@ func (f *fixture) authorsOf(h *history, index int) func(change) author {
 	}
 }
 
-// admissionOf finds the first patch that touches a change, or else the last of any, in the situation of that change.
+// admissionOf finds the first webhook patch that touches a change (direct), or else the last patch.
+// It looks only at calls in the same turn.
 func (f *fixture) admissionOf(h *history, c change) (last *admission, direct bool) {
 	generic, since := c.Path.Generic(), 0
 	for _, place := range f.Places {
@@ -171,7 +173,7 @@ func (f *fixture) admissionOf(h *history, c change) (last *admission, direct boo
 	return last, false
 }
 
-// An attempt is an accepted write of the tool's: the object that it wanted, and what was stored.
+// An attempt is a write or webhook call of the tool that succeeded: the object that the tool wanted, and what was stored.
 type attempt struct {
 	source
 	wanted, stored map[string]any
@@ -188,7 +190,7 @@ func (f *fixture) attempts() (all []attempt) {
 	for _, w := range f.writes {
 		h := w.history
 		index, seen := h.indexOf[w.ResourceVersion]
-		// Of a write that is repeated to no effect, the first two tell all.
+		// If many writes got the same resource version, the later ones changed nothing. Replay only the first three.
 		if !seen || w.Subresource != "" || !w.Succeeded() || slices.Index(h.answered[w.ResourceVersion], w) > 2 {
 			continue
 		}
@@ -210,7 +212,7 @@ func (f *fixture) attempts() (all []attempt) {
 	return all
 }
 
-// asShown is an object as the tool read it.
+// asShown is an object as the tool read it, with any planted fields.
 func (f *fixture) asShown(object map[string]any) map[string]any {
 	if !f.evidence.Planted || object == nil {
 		return object

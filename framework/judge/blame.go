@@ -13,7 +13,7 @@ import (
 // A partIndex finds the checks of a fixture by path.
 type partIndex struct {
 	values, fields fieldpath.Tree[*record.Part]
-	// depths has the length of each part's fields.
+	// depths maps the path of each field of a part to its length.
 	depths map[*record.Part]*fieldpath.Tree[int]
 }
 
@@ -41,8 +41,8 @@ func (f *fixture) fieldOver(part *record.Part, path fieldpath.Path) fieldpath.Pa
 	return path[:slices.Max(append(f.index().depths[part].Above(path), 0))]
 }
 
-// partsAt finds the checks that answer for a path: those that are about it,
-// else those that put it there. None means the plain base of the fixture.
+// partsAt finds the checks to blame for a path: those that test it, or else those that set it.
+// None means that the path belongs to the plain fixture.
 func (f *fixture) partsAt(path fieldpath.Path) []*record.Part {
 	put, concerned := f.index().values.Overlapping(path), f.index().fields.Overlapping(path)
 	about := slices.DeleteFunc(slices.Clone(put), func(part *record.Part) bool { return !slices.Contains(concerned, part) })
@@ -58,25 +58,26 @@ func (f *fixture) partsAt(path fieldpath.Path) []*record.Part {
 	return nil
 }
 
-// Damage is a value that the tool removed or changed, and had no leave to.
+// A damage is a change by the tool that the profile does not allow.
 type damage struct {
 	diff.Change
 	source
 	// beside are the values that the same write added.
 	beside    []diff.Change
 	situation result.Situation
-	// owned says that it would be the tool's job, had the object opted in.
+	// owned says that the change is under owns, and is wrong only because the object did not opt in.
 	owned bool
-	// undone says that it is a value which the owner had changed or removed.
+	// undone says that the tool kept or restored a value which the owner had changed or removed.
 	undone bool
 }
 
 var annotations = fieldpath.Fields("metadata", "annotations")
 
-// harm sorts the changes of one revision by the check that they hurt; the plain check stands for the base.
+// harm calls each for every forbidden change, with the check that it fails.
+// A change outside any check's values fails the plain check.
 func (f *fixture) harm(h *history, changes []change, each func(check string, c change, d damage)) {
 	if f.kind.Sampled && f.isControl() {
-		return // the sample's own fixture shows the same
+		return // this control is a copy of the first sample, which is judged too
 	}
 	var added []diff.Change
 	var lostSent, lostChecked bool
@@ -87,11 +88,11 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			lostSent, lostChecked = lostSent || f.sent(c.Path), lostChecked || len(f.partsAt(c.Path)) > 0
 		}
 	}
-	// An object that opts out in so many words must not change at all.
+	// An object that carries the profile's optOut must not change at all.
 	untouchable := f.standsBy() && len(f.scenario.OptOut) > 0
 	for _, c := range changes {
 		situation := f.situationAt(c.at)
-		// To wind an object down may take any change, but never takes a new field.
+		// While an object is being deleted, the tool may change anything, as long as it drops no new field.
 		if f.weAsked(c) || situation == result.Deleted && (c.Type != diff.Removed || f.kind.NewerField(c.Path) == nil) {
 			continue
 		}
@@ -101,7 +102,7 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			}
 			continue
 		}
-		// The server derives some annotations from fields, as from a Pod's AppArmor profile. The field's check answers for them.
+		// The server derives some annotations from fields, such as a Pod's AppArmor profile. Report the lost field, not its annotation.
 		if c.Type == diff.Removed && lostSent && c.Path.HasPrefix(annotations) && !f.sent(c.Path) {
 			continue
 		}
@@ -110,14 +111,14 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 			each(plain, c, damage{Change: *c.whole, situation: situation, owned: true})
 		}
 		if len(parts) == 0 && !owned {
-			// So it does for a value of the server's that went with it, such as a default beneath it.
+			// Likewise, skip a server default that went along with a check's field.
 			followsLoss := c.Type == diff.Removed && f.manifest.Get(c.Path) == nil && (lostChecked || len(f.partsAt(c.whole.Path)) > 0)
 			if !followsLoss {
 				each(plain, c, d)
 			}
 		}
 		for _, part := range parts {
-			// Owning a parent does not excuse losing a field beneath it; only naming that field does.
+			// Owning pod.spec.securityContext does not excuse losing its appArmorProfile. For that, owns must list the full path.
 			field, clipped := f.fieldOver(part, c.Path), d
 			if f.kind.Sampled {
 				field = f.kind.NewerField(lostPart(c, added))
@@ -133,8 +134,8 @@ func (f *fixture) harm(h *history, changes []change, each func(check string, c c
 	}
 }
 
-// lostPart is what a change took away. An item without keys that keeps none of its values shows as
-// one removed and one added, and what is lost then is a field that the new item lacks.
+// lostPart is the path that a change removed. In a list without keys, an item whose values all changed
+// shows as one removed and one added. Then it is the field that the new item lacks.
 func lostPart(c change, added []diff.Change) fieldpath.Path {
 	item := c.whole.Path
 	anyAddedIn := func(path fieldpath.Path) bool {
@@ -146,7 +147,7 @@ func lostPart(c change, added []diff.Change) fieldpath.Path {
 	return item
 }
 
-// hadToOptIn says that the fixture lacks what the profile says that the tool looks for.
+// hadToOptIn says that the profile requires objects to opt in, and that this fixture did not.
 func (f *fixture) hadToOptIn() bool {
 	return f.standsBy() && (len(f.scenario.OptIn) > 0 || f.evidence.job.Profile.TakesParts())
 }
@@ -166,7 +167,7 @@ func (l *damageList) add(check string, d damage) {
 	}
 }
 
-// Damage lists what a stored object lacks, or has otherwise, of one check's values. Additions are no damage.
+// Damage lists the values of one check that a stored object has lost or changed. Additions do not count.
 func Damage(kind fixtures.Kind, sent fixtures.Fixture, check *fixtures.Check, stored map[string]any) []diff.Change {
 	part := sent.Parts[slices.IndexFunc(sent.Parts, func(part fixtures.Part) bool { return part.Check == check })]
 	places := part.Fields

@@ -41,7 +41,8 @@ var wordings = []struct {
 	{BadPatch, regexp.MustCompile(`^Internal error occurred: .*(?:operation does not apply|doc is missing|invalid index)`)},
 }
 
-// CauseOf sorts the server's no by its wording, since the code alone does not tell. It names the webhook, if it was one.
+// CauseOf tells from the server's message why it refused a write, since the status code is not enough.
+// It also names the webhook, if one refused.
 func CauseOf(status *metav1.Status) (cause Cause, webhook string) {
 	for _, wording := range wordings {
 		if found := wording.pattern.FindStringSubmatch(status.Message); found != nil {

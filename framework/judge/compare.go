@@ -16,7 +16,7 @@ type change struct {
 	key string
 	// whole is the topmost change, of which this is a leaf.
 	whole *diff.Change
-	// owned says that the leaf lies on an owned path, and named how many of its steps that spells out.
+	// owned says that the leaf is under owns. named is the length of that pattern, without trailing wildcards.
 	owned bool
 	named int
 	// at is the position in the recording of the revision or the write.
@@ -28,7 +28,7 @@ var (
 	namePath   = fieldpath.Fields("metadata", "name")
 )
 
-// compare lists how an object of this history differs from what it would be without the tool, but for what the profile declines.
+// compare lists how an object differs from what it would be without the tool. It skips losses and changes in unsupported fields.
 func (f *fixture) compare(h *history, object map[string]any, at int) (changes []change) {
 	before, after := f.views(h, object)
 	wholes := append(diff.Objects(before, after, f.kind.ListKeys), f.statusChanges(h, object)...)
@@ -41,7 +41,7 @@ func (f *fixture) compare(h *history, object map[string]any, at int) (changes []
 		if whole.Type == diff.Added {
 			owned = ownedAfter
 		} else if (h.isCopy() || h.stage == inReadBack) && !f.sent(whole.Path) || storedAlike(whole.Path) {
-			// Outside the fixture itself, the tool may well choose what was left to the server's default.
+			// In a child or a filter's output, the tool may set a value that the fixture left to the server's default.
 			continue
 		}
 		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
@@ -57,7 +57,7 @@ func (f *fixture) compare(h *history, object map[string]any, at int) (changes []
 	return changes
 }
 
-// isCopy says that the object has a part of the fixture, and is not the fixture.
+// isCopy says that this is not the fixture, but another object that may hold parts of it.
 func (h *history) isCopy() bool { return h.stage == inChild || h.stage == inUnlisted }
 
 // ownsToo is what the tool may change in this child, and in no other object.
@@ -73,7 +73,7 @@ func (f *fixture) declines(path fieldpath.Path) bool {
 	return plan.Declining(f.declined, path) != nil
 }
 
-// ownedIn has, for each owned place of an object, the number of steps that its pattern spells out.
+// ownedIn finds the paths of an object that are under owns. Each maps to the length of its pattern, without trailing wildcards.
 func (f *fixture) ownedIn(object map[string]any, more ...fieldpath.Path) *fieldpath.Tree[int] {
 	var owned fieldpath.Tree[int]
 	for _, pattern := range slices.Concat(f.owns, more) {
@@ -89,7 +89,8 @@ func (f *fixture) ownedIn(object map[string]any, more ...fieldpath.Path) *fieldp
 	return &owned
 }
 
-// sent says whether the fixture has a value at a path, as opposed to the server's default. A list's second key may be one.
+// sent says whether the manifest set a path, as opposed to the server defaulting it.
+// It matches list items by their first key only, since the second, such as a port's protocol, may be a default.
 func (f *fixture) sent(path fieldpath.Path) bool {
 	path = slices.Clone(path)
 	for i := range path {
@@ -98,7 +99,7 @@ func (f *fixture) sent(path fieldpath.Path) bool {
 	return f.manifest.Get(path) != nil
 }
 
-// storedAlike tells where the server makes the same of a filter's output as of its input, as of 0.5 and 500m.
+// storedAlike tells whether the server stores the same value from a filter's output as from its input, as with 0.5 and 500m.
 func (f *fixture) storedAlike(h *history) func(fieldpath.Path) bool {
 	if h.stage != inOutput || f.readBack == nil {
 		return func(fieldpath.Path) bool { return false }
@@ -107,13 +108,13 @@ func (f *fixture) storedAlike(h *history) func(fieldpath.Path) bool {
 	return func(path fieldpath.Path) bool { return diff.Equal(f.baseline.Get(path), stored.Get(path)) }
 }
 
-// isEmpty: a typed round trip leaves such values behind without meaning to.
+// isEmpty matches null and {}, which typed structs add by accident.
 func isEmpty(value any) bool {
 	fields, isMap := value.(map[string]any)
 	return value == nil || isMap && len(fields) == 0
 }
 
-// isZero adds the values that a server does not store, as it takes them for unset.
+// isZero also matches [], "", false and 0, which the server usually treats as unset.
 func isZero(value any) bool {
 	items, isList := value.([]any)
 	return isEmpty(value) || isList && len(items) == 0 || value == "" || value == false || diff.Equal(value, int64(0))

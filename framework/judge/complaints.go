@@ -18,8 +18,8 @@ func (e *Evidence) addComplaints(all ...complaint.Complaint) {
 	}
 }
 
-// named finds the new field of a part that a complaint is about. Where some check is about a field
-// of that name, it alone is meant. Otherwise the name may be of a field within, or of one that the check needs.
+// named finds the new field in a part that a complaint is about.
+// If any check tests a field of that name, only that check is blamed. Otherwise any new field that the part sets may match.
 func (f *fixture) named(part *record.Part, c complaint.Complaint) fieldpath.Path {
 	isNew := func(path fieldpath.Path) bool {
 		field, _ := catalogue.FieldAt(f.kind.CatalogueKey(path))
@@ -53,12 +53,13 @@ func (f *fixture) isChokedOn() bool {
 	})
 }
 
-// wasWrittenTo shows that the tool could read the fixture, even if the profile does not count that as its job.
+// wasWrittenTo says that the tool wrote to the fixture or a child.
+// That proves it could read the fixture, even if it did not do its job.
 func (f *fixture) wasWrittenTo() bool {
 	return slices.ContainsFunc(f.writes, func(w *write) bool { return w.Succeeded() && w.history.stage != inResource })
 }
 
-// chokedOn needs both the tool's word and its failure: many tools warn of a field, and go on.
+// chokedOn finds a check's field that the tool called unknown. It counts only if the tool also failed: many tools warn and carry on.
 func (f *fixture) chokedOn(check string) (line string, field fieldpath.Path) {
 	if f.baseline == nil || check == plain || (f.acted() || f.wasWrittenTo()) && (f.settled || f.evidence.crash == nil) {
 		return "", nil
@@ -71,7 +72,8 @@ func (f *fixture) chokedOn(check string) (line string, field fieldpath.Path) {
 	return "", nil
 }
 
-// chokes needs no control, since one object that a tool cannot read fails its whole list.
+// chokes finds a tool that stops at an unknown field.
+// The control need not have passed: one unreadable object fails the tool's whole LIST.
 func chokes(q *inquiry) *Finding {
 	if q.fixture == nil || len(q.complaints) == 0 || q.broke != nil && q.broke.State != record.NotStarted {
 		return nil
@@ -81,10 +83,10 @@ func chokes(q *inquiry) *Finding {
 	}
 	witnesses := []*fixture{q.fixture}
 	if q.fixture.baseline == nil && !q.group.control.acted() && !q.group.control.wasWrittenTo() {
-		witnesses = q.witnesses() // the tool got no further than the objects that were there first
+		witnesses = q.witnesses() // this fixture was never created, so look at those that were there before the tool
 	}
 	for _, f := range witnesses {
-		// Where a refusal of the server's or a loss says more, the rules below tell of that.
+		// A lost field or a refusal by the server is better evidence, so leave those to later rules.
 		j := f.judge()
 		line, field := f.chokedOn(q.carried)
 		if field == nil || f.declines(field) || len(j.damage.of[q.carried]) > 0 || j.refusal != nil && j.refusal.reason != result.Blocked {

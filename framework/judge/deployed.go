@@ -8,7 +8,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// A deployment is one run of a deployer that ended well. at is where in the recording it ended.
+// A deployment is one successful run of a deployer (not an apps/v1 Deployment). at is where in the recording it ended.
 type deployment struct {
 	*record.Step
 	at int
@@ -19,7 +19,7 @@ func (f *fixture) isDeployed() bool {
 	return len(f.deployments) > 0 && len(f.self.answered) > 0 && !slices.ContainsFunc(f.deployments, func(d deployment) bool { return d.Stored == nil })
 }
 
-// judgeDeployments holds what the server had after each run to what it would have stored from that manifest.
+// judgeDeployments compares the object after each run with what the server would store from that run's manifest.
 func (f *fixture) judgeDeployments(j *judgement) {
 	earlier := &fieldpath.Finder{}
 	for _, d := range f.deployments {
@@ -54,7 +54,7 @@ func (f *fixture) judgeDeployments(j *judgement) {
 	}
 }
 
-// editedChecks are those whose values changed in the upgrade at which a deployer failed, if that was the first.
+// editedChecks lists the checks whose values the first upgrade changed, if the deployer failed at that upgrade.
 func (f *fixture) editedChecks() map[string]bool {
 	checks := map[string]bool{}
 	if len(f.deployments) != 1 {

@@ -23,7 +23,7 @@ type Evidence struct {
 	record.Header
 	job      *plan.Job
 	families []plan.Family
-	// sampled are the kinds of fixtures that the catalogue lacks, and skips say which got none.
+	// sampled are the kinds that the catalogue lacks, and that come from samples. skips say why a kind or family got no fixture.
 	sampled map[schema.GroupResource]fixtures.Kind
 	skips   []*record.Skip
 
@@ -54,12 +54,12 @@ type Evidence struct {
 	complaints []complaint.Complaint
 	// rounds are all the recordings with a status, once the last has been made.
 	rounds []*Evidence
-	// streamRefusal is how a filter failed on all fixtures together.
+	// streamRefusal is how a filter failed when given all fixtures in one stream.
 	streamRefusal *refusal
 
 	uses map[schema.GroupVersionResource]*use
 	seen map[allowed.Seen]bool
-	// read are the resources that the tool read in a way in which fields can be planted.
+	// read are the resources that the tool read from the server, where the proxy can plant fields.
 	read  map[schema.GroupResource]bool
 	reads map[reading]*record.Request
 	// last are the tool's last requests, and lastRefused its last write that was refused.
@@ -67,7 +67,7 @@ type Evidence struct {
 	lastRefused *record.Request
 	notes       []string
 
-	// These are worked out for the first question that needs them.
+	// These are caches, which Add clears.
 	strays     []stray
 	deliberate []string
 }
@@ -183,7 +183,7 @@ func (e *Evidence) groupOf(family plan.Family) *group {
 	return nil
 }
 
-// Serves says whether a family was for this process of the tool.
+// Serves says whether this process of the tool is the one that handles a family.
 func (e *Evidence) Serves(family plan.Family) bool { return slices.Contains(e.families, family) }
 
 // Acted says whether the tool did its job on any control.
@@ -199,7 +199,7 @@ func (e *Evidence) Acted() bool {
 // Log is the end of the tool's log.
 func (e *Evidence) Log() string { return e.log }
 
-// LastRequests are the last that the tool made, after its last refused write if that was earlier.
+// LastRequests lists the tool's last requests. Its last refused write is always included.
 func (e *Evidence) LastRequests() (lines []string) {
 	if e.lastRefused != nil && !slices.Contains(e.last, e.lastRefused) {
 		lines = append(lines, e.lastRefused.Summary())

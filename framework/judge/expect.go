@@ -17,7 +17,7 @@ type unmet struct {
 	detail string
 	// hidden says that the value is a secret, which a saved recording does not have.
 	hidden bool
-	// noItems says that a [*] had none to choose. expectation is the place in expect.
+	// noItems says that a [*] in the path met an empty list. expectation is the index in the profile's expect.
 	noItems     bool
 	expectation int
 }
@@ -37,7 +37,7 @@ func (f *fixture) test(h *history, object map[string]any, condition profile.Expe
 	}
 	kind, patterns := h.kind, fixtures.InBothLists(pattern)
 	if h.stage != inFixture && isInPodSpec(condition.Path) {
-		// A condition may be about what the tool adds beside the parts that it takes.
+		// Use the whole pod spec: a condition may be about something that the tool adds, not only what it copies.
 		if whole, shares := f.usualPlaceIn(h.kind); h.isCopy() && shares {
 			_, object = excerpts(nil, object, []profile.Place{whole})
 		} else {
@@ -131,7 +131,7 @@ func (f *fixture) unmet() (all []unmet) {
 	return all
 }
 
-// checksNear finds whose value an unmet expectation is about, going up from a path that may not exist.
+// checksNear finds the checks to blame for an unmet expectation. The path may not exist, so it uses the nearest parent that does.
 func (f *fixture) checksNear(path fieldpath.Path) []string {
 	for len(path) > 0 && f.manifest.Get(path) == nil {
 		path = path[:len(path)-1]

@@ -133,7 +133,7 @@ func (q *inquiry) explain(reason result.Reason, message string, all []damage, fr
 			diagnosis.Remedy = bareMetadata
 		}
 	}
-	// A planted field was never stored, so it has no such story.
+	// Only for real fields: a planted one is never stored, so it has no timeline.
 	if len(all) > 0 && q.Topic == Keeps {
 		diagnosis.Timeline = timeline(firstLoss(all), from, reason == result.Rejected || reason == result.Blocked)
 	}
@@ -155,13 +155,13 @@ func isInLaterContainer(path fieldpath.Path) bool {
 	})
 }
 
-// gapAt says whether the tool's library may lack a damaged field and, if a newer one has it, which is the first.
+// gapAt says whether the tool's k8s.io/api may lack a damaged field. needs is the first version that has it, if that is newer.
 func (q *inquiry) gapAt(d damage) (needs string, lacks bool) {
 	path := d.Path
 	if planted := path[len(path)-1].Name == plant.Name; planted || q.Topic != Keeps {
 		return "", planted
 	}
-	// A path is the fixture's own, but for an object that was not made from one.
+	// Paths are in terms of the fixture's kind, unless the object was not made from a fixture.
 	kind := q.kind
 	if h := d.history; h != nil && h.fixture != nil && (h.stage != inUnlisted || len(h.fixture.partsAt(path)) > 0) {
 		kind = h.fixture.kind

@@ -8,7 +8,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A Finding is the answer to a question: a result, less its identity and its files.
+// A Finding is the answer to one Question: a result without its identity and files.
+// A finding in a report is different: it groups results.
 type Finding struct {
 	result.Result
 	// Rule names the rule that gave the answer.
@@ -35,7 +36,7 @@ func notApplicable(reason result.Reason, message string) *Finding {
 
 func notSelected(message string) *Finding { return notApplicable(result.NotSelected, message) }
 
-// Weigh makes a warning of a failure in a field that needs a gate, and then a failure of any warning under --strict.
+// Weigh turns a failure into a warning if the field needs a feature gate. With --strict, every warning is a failure.
 func Weigh(outcome result.Outcome, gated, strict bool) result.Outcome {
 	if outcome == result.Fail && gated {
 		outcome = result.Warn

@@ -18,7 +18,7 @@ import (
 
 var plain = fixtures.Plain().ID
 
-// A fixture is all that the recording and the profile say of one.
+// A fixture is all that the recording and the profile say about one fixture.
 type fixture struct {
 	*record.Fixture
 	evidence *Evidence
@@ -34,13 +34,13 @@ type fixture struct {
 	childRules []*childRule
 
 	self *history
-	// related are the unlisted objects that bear its name, or that it owns.
+	// related are the unlisted objects that mention the fixture in their name, owner or content.
 	children, related []*history
 	// output is what a filter wrote for the fixture, and readBack what the server stored of that.
 	output   *filtered
 	readBack *history
 
-	// writes are the tool's to the fixture and its children. refused has those to related objects too, and dry runs.
+	// writes are the tool's writes to the fixture and its children. refused also has dry runs, and writes to related objects.
 	writes, refused []*write
 	// changes are the accepted writes that changed more than a status.
 	changes    []*write
@@ -49,11 +49,11 @@ type fixture struct {
 	ownSteps map[string]ownStep
 	// programs are the profile's exec steps, whose writes we do not see.
 	programs []ownStep
-	// asked has the values that the profile's steps set, by path. They are neither loss nor proof, and nor are our edits.
+	// asked has the values that the profile's steps set, by path. Like edits, they are not damage, and do not prove that the tool acted.
 	asked       map[string][]any
 	edits       []*edit
 	deployments []deployment
-	// A step of ours that fails ends in a refusal, if the tool had a hand in that, or else in trouble.
+	// If one of kubeskew's steps fails, ownRefusal is set when the write was refused, and trouble for any other failure.
 	ownRefusal *refusal
 	trouble    *Finding
 
@@ -63,7 +63,7 @@ type fixture struct {
 	waitingFor                              string
 	triggered, settled, deletedByUs, handed bool
 	retriggered                             int
-	// restless is the number of changes at which patience ran out, or 0.
+	// restless is how many changes the tool had made when the driver stopped waiting for it to go quiet, or 0.
 	restless    int
 	overwritten []string
 	pieces      []*fixture
@@ -158,7 +158,7 @@ func (f *fixture) readProfile() (err error) {
 	return nil
 }
 
-// resolve gives the paths of the profile that the fixture's kind can have. The alias of a field stands for both.
+// resolve turns the profile's patterns into paths for the fixture's kind. serviceAccount also stands for serviceAccountName.
 func (f *fixture) resolve(patterns []string) (paths []fieldpath.Path, err error) {
 	for _, text := range patterns {
 		pattern, err := fieldpath.Parse(text)
@@ -191,7 +191,7 @@ func (f *fixture) control() *fixture {
 	return nil
 }
 
-// isGated says that the server stores the fixture's checks only with a gate. A pack has no checks of both sorts.
+// isGated says that the fixture's checks need a feature gate. One check tells, since packs never mix gated and ungated ones.
 func (f *fixture) isGated() bool {
 	check, known := fixtures.CheckNamed(f.Parts[0].Check)
 	return known && check.On(f.kind, f.evidence.job.Server()).NeedsGate
@@ -277,7 +277,7 @@ func (f *fixture) addMark(mark *record.Mark) {
 	}
 }
 
-// isLost says that the fixture went before it had been judged as created, and that the profile did not delete it.
+// isLost says that the fixture disappeared while still in its first situation, and that kubeskew did not delete it.
 func (f *fixture) isLost() bool {
 	return f.self.gone && !f.deletedByUs && f.turnAt(f.self.goneAt) == nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// A stage is the object in which something was seen.
+// A stage says what sort of object a history is about.
 type stage int
 
 const (
@@ -23,18 +23,18 @@ const (
 // A history is every revision of one object.
 type history struct {
 	stage stage
-	// fixture is nil for an unlisted object that has to do with none. The kind of an unlisted one may be zero.
+	// fixture is nil for an unlisted object that is related to no fixture. An unlisted object's kind may be zero.
 	fixture *fixture
 	rule    *childRule
 	kind    fixtures.Kind
-	// storedAs differs from name where the server made up its end.
+	// storedAs differs from name if the object was created with generateName.
 	name, storedAs string
 	revisions      []*revision
 	indexOf        map[string]int // by resource version
 	// answered has the tool's accepted writes, by the resource version that each was answered with.
 	answered map[string][]*write
 	refused  []*write
-	// An object that is gone may still wait for its finalizers. Then it is not yet removed.
+	// gone is set once deletion begins, and removed once no finalizer holds the object any more.
 	gone, removed, deletedByTool bool
 	hasFinalizers                bool
 	// goneAt is the position at which it went, if it is gone.
@@ -42,13 +42,13 @@ type history struct {
 	// newest is the last resource version that the watch showed, a deletion's too.
 	newest uint64
 
-	// digested counts the revisions whose changes are known, and standing are those of the last of them.
+	// digested counts the revisions that have been diffed. standing has the changes in the last of them.
 	digested int
 	standing map[changeKey]any
 }
 
-// A revision is compared with the baseline, not with the one before it, so that
-// all paths are the fixture's own. Its author answers for what is new in it.
+// A revision is one version of an object. It is compared with the baseline, not the previous revision, so that
+// all paths are the fixture's. Whoever wrote it is blamed only for its fresh changes.
 type revision struct {
 	version string
 	text    record.JSON

@@ -20,14 +20,14 @@ type judgement struct {
 	damage, intended, disturbed damageList
 	// unasked is the tool's job, done to an object that did not opt in.
 	unasked damageList
-	// excused has the values that changed with the profile's leave: under owns, or by its own steps.
+	// excused has the values that were allowed to change: under owns, or by the profile's own steps.
 	excused fieldpath.Tree[bool]
-	// owned is ownedIn, of the manifest.
+	// owned has the paths of the manifest that are under owns.
 	owned *fieldpath.Tree[int]
-	// unstored are the paths that the server did not store, tool or no tool.
+	// unstored are the paths that the server drops even without the tool.
 	unstored map[string][]string
 	unmet    map[string][]unmet
-	// additions are the tool's, outside owns.
+	// additions are the values that the tool added outside owns.
 	additions []fieldpath.Path
 }
 
@@ -74,7 +74,7 @@ func (f *fixture) judgeHistory(h *history, j *judgement) {
 	for i, rev := range h.revisions {
 		w := f.writeOf(h, i)
 		if h == f.self && w != nil && w.Code == http.StatusCreated && f.situationAt(rev.at) == result.Deleted {
-			return // its owner let it go, and this is another object with its name
+			return // the fixture was deleted, and the tool made a new object with its name
 		}
 		changes := f.withinReachOf(w, rev.fresh)
 		if h.stage == inUnlisted {
@@ -163,7 +163,7 @@ func (f *fixture) unstored() map[string][]string {
 			continue
 		}
 		for _, leaf := range whole.Leaves(f.kind.ListKeys) {
-			// A server respells and leaves out much of a user's own manifest. Only a value that it drops matters.
+			// The server rewrites and omits many values of a user's own manifest. Only a dropped, non-zero value matters.
 			if (f.isOwn() || f.kind.Sampled) && (leaf.Type != diff.Removed || isZero(leaf.Before)) {
 				continue
 			}

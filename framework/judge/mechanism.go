@@ -79,11 +79,12 @@ func remedyFor(mechanism string, from source) string {
 	return remedies[mechanism]
 }
 
-// isTheSchemas says that it happened in a custom resource, with no write or admission of the tool's.
+// isTheSchemas says that the CRD's schema is the cause: it happened in a custom
+// resource, and no write or webhook of the tool was involved.
 func (s source) isTheSchemas() bool { return s.in(inResource) && s.admission == nil && s.write == nil }
 
-// mechanismOf reads the mechanism from the write at fault. Each but misplaced and
-// crd-schema rests on the tool not knowing the field, so without that it is unknown.
+// mechanismOf tells from the faulty write how the damage was done.
+// All mechanisms except misplaced and crd-schema require that the tool does not know the field.
 func mechanismOf(d damage, unknownToTool bool) string {
 	wholeObject := typedPut
 	if fixtures.InStatus(d.Path) && d.write != nil && d.write.Subresource == "status" {
@@ -143,7 +144,7 @@ func landedElsewhere(d damage) bool {
 	})
 }
 
-// ofJSONPatch tells a patch that sends a list back from one that was worked out from a whole typed object.
+// ofJSONPatch returns listReplace if the patch replaces a list or an item, and typed if it was diffed from a typed object.
 func ofJSONPatch(patch []byte, lost fieldpath.Path, typed string) string {
 	lost = lost.Generic()
 	otherwise := UnknownMechanism
@@ -190,7 +191,7 @@ func overwritesMap(d damage) bool {
 	})
 }
 
-// sendsListAround says whether a merge patch holds a list that the lost field lies in, and no null for the field.
+// sendsListAround says whether a merge patch resends the list around a lost field, without the field or a null for it.
 func sendsListAround(body []byte, lost fieldpath.Path) bool {
 	var patch map[string]any
 	list := slices.IndexFunc(lost, func(s fieldpath.Step) bool { return s.Kind != fieldpath.FieldStep })

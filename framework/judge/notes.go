@@ -7,7 +7,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/judge/allowed"
 )
 
-// Notes tell of what is no fault, but worth knowing.
+// Notes lists things that are worth knowing but are not faults.
 func (e *Evidence) Notes() []string {
 	var added []string
 	found := e.untestedExpectations()

@@ -23,7 +23,7 @@ type filtered struct {
 
 func (o *filtered) isWhole() bool { return o != nil && o.refusal == nil }
 
-// unplanted is the document as a server may see it.
+// unplanted is the document without its planted fields, fit to send to the server.
 func (o *filtered) unplanted() map[string]any {
 	object := o.documents[0].Object()
 	plant.Strip(object)

@@ -17,7 +17,7 @@ func (f *fixture) views(h *history, object map[string]any) (before, after map[st
 	case inResource:
 		return excerpts(f.manifest.Object, object, f.Places)
 	case inChild, inUnlisted:
-		// Without the container, it is the profile that names the wrong one.
+		// If the container is missing, the profile named the wrong one. That is not the tool's loss.
 		places := slices.DeleteFunc(f.placesIn(h), func(place profile.Place) bool { return lacksContainerOf(place, object) })
 		if len(places) == 0 {
 			return nil, nil // such as the Service beside an operator's StatefulSet
@@ -52,7 +52,7 @@ func (f *fixture) placesIn(h *history) (places []profile.Place) {
 	return places
 }
 
-// inBoth gives the deeper of each two paths of which one lies in the other.
+// inBoth intersects two sets of paths: where one lies inside another, it keeps the deeper.
 func inBoth(some, others []fieldpath.Path) (both []fieldpath.Path) {
 	for _, one := range some {
 		for _, other := range others {
@@ -66,7 +66,7 @@ func inBoth(some, others []fieldpath.Path) (both []fieldpath.Path) {
 	return both
 }
 
-// usualPlaceIn is what an object of a kind has of the fixture where the profile does not say: its Job's spec, its pod's, or its own.
+// usualPlaceIn is the part that a child of this kind takes by default: the fixture's Job spec, pod spec or own spec.
 func (f *fixture) usualPlaceIn(kind fixtures.Kind) (place profile.Place, shares bool) {
 	spec := fieldpath.Field("spec")
 	place.From = f.kind.PodSpec()
@@ -88,7 +88,7 @@ func lacksContainerOf(place profile.Place, object map[string]any) bool {
 	return container != nil && len(container) < len(place.To) && fieldpath.Get(object, container) == nil
 }
 
-// missingContainer is one of which a child should hold a part that every fixture has a place for, and which it lacks.
+// missingContainer finds a container that a child lacks, although the profile says that parts of the fixture go into it.
 func (f *fixture) missingContainer() fieldpath.Path {
 	for _, h := range f.children {
 		places := slices.DeleteFunc(f.placesIn(h), func(place profile.Place) bool { return fixtures.ContainerOf(place.To) == nil })
@@ -105,8 +105,8 @@ func (f *fixture) missingContainer() fieldpath.Path {
 	return nil
 }
 
-// excerpts makes two objects that have only some parts, both at the fixture's paths. They keep
-// their UIDs, by which the diff knows that the server assigned some values anew.
+// excerpts cuts both objects down to the given parts, at the fixture's paths.
+// The UIDs stay, so that the diff skips values that the server assigns to each object.
 func excerpts(fixture, other map[string]any, places []profile.Place) (before, after map[string]any) {
 	uid := fieldpath.Fields("metadata", "uid")
 	before, after = map[string]any{}, map[string]any{}
@@ -124,19 +124,21 @@ func notTaken(q *inquiry) *Finding {
 	return nil
 }
 
-// needsWhatIsNotTaken: a claim in a container is refused without the pod's list of claims, and that is no fault of an operator that offers only containers.
+// needsWhatIsNotTaken excuses a field that depends on a part which the operator does not take.
+// For example, a container's claim is invalid without the pod's resourceClaims.
 func needsWhatIsNotTaken(q *inquiry) *Finding {
 	lacks := q.job.Fit(q.Family, q.Check).Lacks
 	if lacks == nil || !q.isHeldBackUnharmed() {
 		return nil
 	}
 	if r := q.fixture.judge().refusal; r != nil && r.isTheSchemas() {
-		return nil // a schema judges each value alone
+		return nil // a CRD schema checks each value on its own, so the missing part is not the cause
 	}
 	return notApplicable(result.NotTaken, "the field does not work without "+lacks.String()+", which the resource does not take")
 }
 
-// reachesNoChild: that a resource stores a field says nothing of the operator.
+// reachesNoChild makes a check not applicable if no child takes its field.
+// That the custom resource stores it proves nothing about the operator.
 func reachesNoChild(q *inquiry) *Finding {
 	f := q.fixture
 	if f.self.stage != inResource || q.carried == plain || f.isOwn() {

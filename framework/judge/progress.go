@@ -12,7 +12,7 @@ import (
 
 // Progress is where a fixture stands. A driver reads it to decide what to do next, and when to stop.
 type Progress struct {
-	// Wrote says that the tool has sent a write, whatever came of it. Touched counts a patch or an output too.
+	// Wrote says that the tool sent a write, accepted or not. Touched also counts a webhook's patch or a filter's output.
 	Wrote, Touched bool
 	Acted, Refused bool
 	// Halted says that a step of ours has failed, so that no more should follow.
@@ -74,8 +74,8 @@ func (f *fixture) caughtUp() bool {
 	return seen >= newest
 }
 
-// Changes counts the tool's writes that changed more than a status, of a fixture or of what was made from it. perTurn
-// is that for each trigger or situation, rounded up.
+// Changes counts the tool's writes that changed a fixture or its children, other than their status.
+// perTurn is the average per trigger or situation, rounded up.
 func (e *Evidence) Changes(name string) (all, perTurn int) {
 	f := e.byName[name]
 	turns := 1 + f.retriggered + len(f.turns)
@@ -91,12 +91,12 @@ func (e *Evidence) Contested(request *record.Request) string {
 	return h.fixture.Name
 }
 
-// Leftovers lists what a further process of the tool should not meet: the fixtures, and what the tool made.
-// Of each, it tells whether a finalizer may hold it.
+// Leftovers lists what to delete before the tool's next process starts: the fixtures, and what the tool made.
+// The value is true for an object with finalizers.
 func (e *Evidence) Leftovers() map[Object]bool {
 	all := map[Object]bool{}
 	for _, object := range e.made {
-		// What it made for the whole cluster may be its CRD.
+		// Keep cluster-scoped objects: one may be the tool's CRD.
 		if object.Namespace == "" || object.Resource.Resource == "namespaces" {
 			continue
 		}
@@ -121,7 +121,7 @@ func (e *Evidence) CallFailed(name string, since int) bool {
 // Output is the document that a filter wrote for a fixture, fit to create.
 func (e *Evidence) Output(name string) map[string]any { return e.byName[name].output.unplanted() }
 
-// UnprovenLoops counts the repeats of futile writes, as long as it is not yet plain whether any is a loop.
+// UnprovenLoops counts the repeats of writes that changed nothing. It is 0 once a loop is proven.
 func (e *Evidence) UnprovenLoops() (repeats int) {
 	for _, f := range e.fixtures {
 		longest, all := f.longestLoop()
@@ -170,7 +170,7 @@ func (e *Evidence) Split(name string) [][]string {
 	size := len(f.Parts)
 	switch {
 	case r == nil && size <= 12:
-		size = 1 // each round of silence may cost a whole timeout
+		size = 1 // one step only, since each skipped piece may cost a whole timeout
 	case r == nil:
 		size = min(12, int(math.Sqrt(float64(size)))+1)
 	case len(pieces) == 0:

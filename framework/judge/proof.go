@@ -101,7 +101,7 @@ func (f *fixture) showsUpdate(rev *revision) bool {
 	})
 }
 
-// lastWriteMayBeRetried: a tool is meant to retry a conflict, a 429 or a 5xx, but it may have given up.
+// lastWriteMayBeRetried says that the tool's last write got a 409, 429 or 5xx. A tool should retry those, but may have given up.
 func (f *fixture) lastWriteMayBeRetried() bool {
 	if len(f.writes) == 0 {
 		return false
@@ -121,7 +121,7 @@ func (f *fixture) missedRevision() bool {
 
 const deletedForGood = "the fixture was deleted, and not made again"
 
-// silence says how the tool fell short of doing its job and being watched to the end, if it did.
+// silence says why the fixture proves nothing: the tool did not do its job, or was not watched to the end. Otherwise it is "".
 func (f *fixture) silence() string {
 	j, crash := f.judge(), f.evidence.crash
 	switch {
@@ -139,7 +139,7 @@ func (f *fixture) silence() string {
 	return "the time for this version ran out before the fixture had settled"
 }
 
-// inaction says what the tool did in place of its job.
+// inaction explains why the tool did not do its job.
 func (f *fixture) inaction() string {
 	switch additions := f.judge().additions; {
 	case f.evidence.crash != nil:
@@ -184,7 +184,7 @@ func (f *fixture) obstacle() *Finding {
 	return f.trouble
 }
 
-// fellShort says why a control cannot vouch for the fixtures that follow it, or returns nil.
+// fellShort says why the tool did not succeed on a control, or returns nil. Without that success, no field can be blamed.
 func (f *fixture) fellShort() *Finding {
 	switch obstacle, silence := f.obstacle(), f.silence(); {
 	case obstacle != nil:

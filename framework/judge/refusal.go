@@ -14,7 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A refusal is a recorded no: the server's to the tool, or the tool's to us.
+// A refusal is a rejected write: the server rejected the tool's, or the tool rejected kubeskew's.
 type refusal struct {
 	source
 	reason  result.Reason
@@ -22,14 +22,14 @@ type refusal struct {
 	status  *metav1.Status
 	// blameless marks one that says nothing of the tool, such as a missing permission.
 	blameless bool
-	// bySchema marks one of a custom resource into which a step of the profile put a part of the fixture.
+	// bySchema marks a CRD's refusal of a custom resource in which a profile step put a part of the fixture.
 	bySchema bool
 	// at is its position in the recording.
 	at int
 }
 
-// isRefused says that the server turned a request down for what it was. A conflict, a 429
-// or a 5xx is no refusal, as a tool is meant to retry it. But an apply of a field that the schema lacks gets a 500.
+// isRefused says that the server rejected a request for its content. A 409, 429 or 5xx does not count, since a tool
+// should retry it. The exception is the 500 for a server-side apply of an unknown field.
 func isRefused(request *record.Request) bool {
 	if request.Status == nil {
 		return false
@@ -42,7 +42,7 @@ func refusalText(request *record.Request) string {
 	return request.Summary() + ": " + request.Status.Message
 }
 
-// standingRefusal is the first refusal of the fixture as it was created, unless the tool made it good afterwards.
+// standingRefusal is the first refusal in the fixture's first situation that the tool did not make up for later.
 func (f *fixture) standingRefusal(acted bool) *refusal {
 	if f.ownRefusal != nil {
 		return f.ownRefusal
@@ -58,13 +58,13 @@ func (f *fixture) standingRefusal(acted bool) *refusal {
 	return nil
 }
 
-// isAside says that a write was not to the fixture or a child itself, or not for real.
+// isAside says that a write was a dry run, or went to a subresource or an unlisted object.
 func (w *write) isAside() bool {
 	return w.DryRun || w.Subresource != "" || w.history.stage == inUnlisted
 }
 
-// stands says whether a refusal counts. One that the control meets too has nothing to do with a
-// field: a tool may well try one way and then another, or do without something on the side.
+// stands says whether a refusal counts against the tool. If the control got the same one, no field caused it:
+// a tool may try one way and then another, or carry on without an optional write.
 func (f *fixture) stands(w *write, acted bool) bool {
 	control := f.control()
 	routine := control == f || control != nil && slices.ContainsFunc(control.refused, w.isLike)
@@ -146,7 +146,8 @@ func (f *fixture) intendedChanges(r *refusal) []change {
 	return nil
 }
 
-// needsNoControl says that a filter mangled the stream, or added what the server refuses. That is a fault on a control too.
+// needsNoControl says that a filter mangled its output, or added an object that the server refuses.
+// That fails even if the control fails too.
 func (r *refusal) needsNoControl() bool {
 	addedByFilter := r.write != nil && r.history.fixture != nil && r.history.fixture.Filtered
 	return addedByFilter || r.reason == result.Dropped || r.reason == result.Duplicated || r.reason == result.Unparsable

@@ -8,19 +8,20 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A Round is what one process of the tool meets of the fixtures that have a status. They are there
-// before it starts, and one of them can keep it from reading any. So it takes a further round to split a pack.
+// A Round is the set of fixtures with a status that one process of the tool is tried on.
+// They exist before it starts, and one unreadable object can fail its whole LIST. So splitting a pack takes a new round.
 type Round struct {
 	Packs map[plan.Family][][]*fixtures.Check
 	// Extras are the situations for which each pack gets a further fixture.
 	Extras []result.Situation
 	// Idle are the families that are left out, as the tool never wrote to one of them.
 	Idle []plan.Family
-	// Choked says that the tool has stopped at an unknown field before, so that there is no need to wait long after it names another.
+	// Choked says that the tool stopped at an unknown field in the last round. If it names another, the driver gives up early.
 	Choked bool
 }
 
-// Packs shares out those of some checks that need a fixture. Each of the user's own comes alone, and so does one that may be refused for want of a part.
+// Packs groups the applicable checks into packs.
+// A user's own fixture goes alone, and so does a check that needs a part which the operator does not take.
 func Packs(job *plan.Job, family plan.Family, checks []*fixtures.Check) (packs [][]*fixtures.Check) {
 	var shared []*fixtures.Check
 	for _, check := range checks {
@@ -35,7 +36,7 @@ func Packs(job *plan.Job, family plan.Family, checks []*fixtures.Check) (packs [
 	return append(fixtures.Pack(job.Kind(family.Kind), job.Server(), shared), packs...)
 }
 
-// FirstRound is the one that follows this recording of the tool's whole life.
+// FirstRound plans the first status round from the main recording.
 func (e *Evidence) FirstRound() Round {
 	round := Round{Packs: map[plan.Family][][]*fixtures.Check{}}
 	if e.job.Profile.AdmissionOperations() == nil {
@@ -60,7 +61,7 @@ func (e *Evidence) FirstRound() Round {
 	return round
 }
 
-// NextRound has the checks of this one that another can tell more of. It has no packs if there are none.
+// NextRound plans a round for the checks that this one left undecided. It has no packs if there are none.
 func (e *Evidence) NextRound() Round {
 	round := Round{Packs: map[plan.Family][][]*fixtures.Check{}, Choked: e.Choked()}
 	for _, family := range e.job.Families() {
@@ -70,7 +71,7 @@ func (e *Evidence) NextRound() Round {
 		}
 		var packs [][]*fixtures.Check
 		works := group.control.fellShort() == nil
-		// Either the tool leaves every status alone, or a field that it named failed its first list.
+		// It is unclear whether the tool ignores all objects with a status, or an unknown field failed its LIST.
 		inDoubt := works && round.Choked && group.reference() != nil && !e.actsOnAnOldStatus(family) && slices.ContainsFunc(group.packs, (*fixture).isChokedOn)
 		for _, f := range group.packs {
 			open := slices.DeleteFunc(e.job.StatusChecks(family), func(check *fixtures.Check) bool {
@@ -82,7 +83,7 @@ func (e *Evidence) NextRound() Round {
 					return named != nil
 				}
 				found := e.Judge(Question{Keeps, family, check})
-				// A refused pack is split even if an extra has shown the harm, so that it is not put down to the extra's situation.
+				// Split a refused pack even if an extra already shows the damage. Otherwise the report would blame the extra's situation.
 				return found.Outcome != result.Inconclusive && (!works || f.judge().refusal == nil)
 			})
 			switch {
@@ -103,7 +104,7 @@ func (e *Evidence) NextRound() Round {
 	return round
 }
 
-// Link lets each of some rounds take account of the others.
+// Link gives each round access to the others.
 func Link(rounds []*Evidence) {
 	for _, round := range rounds {
 		round.rounds = rounds
@@ -115,7 +116,7 @@ func (e *Evidence) Carries(family plan.Family, check *fixtures.Check) bool {
 	return e.inquire(Question{Keeps, family, check}).fixture != nil
 }
 
-// carriedID is the ID of the part that a check's fixture has. Either control answers for the base.
+// carriedID is the ID under which a fixture records a check. Both controls, with and without a status, use the plain check's.
 func carriedID(check *fixtures.Check) string {
 	if check.IsControl() {
 		return plain

@@ -73,7 +73,7 @@ var rules = []struct {
 	{"the tool may not repeat a write that changes nothing", StopsWriting, loops},
 	{"the tool may not write a field that the server lacks", WaitsForFields, writesTooNewField},
 
-	// No harm is worth something only if the tool did its job.
+	// A lack of harm counts only if the tool did its job.
 	{"an idle tool shows no behaviour", behaviour, idle},
 	{"a tool may leave alone what has a status", Keeps, leavesStatusAlone},
 	{"the tool must have done its job on the control", fixtureTopics, controlFellShort},
@@ -99,7 +99,7 @@ var rules = []struct {
 type Question struct {
 	Topic  Topic
 	Family plan.Family
-	// Check is whose fields Keeps is about. For other topics only its ID counts.
+	// Check is the check to judge. For topics other than Keeps, only its ID is used.
 	Check *fixtures.Check
 }
 
@@ -114,7 +114,7 @@ type inquiry struct {
 	carried string
 	// together is the refusal of a pack with the check, which none of its pieces met.
 	together *refusal
-	// all are the witnesses, once they were needed.
+	// all caches witnesses().
 	all []*fixture
 }
 

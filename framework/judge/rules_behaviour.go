@@ -19,7 +19,7 @@ func exited(q *inquiry) *Finding {
 	if q.crash != nil {
 		return q.explainConduct(result.Crashed, ofComplaint(q.crash.Log), q.crash.Cause+"\n"+q.crash.Log, nil, source{})
 	}
-	// After two false starts, the objects that were there first are taken away.
+	// After two crashes at start, the driver deletes the existing fixtures. If the tool then works, they were the cause.
 	if len(q.falseStarts) < 2 || !q.Acted() {
 		return nil
 	}
@@ -84,7 +84,7 @@ func usesRemovedAPI(q *inquiry) *Finding {
 	if removal.Replacement != "" {
 		found.Diagnosis.Remedy = "Use " + removal.Replacement + "."
 	}
-	// A baseline goes by the paths, and must not cover a further API.
+	// A baseline file matches on paths. List each API, so that accepting one does not accept another.
 	for _, resource := range gone {
 		found.Paths = append(found.Paths, resource.GroupVersion().String()+"/"+resource.Resource)
 	}
@@ -135,7 +135,8 @@ func writesTooNewField(q *inquiry) *Finding {
 	return found
 }
 
-// prematures goes through the whole of what was written, since a child has more than it takes from the fixture.
+// prematures lists the fields in a write that this server lacks.
+// It searches the whole object, since a child has more than it takes from the fixture.
 func (f *fixture) prematures(a attempt, r *refusal) (all []premature) {
 	kind := a.history.kind
 	if a.wanted == nil || a.in(inResource) || kind.Name == "" || f.isOwn() {

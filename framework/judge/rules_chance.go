@@ -66,7 +66,8 @@ func skipped(q *inquiry) *Finding {
 	return found
 }
 
-// neverStarted leaves the answer to the other versions. It may be the profile that is wrong.
+// neverStarted is inconclusive, since the profile may be wrong.
+// AcrossVersions makes it a failure if the tool starts on another version.
 func neverStarted(q *inquiry) *Finding {
 	if q.carried != plain || q.Family.OptedOut || q.Acted() {
 		return nil
@@ -150,7 +151,7 @@ func controlFellShort(q *inquiry) *Finding {
 
 func noFairChance(q *inquiry) *Finding { return q.fixture.obstacle() }
 
-// declinedObject is the tool's own refusal of an object that it has a reason to leave alone.
+// declinedObject is the tool's refusal of an object that it may leave alone, such as a paused one, or nil.
 func (q *inquiry) declinedObject() *refusal {
 	r := q.fixture.judge().refusal
 	if q.Check.MayBeDeclined() && r != nil && r.reason == result.Blocked && ofComplaint(r.message) != strictDecode {

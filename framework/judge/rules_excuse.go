@@ -25,7 +25,7 @@ func (q *inquiry) declinedAmong(paths []fieldpath.Path) *Finding {
 	return nil
 }
 
-// heldBackByDeclined: a tool may refuse or skip an object with a field that it declines, and a check may need that field beside its own.
+// heldBackByDeclined excuses a check whose fixture also needs an unsupported field. The tool may refuse or skip such an object.
 func heldBackByDeclined(q *inquiry) *Finding {
 	f := q.fixture
 	if len(f.declined) == 0 || q.carried == plain || len(f.Parts) > 1 || !q.isHeldBackUnharmed() {
@@ -40,7 +40,7 @@ func (q *inquiry) isHeldBackUnharmed() bool {
 	return (!j.acted || j.refusal != nil) && len(j.intended.of[q.carried])+len(q.damage()) == 0 && q.group.control.fellShort() == nil
 }
 
-// excused finds a check whose field the tool had leave to change. That it did no other harm proves nothing of that field.
+// excused makes a check not applicable if the tool was allowed to change its field. A pass would prove nothing.
 func excused(q *inquiry) *Finding {
 	f := q.fixture
 	part := f.part(q.carried)

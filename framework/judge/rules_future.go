@@ -100,7 +100,7 @@ func (q *inquiry) explainPlanted(lost []damage) *Finding {
 	return found
 }
 
-// wasShown says that the tool can have had the fixture with its planted fields.
+// wasShown says that the tool could have seen the planted fields.
 func (f *fixture) wasShown() bool {
 	return f.Filtered || len(f.admissions) > 0 || f.evidence.read[f.Resource.GroupResource()] || f.handed
 }

@@ -38,7 +38,7 @@ func (q *inquiry) witnesses() []*fixture {
 	return q.all
 }
 
-// refusal met an object that carried this check and no other.
+// refusal is the fixture's refusal, if it carries only this check.
 func (q *inquiry) refusal() *refusal {
 	if len(q.fixture.Parts) > 1 {
 		return nil
@@ -54,7 +54,7 @@ func (f *fixture) unexplainedRefusal() *refusal {
 	return f.judge().refusal
 }
 
-// pruned comes before whatever followed from it, since the tool never saw the field.
+// pruned finds damage in an operator's custom resource. It comes before damage in a child, since the operator never saw the field.
 func pruned(q *inquiry) *Finding {
 	return q.explainDamage(slices.DeleteFunc(q.damage(), func(d damage) bool { return !d.in(inResource) }))
 }
@@ -70,7 +70,8 @@ func refusedForField(q *inquiry) *Finding {
 	return q.explainRefusal(r, q.fixture.judge().intended.of[q.carried])
 }
 
-// lackedWhatTheServerMissed stands in for the control that a sampled kind cannot have.
+// lackedWhatTheServerMissed says that the server's error names a field which the write dropped.
+// That is proof enough for a sampled kind, which has no plain control.
 func (q *inquiry) lackedWhatTheServerMissed(r *refusal) bool {
 	return q.kind.Sampled && slices.ContainsFunc(q.fixture.judge().intended.of[q.carried], func(d damage) bool {
 		return d.Type == diff.Removed && slices.ContainsFunc(causesOf(r.status), d.Path.Generic().Overlaps)
@@ -109,7 +110,8 @@ func expectationUnmet(q *inquiry) *Finding {
 
 var unknownField = regexp.MustCompile(`unknown field "([^"]+)"`)
 
-// unfitToApply finds what strict validation refuses in a filter's output. A field that a later server has is for the behaviour suite.
+// unfitToApply finds what strict validation refuses in a filter's output.
+// Fields that only newer servers have are left to the behaviour suite.
 func unfitToApply(q *inquiry) *Finding {
 	if q.carried != plain || !q.fixture.Filtered {
 		return nil
@@ -130,7 +132,8 @@ func unfitToApply(q *inquiry) *Finding {
 	return nil
 }
 
-// unknownFields are those that the filter added and the server did not store. Before 1.25 it does not name them, and a zero value goes unseen.
+// unknownFields lists the fields that the filter added and the server does not know.
+// Servers before 1.25 do not name them, so a diff finds them, and misses zero values.
 func (f *fixture) unknownFields() (all []damage) {
 	if f.readBack == nil || f.baseline == nil {
 		return nil

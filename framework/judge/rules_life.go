@@ -9,7 +9,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// refusedLater goes by what a refused write would have lost, since a fixture is split only as it is created.
+// refusedLater blames a refusal in a later situation on the fields that the write lacked.
+// Packs are split only at creation, so there is no other way to tell.
 func refusedLater(q *inquiry) *Finding {
 	if q.group.control.fellShort() != nil {
 		return nil
@@ -24,7 +25,7 @@ func refusedLater(q *inquiry) *Finding {
 	return nil
 }
 
-// A laterRefusal met a fixture in a further situation, and lost is what the write lacked of the new fields.
+// A laterRefusal is a refusal in a later situation. lost has the new fields that the write lacked.
 type laterRefusal struct {
 	*refusal
 	lost damageList
@@ -48,12 +49,12 @@ func (f *fixture) laterRefusals() (all []*laterRefusal) {
 		isCause := func(path fieldpath.Path) bool { return slices.ContainsFunc(causes, path.Generic().Overlaps) }
 		switch stands := f.stands(w, true); {
 		case stands && w.isAside():
-			// It could not have stored a loss, so only the fields that the server missed are at fault.
+			// Such a write cannot lose anything, so blame only the fields that the server's error names.
 			all, tried = append(all, f.traced(f.refusalOf(w), isCause)), append(tried, w)
 		case stands:
 			all, tried = append(all, f.traced(f.refusalOf(w), anyField)), append(tried, w)
 		case len(causes) > 0 && !w.isAside() && len(all) < 4:
-			// A write that was made good still shows what it would have lost without a word, in an object without those fields.
+			// The tool made up for this write. But without the fields that the error names, it would have succeeded, and lost the others.
 			all = append(all, f.traced(f.refusalOf(w), func(path fieldpath.Path) bool { return !isCause(path) }))
 		}
 	}
@@ -62,7 +63,7 @@ func (f *fixture) laterRefusals() (all []*laterRefusal) {
 
 func anyField(fieldpath.Path) bool { return true }
 
-// traced finds, of the new fields that a refused write lacked, those that count.
+// traced lists the new fields that a refused write lacked, and for which counts is true.
 func (f *fixture) traced(r *refusal, counts func(fieldpath.Path) bool) *laterRefusal {
 	later := &laterRefusal{refusal: r}
 	f.harm(r.history, f.intendedChanges(r), func(check string, c change, d damage) {
@@ -73,7 +74,7 @@ func (f *fixture) traced(r *refusal, counts func(fieldpath.Path) bool) *laterRef
 	return later
 }
 
-// editLeftBehind holds a pack's children to what the tool did for the control's.
+// editLeftBehind finds an edit of a pack that did not reach its children, although the control's edit did.
 func editLeftBehind(q *inquiry) *Finding {
 	for _, f := range q.witnesses() {
 		for _, turn := range f.turns {
@@ -81,7 +82,7 @@ func editLeftBehind(q *inquiry) *Finding {
 				continue
 			}
 			stale := slices.DeleteFunc(f.lagOf(turn).stale, func(d damage) bool { return !slices.Contains(f.checksAt(d.Path), q.carried) })
-			// The image only tells the tool that something has changed.
+			// Never fail the plain check here: the image is edited only to make the tool notice a change.
 			if len(stale) > 0 && q.carried != plain {
 				return q.explainDamage(stale)
 			}
@@ -90,7 +91,7 @@ func editLeftBehind(q *inquiry) *Finding {
 	return nil
 }
 
-// heldUp finds an owner who could not edit or delete an object with new fields, where no one field can be named.
+// heldUp finds an object with new fields that its owner could not edit or delete, when no single field can be blamed.
 func heldUp(q *inquiry) *Finding {
 	if q.carried != plain || slices.ContainsFunc(withPieces(q.group.packs), func(f *fixture) bool { return f.judge().refusal != nil }) {
 		return nil // the same fault has been traced to its field
@@ -144,7 +145,8 @@ func deletesBystander(q *inquiry) *Finding {
 	return nil
 }
 
-// harmsUnlisted gives a stray to the check of its field, or to the plain check if the family has no such check.
+// harmsUnlisted finds new fields lost from unlisted objects.
+// Each fails its field's check, or the plain check if the family has none.
 func harmsUnlisted(q *inquiry) *Finding {
 	var lost []damage
 	var first stray

@@ -13,7 +13,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A loop is the same futile write this often, over this long. A burst at start-up is none.
+// A write is a loop once it has repeated this often and for this long. A short burst at start-up is not.
 const (
 	loopRepeats = 5
 	loopSpan    = 3 * time.Second
@@ -44,7 +44,7 @@ func loops(q *inquiry) *Finding {
 // restlessTail is how many of a fixture's last changes are looked at. A third of them must make new pods.
 const restlessTail = 6
 
-// neverRests finds a fixture whose pods the tool was still changing, or making, when patience or the recording ran out.
+// neverRests finds a tool that was still causing rollouts when the driver stopped waiting, or the recording was full.
 func neverRests(q *inquiry) *Finding {
 	for _, f := range q.fixtures {
 		count := f.restless
@@ -68,7 +68,8 @@ func neverRests(q *inquiry) *Finding {
 	return nil
 }
 
-// longestLoop leaves out subresources: a status heartbeat is no loop. It also counts all futile repeats.
+// longestLoop finds the longest run of one write that changes nothing, and counts all such repeats.
+// It skips subresources: a status heartbeat is not a loop.
 func (f *fixture) longestLoop() (longest loop, all int) {
 	runs := map[string]*loop{}
 	for _, w := range f.writes {
@@ -88,7 +89,7 @@ func (f *fixture) longestLoop() (longest loop, all int) {
 		if len(run.unkept) == 0 && !patchesList(w) {
 			continue
 		}
-		// So does a step of ours: a tool may go over all its objects whenever one changes.
+		// A step of kubeskew's also starts a new count: a tool may go over all its objects whenever one changes.
 		if all++; w.stepsBefore != run.write.stepsBefore {
 			run.write, run.repeats = w, 0
 		}

@@ -9,18 +9,18 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// inherited is the control that the old build settled.
+// inherited is the control that the old build worked on.
 func (q *inquiry) inherited() *fixture { return q.groups[q.Family][0].control }
 
 func oldBuildFellShort(q *inquiry) *Finding {
-	// A rollout may well delete the old object, or be refused.
+	// Look only at whether the old build acted. The new build's rollout may delete the object or be refused.
 	if f := q.inherited(); !f.settled || !f.acted() {
 		return cmp.Or(f.fellShort(), f.disturbance(plain))
 	}
 	return nil
 }
 
-// rolledOut asks the old build's control, then its packs, and of those the gated ones last.
+// rolledOut looks for a rollout in the old build's control, then in its ungated packs, then in the gated ones.
 func rolledOut(q *inquiry) *Finding {
 	const message = "with no trigger, the new build changed a pod template, which restarts its pods"
 	if changes := q.inherited().rollouts(); changes != nil {
@@ -38,7 +38,7 @@ func rolledOut(q *inquiry) *Finding {
 	return q.inherited().disturbance(plain)
 }
 
-// wasDoneByOldBuild: to finish a job that the old build skipped, or was refused, is no surprise.
+// wasDoneByOldBuild says that the old build handled the fixture. If it skipped it or was refused, the new build may finish the job.
 func (f *fixture) wasDoneByOldBuild() bool {
 	early := func(w *write) bool { return w.at < f.evidence.starts[1] }
 	admitted := len(f.admissions) > 0 && f.admissions[0].at < f.evidence.starts[1]

@@ -10,7 +10,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A turn is a stretch of a fixture's life in which the tool may do nothing. It adds ways to fail, and none to be inconclusive.
+// A turn is the time that a fixture spends in one later situation, such as an edit.
+// The tool need not act then, so a turn can fail a check but never make it inconclusive.
 type turn struct {
 	situation result.Situation
 	// at is the position in the recording at which it began.
@@ -31,7 +32,7 @@ func (f *fixture) turnAt(position int) *turn {
 	return nil
 }
 
-// situationAt names a point in the fixture's life. A webhook's and an operator's cases stand for situations too.
+// situationAt gives the fixture's situation at a position in the recording. A case implies one too: opted out means bystander.
 func (f *fixture) situationAt(position int) result.Situation {
 	switch turn := f.turnAt(position); {
 	case turn != nil:
@@ -70,7 +71,7 @@ func (f *fixture) isUndoneIn(values *fieldpath.Finder, e *edit) bool {
 	if e.Adds || !diff.Equal(values.Get(e.Path), e.From) || f.declines(e.Path) || len(f.ownedIn(values.Object).Above(e.Path)) > 0 {
 		return false
 	}
-	// A value that the tool gives the control too is its default, and no left-over.
+	// If the control has the value too, it is the tool's default, not a left-over.
 	if control := f.control(); e.Removes != nil && control != nil {
 		return !slices.ContainsFunc(control.histories(), func(h *history) bool {
 			return len(fieldpath.Find(control.valuesIn(h, len(h.revisions)-1).Object, e.Path.Generic(), f.kind.ListKeys)) > 0
@@ -130,7 +131,8 @@ type lag struct {
 	arrived bool
 }
 
-// lagOf holds each sort of child to what the tool did for the control's. One that it makes only once owes nothing.
+// lagOf finds the edits that the children lack.
+// A child counts only if the control's matching child got its edit, since some are never updated.
 func (f *fixture) lagOf(t *turn) (all lag) {
 	control, theirs := f.control(), f.counterpart(t)
 	for i, rule := range f.childRules {
@@ -138,7 +140,7 @@ func (f *fixture) lagOf(t *turn) (all lag) {
 		if all.arrived = all.arrived || own.arrived; theirs == nil || i >= len(control.childRules) {
 			continue
 		}
-		// A Pod can take a new image, and nothing else.
+		// A Pod can take a new image but no other edit, so the control's must have got them all.
 		if led := control.lagOfChildren(theirs, control.childRules[i]); led.arrived && (!rule.kind.FixedPod || len(led.stale) == 0) {
 			all.stale = append(all.stale, own.stale...)
 		}
@@ -202,7 +204,7 @@ func (e *Evidence) Situations() (all []result.Tried) {
 			}
 		}
 	}
-	// A tool that was watched through a whole life and never wrote has no write that could meet a conflict.
+	// If the tool never wrote, no conflict could be staged. The situation still counts as tried.
 	if _, wholeLife := wrote[result.Deleted]; wholeLife && !e.Installed {
 		note(result.Conflict, false)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 )
 
-// An Object names one in the cluster.
+// An Object identifies an object in the cluster.
 type Object struct {
 	Resource        schema.GroupVersionResource
 	Namespace, Name string
@@ -38,7 +38,7 @@ func (e *Evidence) find(resource schema.GroupResource, meta record.Meta) *histor
 	return nil
 }
 
-// historyOf finds that of any object, or begins it.
+// historyOf finds the history of any object, or starts one.
 func (e *Evidence) historyOf(resource schema.GroupVersionResource, meta record.Meta, content record.JSON) *history {
 	if h := e.find(resource.GroupResource(), meta); h != nil {
 		return h
@@ -94,11 +94,11 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 	}
 	if request.Verb == "deletecollection" && request.Succeeded() && !request.DryRun && request.Namespace == e.Namespace {
 		for _, f := range e.fixtures {
-			// Of these, those that go were in the collection.
+			// Which objects it deleted is not recorded, so blame the tool for any of this resource that disappears.
 			f.self.deletedByTool = f.self.deletedByTool || f.Resource.GroupResource() == request.Resource.GroupResource()
 		}
 	}
-	// Events and reviews only tell of other objects.
+	// Events and reviews, such as TokenReviews, change no object.
 	if !isWrite(request) || request.Resource.Resource == "events" || strings.HasSuffix(request.Resource.Resource, "reviews") {
 		return nil
 	}

@@ -13,12 +13,12 @@ import (
 
 var statusPath = fieldpath.Fields("status")
 
-// hasStatus says that kubeskew gave the fixture a status. That is then no business of the server's, and counts like the rest.
+// hasStatus says that kubeskew gave the fixture a status. The status is then compared like any other field.
 func (f *fixture) hasStatus() bool {
 	return f.self.stage == inFixture && f.manifest.Object["status"] != nil
 }
 
-// statusChanges is empty for an object that was made anew, as none is made with a status.
+// statusChanges diffs the fixture's status. A recreated object is skipped, since a create cannot set a status.
 func (f *fixture) statusChanges(h *history, object map[string]any) []diff.Change {
 	uid := fieldpath.Fields("metadata", "uid")
 	if own := fieldpath.Get(object, uid); h != f.self || !f.hasStatus() || own != nil && own != f.baseline.Get(uid) {
@@ -48,8 +48,8 @@ func controllersOwnStatus(q *inquiry) *Finding {
 	return nil
 }
 
-// leavesStatusAlone: a tool may act only on objects that are new, or only on Pods that are pending. It must have shown
-// on a fresh control that it still works with these objects about, and have left alone the one whose status has no new field.
+// leavesStatusAlone excuses a tool that acts only on new objects, or only on pending Pods.
+// It must still have worked on a fresh control, and also have ignored the fixture whose status has no new field.
 func leavesStatusAlone(q *inquiry) *Finding {
 	if !q.Check.InStatus || q.fixture.judge().acted || q.fixture.judge().refusal != nil {
 		return nil
@@ -74,7 +74,8 @@ func (g *group) reference() *fixture {
 	return nil
 }
 
-// actsOnAnOldStatus looks at every round, since a list that fails on one object hides the reference too.
+// actsOnAnOldStatus says that the tool acted on the reference in any round.
+// One is not enough: a failed LIST hides the reference too.
 func (e *Evidence) actsOnAnOldStatus(family plan.Family) bool {
 	return slices.ContainsFunc(append([]*Evidence{e}, e.rounds...), func(round *Evidence) bool {
 		group := round.groupOf(family)

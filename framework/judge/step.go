@@ -29,7 +29,7 @@ func (f *fixture) outOfReach() *Finding {
 	return nil
 }
 
-// addStep takes note of what a step of ours did, and tells whose doing its failure is.
+// addStep records one of kubeskew's steps. If it failed, it decides who is to blame.
 func (f *fixture) addStep(step *record.Step) {
 	f.noteOwnWrite(step)
 	if step.Action == record.RunTool {
@@ -40,7 +40,7 @@ func (f *fixture) addStep(step *record.Step) {
 		f.blameStep(step)
 		return
 	}
-	// What goes wrong in a further situation stays there.
+	// A failure in a later situation is kept on its turn, so that it does not affect the first situation's result.
 	ownRefusal, trouble := f.ownRefusal, f.trouble
 	f.ownRefusal, f.trouble = nil, nil
 	f.blameStep(step)
@@ -99,7 +99,7 @@ func (f *fixture) blameStep(step *record.Step) {
 	}
 }
 
-// wasRefused takes the step for an apply, which is how a profile's objects are written.
+// wasRefused is isRefused for a step. It assumes a server-side apply, which is how a profile's objects are written.
 func wasRefused(step *record.Step) bool {
 	return step.Status != nil && isRefused(&record.Request{Code: int(step.Status.Code), Status: step.Status, PatchType: types.ApplyPatchType})
 }

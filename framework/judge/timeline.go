@@ -34,7 +34,7 @@ func (e *Evidence) lastRead(h *history, written schema.GroupResource) *record.Re
 	return e.reads[reading{resource: what.resource}]
 }
 
-// timeline tells one damaged value's story, as far as the recording has it.
+// timeline lists what happened to one damaged value: what was stored, read, sent and left.
 func timeline(d damage, from source, refused bool) (moments []result.Moment) {
 	add := func(step, format string, args ...any) {
 		moments = append(moments, result.Moment{Step: step, Text: fmt.Sprintf(format, args...)})

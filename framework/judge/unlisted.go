@@ -34,8 +34,8 @@ func hasLeafOf(values, original *fieldpath.Finder, path fieldpath.Path) bool {
 	})
 }
 
-// lostInCopy lists what a revision of a copy lacks for want of a newer library. A tool may take
-// only a part of the fixture, so a new field counts only where it took the older ones beside it.
+// lostInCopy lists the new fields that a revision of a copy lacks.
+// A tool may copy only a part of the fixture, so a field counts only if the older fields beside it were copied.
 func (f *fixture) lostInCopy(h *history, index int) []change {
 	values := f.valuesIn(h, index)
 	return slices.DeleteFunc(slices.Clone(h.revisions[index].fresh), func(c change) bool {
@@ -48,7 +48,7 @@ func (f *fixture) lostInCopy(h *history, index int) []change {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(siblings)), func(name string) bool {
 			sibling := parent.With(fieldpath.Field(name))
 			_, isWord := siblings[name].(string)
-			// A tool may make up a Service with the very same port. Only a pod's marks are proof enough of a copy.
+			// A tool's own Service may have the same port by chance. So for kinds without a pod, strings must match too.
 			differs := isWord && !f.kind.HasPod && values.Get(sibling) != siblings[name]
 			return (values.Get(sibling) == nil || differs) && f.kind.NewerField(sibling) == nil
 		})
@@ -89,7 +89,7 @@ type stray struct {
 	refusal *refusal
 }
 
-// allStrays goes through each write of the tool's to an unlisted object.
+// allStrays collects the strays from all of the tool's writes to unlisted objects.
 func (e *Evidence) allStrays() []stray {
 	if e.strays != nil {
 		return e.strays
@@ -139,8 +139,8 @@ func (e *Evidence) straysIn(w *write, base int, after map[string]any, r *refusal
 	return all
 }
 
-// statusStrays are the fields of a status from the profile's steps that a PUT of the tool's lacked. The catalogue may lack
-// the kind, so any field counts. A custom resource's status may well be the tool's own to rewrite.
+// statusStrays lists the status fields that a profile step set and a PUT by the tool dropped.
+// Any field counts, since the catalogue may lack the kind. Custom resources are skipped: the tool may own their status.
 func (e *Evidence) statusStrays(h *history) (all []stray) {
 	for _, version := range slices.Sorted(maps.Keys(h.answered)) {
 		w := h.answered[version][0]

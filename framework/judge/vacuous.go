@@ -25,8 +25,9 @@ func (f *fixture) asSent(expectation profile.Expectation) []unmet {
 	return places
 }
 
-// holdsForLackOfItems excuses a fixture that has no item for "every item gets X". That takes a tool which gave X to
-// the items of another fixture: otherwise the profile may mean that it adds the list. Statuses are recorded apart from those others.
+// holdsForLackOfItems excuses "every item gets X" on a fixture with no items. The tool must have given
+// X to another fixture's items, or else the profile may mean that it adds the list. Fixtures with a
+// status need no such proof: they are in a separate recording.
 func (q *inquiry) holdsForLackOfItems(f *fixture, place unmet) bool {
 	lacksItems := func(place unmet) bool { return place.noItems }
 	if !place.noItems || !slices.ContainsFunc(f.asSent(f.scenario.Expect[place.expectation]), lacksItems) {
@@ -50,7 +51,7 @@ func (f *fixture) isFor(expectation profile.Expectation) bool {
 	return expectation.For == profile.ForAll || (expectation.For == profile.ForOptedOut) == f.Family.OptedOut
 }
 
-// untestedExpectations tells of each one with ifPresent that matched nothing in any fixture.
+// untestedExpectations gives a note for each ifPresent expectation that matched nothing in any fixture.
 func (e *Evidence) untestedExpectations() (notes []string) {
 	tested := map[string]bool{}
 	for _, f := range e.fixtures {

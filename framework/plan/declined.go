@@ -34,7 +34,7 @@ func (p *Plan) unsupported(variant string) []profile.Unsupported {
 	return p.Profile.Unsupported
 }
 
-// DeclinedFields lists them for a variant and a kind.
+// DeclinedFields lists the unsupported fields for a variant and a kind.
 func (p *Plan) DeclinedFields(variant string, kind fixtures.Kind) (all []Declined) {
 	for _, entry := range p.unsupported(variant) {
 		if entry.Field == "" || len(entry.Kinds) > 0 && !slices.Contains(entry.Kinds, kind.Name) {

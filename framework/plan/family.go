@@ -15,7 +15,7 @@ const (
 	Update = "update"
 )
 
-// A Family is one way to meet the tool. Each family has its own plain control.
+// A Family is one combination of variant, kind and case. Each has its own control and packs.
 type Family struct {
 	Variant, Kind string
 	Operation     string
@@ -52,7 +52,7 @@ func (p *Plan) Families() (families []Family) {
 	return families
 }
 
-// Operations lists those that a family's variant and kind are tried on. Most types of tool have one, unnamed.
+// Operations lists the operations that a family's variant and kind are tried on. Most types of tool have only "".
 func (p *Plan) Operations(family Family) (operations []string) {
 	for _, operation := range p.Profile.OperationsOf(p.Scenario(family)) {
 		if operation = strings.ToLower(operation); operation != Update || !p.Profile.TakesParts() || p.canUpdate(family) {
@@ -68,7 +68,7 @@ func (b *Build) Scenario(family Family) profile.Scenario {
 	return variants[slices.IndexFunc(variants, func(v profile.Variant) bool { return v.Name == family.Variant })].Scenario
 }
 
-// FieldChecks lists the checks of a family but for those of status, the plain control first, whatever the filter says.
+// FieldChecks lists a family's checks, except those of status, with the plain one first. It ignores --checks.
 func (p *Plan) FieldChecks(family Family) []*fixtures.Check {
 	kind, checks := p.Kind(family.Kind), []*fixtures.Check{fixtures.Plain()}
 	for _, check := range fixtures.Checks() {
@@ -84,7 +84,8 @@ func (p *Plan) FieldChecks(family Family) []*fixtures.Check {
 	return checks
 }
 
-// StatusChecks lists those of a family, their control first. Only a tool that meets stored objects meets a status.
+// StatusChecks lists a family's checks of status, with their control first.
+// There are none for a tool that never sees stored objects.
 func (p *Plan) StatusChecks(family Family) (checks []*fixtures.Check) {
 	if !p.Profile.MeetsStatus() || family.OptedOut || family.Operation == Create {
 		return nil
@@ -106,7 +107,7 @@ func (p *Plan) StatusChecks(family Family) (checks []*fixtures.Check) {
 	return slices.Insert(checks, 0, fixtures.PlainStatus())
 }
 
-// AllChecks lists the field checks of every kind. The filter chooses what is reported, not what the tool meets.
+// AllChecks lists the field checks of every kind. It ignores --checks, which chooses only what is reported.
 func (p *Plan) AllChecks() []*fixtures.Check {
 	checks := fixtures.Checks()
 	for _, own := range p.Own {
@@ -115,7 +116,8 @@ func (p *Plan) AllChecks() []*fixtures.Check {
 	return checks
 }
 
-// inPodSpec: nobody expects an operator to offer the rest of a workload, so a report does not list that as left out.
+// inPodSpec says that all of a check's fields are in the pod's spec.
+// An operator is not expected to offer others, so a report does not list them as not taken.
 func inPodSpec(check *fixtures.Check) bool {
 	return !slices.ContainsFunc(check.Fields, func(field fieldpath.Path) bool {
 		return !field.HasPrefix(fieldpath.Fields("pod", "spec"))

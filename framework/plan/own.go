@@ -28,7 +28,7 @@ type Own struct {
 // IsOwn says whether a check is one of the user's own fixtures.
 func IsOwn(checkID string) bool { return strings.HasPrefix(checkID, ownPrefix) }
 
-// KindName is how profiles and reports name a kind. One that has the name of a kind in the catalogue, and is another, has its group added.
+// KindName is how profiles and reports name a kind. The group is added if the catalogue has another kind of that name.
 func KindName(gvk schema.GroupVersionKind) string {
 	if kind, known := fixtures.KindNamed(gvk.Kind); known && kind.GVK.Group != gvk.Group {
 		return gvk.GroupKind().String()
@@ -36,7 +36,8 @@ func KindName(gvk schema.GroupVersionKind) string {
 	return gvk.Kind
 }
 
-// Kind finds one in the catalogue, or among the user's own fixtures. Only a server knows the rest of a sampled kind.
+// Kind finds a kind in the catalogue, or among the user's own fixtures.
+// A sampled kind has only its name and GVK until a server is asked.
 func (p *Plan) Kind(name string) fixtures.Kind {
 	kind, known := fixtures.KindNamed(name)
 	if own := p.firstOwn(name); !known && own != nil {
@@ -59,7 +60,7 @@ func (p *Plan) AddOwn(object *unstructured.Unstructured) error {
 		return fmt.Errorf("%s %q is %s, and one run tests one version of a kind; change it to %s", own.Kind, name, object.GetAPIVersion(), tested.GroupVersion())
 	}
 	p.Secrets = p.Secrets.With(secret.In(object.Object)...)
-	// An ID is a label of a spec, and some kinds allow any name.
+	// The ID becomes a Ginkgo label, which allows fewer characters than some object names.
 	base := ownPrefix + unfitForID.ReplaceAllString(name, "-")
 	id := base
 	taken := func(other Own) bool { return other.Check.ID == id && other.Kind == own.Kind }

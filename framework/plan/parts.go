@@ -8,8 +8,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
-// Places lists where a resource holds the parts of a fixture, by absolute paths that are as concrete as the fixture allows.
-// A part that lies in another, or that the kind cannot have, is left out.
+// Places lists where an operator's resource holds the parts of a fixture.
+// Wildcards are resolved where they match one item. A part that lies in another, or that the kind cannot have, is left out.
 func Places(resource profile.Object, kind fixtures.Kind, fixture map[string]any) (places []profile.Place) {
 	for _, place := range profile.Places(resource) {
 		from, applies := kind.Resolve(place.From)
@@ -36,11 +36,11 @@ func Takes(places []profile.Place, path fieldpath.Path) bool {
 type Fit struct {
 	// Taken says that it gets some of the check's fields.
 	Taken bool
-	// Lacks is a value that it does not get, and that those may need beside them.
+	// Lacks is a value of the check that the tool does not get, and that those fields may depend on.
 	Lacks fieldpath.Path
 }
 
-// Fit is whole for any tool but an operator, whose resource may hold only parts.
+// Fit says how much of a check the tool gets. That is all of it, unless an operator's resource holds only some parts.
 func (p *Plan) Fit(family Family, check *fixtures.Check) Fit {
 	if !p.Profile.TakesParts() || check.IsControl() || IsOwn(check.ID) {
 		return Fit{Taken: true}

@@ -35,7 +35,7 @@ type Plan struct {
 	Build
 	// Predecessor, if set, is the build that this one replaces on a settled cluster.
 	Predecessor *Build
-	// Inherited picks the checks whose fields are in the objects that the predecessor leaves.
+	// Inherited selects the checks for the fixtures that the predecessor works on.
 	Inherited Filter
 	Own       []Own
 	Checks    Filter

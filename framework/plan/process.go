@@ -14,7 +14,7 @@ type Process struct {
 	Suffix string
 }
 
-// Processes has one for each command and environment that the variants call for.
+// Processes splits a job by the command and environment that its variants need.
 func (j *Job) Processes() (all []Process) {
 	var groups [][]profile.Variant
 	for _, variant := range j.Profile.Variants {
@@ -54,7 +54,7 @@ func (b Build) serving(variants []profile.Variant) Build {
 	return b
 }
 
-// ProcessOf is the one that serves a family.
+// ProcessOf returns the job of the process that serves a family.
 func (j *Job) ProcessOf(family Family) *Job {
 	for _, process := range j.Processes() {
 		if slices.Contains(process.Families(), family) {

@@ -12,10 +12,10 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
-// shortestPiece spares such text as the "Bearer " before a variable.
+// shortestPiece keeps short text, such as the "Bearer " before a variable, from counting as a secret.
 const shortestPiece = 8
 
-// FindSecrets adds those that the tool inherits, and the profile's, both as the tool gets them and as the file has them.
+// FindSecrets adds to Secrets those in the environment and in the profile, both before and after its variables are filled in.
 func (p *Plan) FindSecrets() {
 	written := readWritten(p.Profile)
 	settings := inherited()
@@ -30,7 +30,8 @@ func (p *Plan) FindSecrets() {
 // Redact hides the plan's secrets in a text.
 func (p *Plan) Redact(text string) string { return p.Secrets.Redact(text) }
 
-// spellings gives a value with the profile's variables filled in, and the pieces that it is made of. A path has none.
+// spellings gives a value with its variables filled in, and the pieces that it is made of.
+// A path in workDir or certDir is not a secret.
 func (p *Plan) spellings(value string) []string {
 	if strings.HasPrefix(value, "${workDir}/") || strings.HasPrefix(value, "${certDir}/") {
 		return nil
@@ -50,7 +51,7 @@ func inherited() (settings []secret.Setting) {
 	return settings
 }
 
-// settingsOf lists those in all that a profile hands to the tool, its steps and the cluster.
+// settingsOf lists the named values that a profile hands to the tool, its steps and the cluster.
 func settingsOf(p *profile.Loaded) []secret.Setting {
 	settings := slices.Concat(inNamed(p.Vars), inNamed(p.Defaults), inNamed(p.Env), secret.InCommand(p.Command))
 	for name, content := range p.Files {
@@ -77,7 +78,7 @@ func settingsOf(p *profile.Loaded) []secret.Setting {
 	return settings
 }
 
-// lastName finds the name under which a path of set puts its value: a variable's, or else the last field.
+// lastName finds the name at the end of a path in set: that of an env variable, or else the last field.
 var lastName = regexp.MustCompile(`([\w-]+)(?:\]\.value)?$`)
 
 func inScenario(s profile.Scenario) []secret.Setting {
@@ -113,7 +114,7 @@ func inNamed(values map[string]string) (settings []secret.Setting) {
 	return settings
 }
 
-// inContent also takes a file such as token.txt, if it holds one word, for a setting of that name.
+// inContent lists the settings in a file. A file with one word, such as token.txt, is one setting, named after the file.
 func inContent(file, content string) []secret.Setting {
 	if word := strings.TrimSpace(content); !strings.ContainsAny(word, " \n\"") {
 		return secret.InValue(strings.TrimSuffix(path.Base(file), ".txt"), word)

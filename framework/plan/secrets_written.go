@@ -10,7 +10,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile/secret"
 )
 
-// written is what a profile's text tells of secrets, beyond its values.
+// written is what only the profile's raw YAML shows: secrets in comments, and words that are never secrets.
 type written struct {
 	inComments []secret.Setting
 	// vocabulary has the keys, and the names of the tool, its kinds, fields and Secrets.

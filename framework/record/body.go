@@ -10,7 +10,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// JSON is an object or a patch as text, which takes a tenth of the memory of maps. A tool may send what is no JSON.
+// JSON is an object or a patch as text, which takes a tenth of the memory of maps. It may be invalid, if the tool sent it so.
 type JSON []byte
 
 // ToJSON encodes what was decoded from JSON or YAML.
@@ -27,7 +27,7 @@ func (j JSON) Object() (object map[string]any) {
 
 func (j JSON) String() string { return string(j) }
 
-// MarshalJSON saves what is neither an object nor a list as a string.
+// MarshalJSON writes valid JSON as it is. Invalid JSON, and a JSON string, are quoted.
 func (j JSON) MarshalJSON() ([]byte, error) {
 	if json.Valid(j) && !bytes.HasPrefix(bytes.TrimSpace(j), []byte(`"`)) {
 		return j, nil

@@ -20,7 +20,7 @@ const (
 	Format = 1
 	// MaxBytes bounds a recording before compression.
 	MaxBytes = 256 << 20
-	// window reaches back to an object's earlier revisions, which are much like the next.
+	// window is the zstd window. It is large enough to reach an object's earlier revisions, so that they compress well.
 	window = 2 << 20
 )
 
@@ -73,7 +73,7 @@ func Load(path string) (*Recording, error) { return load(path, true) }
 func LoadHeader(path string) (*Recording, error) { return load(path, false) }
 
 func load(path string, withEvents bool) (*Recording, error) {
-	// A pipe would never open.
+	// Opening a named pipe would block.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}

@@ -28,7 +28,7 @@ type Recording struct {
 	Events []Event
 }
 
-// Header has what a report does not say of the plan.
+// Header has the settings that are needed to judge a recording again, and that the report lacks.
 type Header struct {
 	Format int
 	// Name tells the recordings of one cluster apart.
@@ -69,14 +69,14 @@ type Skip struct {
 	Why    SkipReason
 }
 
-// SkipReason is why.
+// SkipReason says why a kind or family got no fixture.
 type SkipReason string
 
 // The reasons.
 const (
 	KindNotServed  SkipReason = "not-served"
 	KindNotAllowed SkipReason = "not-allowed" // it has no namespace, and the cluster is someone else's
-	ToolIdle       SkipReason = "tool-idle"   // in an earlier recording
+	ToolIdle       SkipReason = "tool-idle"   // the tool never acted on it in an earlier recording
 )
 
 // Tool is a change in the state of the tool, or of the whole recording.
@@ -123,7 +123,7 @@ type Fixture struct {
 	Kind     string
 	Resource schema.GroupVersionResource
 	Places   []profile.Place `json:",omitempty"`
-	// PodSpec is the one place of a recording that has no Places.
+	// PodSpec is only in older recordings, which have it instead of Places.
 	PodSpec fieldpath.Path `json:",omitempty"`
 	// Deployed says that the tool makes the object from its manifest.
 	Deployed bool `json:",omitempty"`
@@ -166,7 +166,7 @@ type Step struct {
 	Asked   JSON   `json:",omitempty"`
 	// Edits are what it changed as the fixture's owner.
 	Edits []fixtures.Edit `json:",omitempty"`
-	// Opaque says that a program of the profile's ran. Version is then what a read found after it, and Deleted that the fixture was gone or going.
+	// Opaque marks an exec step, whose writes are not seen. Version and Deleted then come from a read of the fixture afterwards.
 	Opaque, Deleted bool `json:",omitempty"`
 	// Manifest is what a deployer was run on, and Wanted what the server stores of that without the tool.
 	Manifest, Wanted JSON `json:",omitempty"`
@@ -219,8 +219,8 @@ const (
 	Vanished    FixtureState = "vanished"    // the last read did not find it
 	Entered     FixtureState = "entered"     // the situation that Detail names
 	Handed      FixtureState = "handed"      // a step gave it to the tool, planted fields and all
-	Restless    FixtureState = "restless"    // the tool was still changing it when patience ran out
-	Overdue     FixtureState = "overdue"     // the tool did not do for it what it did for the control, in all the time that it had
+	Restless    FixtureState = "restless"    // the tool was still changing it when the driver stopped waiting
+	Overdue     FixtureState = "overdue"     // the wait ended before the tool did for it what it did for the control
 	Overwritten FixtureState = "overwritten" // on a control: no pack has the check that Detail names, as the profile overwrites its field
 )
 
@@ -230,7 +230,7 @@ type Revision struct {
 	Meta     Meta
 	// Object is nil once it is deleted.
 	Object JSON `json:",omitempty"`
-	// ByProfile says that it is no watch's, but the answer to a step that gave another object a status.
+	// ByProfile says that it comes not from a watch, but from a profile step that gave another object a status.
 	ByProfile bool `json:",omitempty"`
 }
 

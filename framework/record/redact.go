@@ -32,7 +32,7 @@ func (r redactor) line(text []byte) []byte {
 
 var commonEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
 
-// isClean spares most lines the decoding. Once unescaped, a line has each of its values as it is.
+// isClean is a quick test that a line has no secret, so that most lines need no decoding. It gives up on rare escapes.
 func (r redactor) isClean(line string) bool {
 	for _, rare := range []string{`\u`, `\b`, `\f`, `\/`, `":"\"`} {
 		if strings.Contains(line, rare) {

@@ -62,7 +62,7 @@ func (r *Request) Summary() string {
 type Admission struct {
 	Webhook    string
 	Validating bool `json:",omitempty"`
-	// Operation is CREATE, UPDATE or DELETE.
+	// Operation is CREATE or UPDATE. Other calls are not recorded.
 	Operation                    string
 	Resource                     schema.GroupVersionResource
 	Subresource, Namespace, Name string `json:",omitempty"`

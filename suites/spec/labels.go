@@ -12,7 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// WholeTool stands for the family of a spec that is about no kind.
+// WholeTool is the family to give for a spec that is not about one kind.
 var WholeTool plan.Family
 
 // Required marks a spec that conformance needs on every version.

@@ -67,7 +67,7 @@ type matcher struct {
 	rule  string
 }
 
-// resultEntry names the report entry in which a matcher leaves its result. Red alone cannot say which it was.
+// resultEntry names the report entry in which a matcher leaves its result. Ginkgo's own state cannot tell failed from inconclusive.
 const resultEntry = "result"
 
 var worseOutcomes = []result.Outcome{result.Pass, result.Warn, result.Inconclusive, result.Fail}

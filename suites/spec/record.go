@@ -37,7 +37,7 @@ type run struct {
 	saved map[string]*record.Recording
 }
 
-// Use sets the job that the specs are for. Its result removes what they made, if asked to, and gives what could not be removed.
+// Use sets the job that the specs run. Call finish afterwards: with clean set, it deletes what they made in the cluster.
 func Use(ctx context.Context, job *plan.Job, progress func(string)) (finish func(clean bool) error) {
 	r := &run{ctx: ctx, job: job, progress: progress}
 	current = r
@@ -127,7 +127,7 @@ func (r *run) record(ctx context.Context, job *plan.Job, name string, script fun
 	} else {
 		recording = driver.Record(ctx, r.namespace, job, name, script)
 	}
-	// A password such as "secret" is in every fixture anyway, and blanking it would change what they say.
+	// Do not redact a password that also occurs in the fixtures, such as "secret": that would change the fixtures.
 	secrets := slices.DeleteFunc(slices.Clone(r.job.Secrets), fixtures.Mention)
 	if err := recording.Save(filepath.Join(r.job.Root, r.job.Dir, record.FileName(name)), secrets); err != nil {
 		return broke("saving the recording: " + err.Error())

@@ -10,10 +10,10 @@ import (
 	"github.com/kubeskew/kubeskew/framework/plan"
 )
 
-// mostRounds is more than there are fields to stop at, one at a time.
+// mostRounds is a safety limit. It is enough for a tool that stops at a different status field in each round.
 const mostRounds = 60
 
-// Rounds are recordings of which each tries again what the one before left open.
+// Rounds are a series of recordings. Each retries the checks that the one before left undecided.
 type Rounds []*judge.Evidence
 
 // RecordRounds records the round that follows a recording, and then as many as it takes to tell which fields are at fault.

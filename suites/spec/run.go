@@ -72,7 +72,7 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 		return slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == outcome })
 	}
 	for _, recording := range current.recordings {
-		// The first recording has the most in it, along with those of further processes.
+		// Take notes only from the first recording of each process, which is the fullest.
 		if name, _, _ := strings.Cut(recording.Name, "."); name == current.recordings[0].Name {
 			about.Notes = append(about.Notes, slices.DeleteFunc(recording.Notes(), func(note string) bool { return slices.Contains(about.Notes, note) })...)
 		}
@@ -101,7 +101,7 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 	return results, nil
 }
 
-// resultsTell stands in for a testing.T.
+// resultsTell stands in for a testing.T. It ignores failures, which are in the results.
 type resultsTell struct{}
 
 func (resultsTell) Fail() {}
@@ -118,7 +118,8 @@ func savedRecordings(job *plan.Job) (map[string]*record.Recording, error) {
 	return saved, nil
 }
 
-// resultOf takes the last finding that was no pass. A spec that ended any other way is judged by how it did.
+// resultOf takes the last result from a matcher that was not a pass.
+// If no matcher explains how the spec ended, it uses Ginkgo's state.
 func resultOf(job *plan.Job, spec ginkgo.SpecReport) result.Result {
 	r := result.Result{Outcome: result.Pass}
 	for _, entry := range spec.ReportEntries {

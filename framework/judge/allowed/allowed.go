@@ -21,7 +21,7 @@ type Seen struct {
 	Operation string
 }
 
-// Relevant says that Unexercised has a use for the manifest.
+// Relevant says whether a manifest holds RBAC or webhook rules that Unexercised reads.
 func Relevant(object map[string]any) bool { return len(rulesOf(object)) > 0 }
 
 // Unexercised tells, in short phrases, which writes and webhook operations on
@@ -50,7 +50,7 @@ func Unexercised(manifests []map[string]any, seen []Seen) []string {
 	return phrases
 }
 
-// MayAdmit says that a webhook may be called for an operation on one of these kinds: its rules say so, or the manifests have none.
+// MayAdmit says whether the webhook rules in the manifests cover an operation on one of these kinds. With no rules, it is true.
 func MayAdmit(manifests []map[string]any, operation string, kinds []string) bool {
 	var rules []rule
 	for _, object := range manifests {
@@ -71,7 +71,7 @@ type action struct {
 
 var actions = []action{
 	{verbs: []string{"create"}, creates: true},
-	// Generated roles grant both to a tool that uses one.
+	// These count as one: generated roles grant both, even if the tool uses only one.
 	{verbs: []string{"update", "patch"}},
 	{verbs: []string{"CREATE"}, webhook: true, creates: true},
 	{verbs: []string{"UPDATE"}, webhook: true},

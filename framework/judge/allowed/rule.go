@@ -9,7 +9,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 )
 
-// A rule is one of a role, or of a webhook, whose verbs are then its operations.
+// A rule is an RBAC rule or a webhook rule. For a webhook, verbs holds the operations.
 type rule struct {
 	webhook                  bool
 	groups, resources, verbs []string
@@ -28,7 +28,7 @@ var (
 	}
 )
 
-// editable are the resources of fixtures that those roles may write: all that have a namespace.
+// editable lists the fixtures' resources that the admin and edit roles may write: the namespaced ones.
 func editable() []string {
 	resources := []string{"*/scale"}
 	for _, kind := range fixtures.Kinds() {

@@ -29,7 +29,7 @@ type Change struct {
 	Before, After any
 }
 
-// Objects lists the changes from before to after, but for what the server manages.
+// Objects lists the changes from before to after, except in fields that the server manages.
 func Objects(before, after map[string]any, keys fieldpath.ListKeys) []Change {
 	c := comparison{keys: keys}
 	c.values(nil, withoutManaged(before, after), withoutManaged(after, before))

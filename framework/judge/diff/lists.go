@@ -103,7 +103,7 @@ func (c *comparison) pairByLikeness(path fieldpath.Path, before, after []any, pa
 	}
 }
 
-// likest finds the free item, from next on, that keeps the most of item.
+// likest finds the unpaired item, from next on, that is most like item.
 func (c *comparison) likest(path fieldpath.Path, item any, after []any, next int, taken []bool) int {
 	if _, isMap := item.(map[string]any); !isMap {
 		if next < len(after) && !taken[next] {

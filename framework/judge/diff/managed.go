@@ -11,7 +11,8 @@ import (
 // ContestedAnnotation is what kubeskew sets to make a tool's write meet a conflict.
 const ContestedAnnotation = "kubeskew.io/contested"
 
-// managed lists what the server, its controllers and kubectl look after. It is neither loss nor proof.
+// managed lists what the server, its controllers and kubectl write.
+// A change there is not damage, and does not prove that the tool acted.
 var managed = []string{
 	`status`,
 	`metadata.uid`,

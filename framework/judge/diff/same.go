@@ -21,7 +21,7 @@ func sameAmount(path fieldpath.Path, a, b any) bool {
 	return firstErr == nil && secondErr == nil && first.Cmp(second) == 0
 }
 
-// withoutAlias reads a pod's serviceAccount as the server does: it counts only in place of serviceAccountName.
+// withoutAlias handles the deprecated serviceAccount as the server does: it counts only if serviceAccountName is unset.
 func withoutAlias(path fieldpath.Path, fields map[string]any) map[string]any {
 	alias := fields["serviceAccount"]
 	if alias == nil || len(path) == 0 || path[len(path)-1].Name != "spec" {
@@ -51,7 +51,8 @@ func orderMatters(list fieldpath.Path, keys []string) bool {
 	return name == "initContainers" || name == "env" || keys == nil && !isSet(list)
 }
 
-// inForce gives, for each variable that the earlier list has once, the position of the last of that name in the later list. That one wins.
+// inForce handles duplicates in env, where the last one wins.
+// For each variable that is in before once, it gives its last index in after.
 func inForce(list fieldpath.Path, keys []string, before, after []any) map[string]int {
 	if keys == nil || list[len(list)-1].Name != "env" {
 		return nil

@@ -30,12 +30,11 @@ func Request(stored map[string]any, request *record.Request) (map[string]any, er
 	case stored == nil:
 		return nil, errors.New("the patched object was not seen")
 	}
-	// An audit log leaves the type open for a patch that reads like a strategic one written by hand.
+	// The type is empty if the audit log could not tell a merge patch from a strategic one. Assume strategic.
 	return patch(stored, cmp.Or(request.PatchType, types.StrategicMergePatchType), request.Body)
 }
 
-// Admission returns the object that a webhook's answer makes of what it was
-// shown. That is taken to be shown if it was not recorded.
+// Admission applies a webhook's patch to the object that it was sent. If that object was not recorded, it uses shown.
 func Admission(shown map[string]any, admission *record.Admission) (map[string]any, error) {
 	if admission.Object != nil {
 		var err error

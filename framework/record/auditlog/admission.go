@@ -98,7 +98,7 @@ func (t translator) admissionsOf(request record.Request, event *auditv1.Event) [
 	return append(admissions, t.silentValidators(base, event, admissions)...)
 }
 
-// silentValidators are the calls that left no trace, since the webhook allowed the write.
+// silentValidators infers the calls to validating webhooks that allowed the write. The audit log does not show those.
 func (t translator) silentValidators(base record.Admission, event *auditv1.Event, seen []record.Admission) (calls []record.Admission) {
 	var stored metav1.PartialObjectMetadata
 	if event.ResponseObject == nil || json.Unmarshal(event.ResponseObject.Raw, &stored) != nil || stored.Kind == "Status" {

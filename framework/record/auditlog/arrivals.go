@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// arrivals has the IDs of kubeskew's own writes, and whether each has shown in the log. A server logs a request after it has answered it.
+// arrivals matches kubeskew's own writes with their log lines, by audit ID. Either the answer or the line may come first.
 type arrivals struct {
 	sync.Mutex
 	seen map[string]bool
@@ -19,7 +19,7 @@ func (a *arrivals) note(id string, arrived bool) {
 	a.Lock()
 	defer a.Unlock()
 	if _, known := a.seen[id]; known {
-		delete(a.seen, id) // both halves are in
+		delete(a.seen, id) // both the answer and the log line have come
 	} else {
 		a.seen[id] = arrived
 	}

@@ -97,8 +97,8 @@ func requestOf(event *auditv1.Event) record.Request {
 	return request
 }
 
-// patchTypeOf tells what it can, for the log has no content type. It gives ""
-// for a patch that may be a merge patch or a strategic one.
+// patchTypeOf guesses the patch type, since the log has no content type.
+// It gives "" for a patch that may be a merge patch or a strategic one.
 func patchTypeOf(event *auditv1.Event, query url.Values) types.PatchType {
 	patch := event.RequestObject.Raw
 	has := func(parts ...string) bool {
@@ -121,7 +121,7 @@ func patchTypeOf(event *auditv1.Event, query url.Values) types.PatchType {
 	return ""
 }
 
-// appliedBy says that the patch is a whole manifest, and that the answer has its manager as one who applies.
+// appliedBy spots a server-side apply: the patch is a whole manifest, and the answer's managedFields have an Apply by its manager.
 func appliedBy(manager string, event *auditv1.Event) bool {
 	var patch, answer metav1.PartialObjectMetadata
 	if event.ResponseObject == nil || json.Unmarshal(event.RequestObject.Raw, &patch) != nil || json.Unmarshal(event.ResponseObject.Raw, &answer) != nil {

@@ -17,7 +17,7 @@ import (
 
 const (
 	pollInterval = 20 * time.Millisecond
-	// lateness is allowed for at Close: the server logs a request after it has answered it.
+	// lateness is how long Close waits for the last lines: the server logs a request after it has answered it.
 	lateness = 250 * time.Millisecond
 	// maxLine is well above a request and an answer of the largest size that a server takes.
 	maxLine = 32 << 20

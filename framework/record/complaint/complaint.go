@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Complaint is a line of the tool's, and the last name in the path of the field that it is about.
+// A Complaint is a line in which the tool calls a field unknown. Field is the last name in that field's path.
 type Complaint struct{ Field, Line string }
 
 const (
@@ -44,7 +44,7 @@ const (
 	mostFields = 200
 )
 
-// A Scanner is written a log, and tells of the first complaint about each field.
+// A Scanner is an io.Writer for a log. It calls Found for the first complaint about each field.
 type Scanner struct {
 	Found func(Complaint)
 

@@ -51,7 +51,8 @@ func Into(object map[string]any) []fieldpath.Path {
 	return planted
 }
 
-// markSpec leaves other maps alone: without a schema, they cannot be told from labels.
+// markSpec plants at the top of the spec and in each list item.
+// It skips other maps: without a schema, they cannot be told from labels.
 func markSpec(object map[string]any) (planted []fieldpath.Path) {
 	top, at := object, fieldpath.Path{}
 	if spec, isMap := object["spec"].(map[string]any); isMap {

@@ -119,7 +119,7 @@ func (e *exchange) prepare(header http.Header) {
 	}
 }
 
-// answered reports the exchange before the tool hears the answer.
+// answered records the exchange, and plants in the answer, before the tool gets it.
 func (e *exchange) answered(response *http.Response) error {
 	e.Code = response.StatusCode
 	failed := e.Code >= http.StatusBadRequest

@@ -37,7 +37,7 @@ type Config struct {
 	Sink     record.Sink
 	// With a Planter, the tool reads planted objects, and the server never sees the planted field.
 	Planter *plant.Planter
-	// Permit, if set, is asked about each write and each way into a pod. The tool gets its error as a 403.
+	// Permit, if set, is asked about each write, exec, attach and port-forward. The tool gets its error as a 403.
 	Permit func(context.Context, *record.Request) error
 }
 
@@ -104,14 +104,14 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	e := newExchange(r, p.config.Sink, p.config.Planter)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	// A GET can open a shell in a pod, and a POST that does is a stream too.
+	// These are streams, and can change a pod whether they come as a GET or a POST.
 	intoPod := slices.Contains([]string{"exec", "attach", "portforward"}, e.Subresource)
 	if e.write && !intoPod {
 		if err := e.takeBody(w, r); err != nil {
 			e.refuse(w, err)
 			return
 		}
-		// A write may be stored although its sender has gone, so its answer must be heard.
+		// The server may store a write after the tool has hung up, so wait for the answer anyway.
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeLimit)
 		defer cancel()
 	} else {

@@ -124,7 +124,7 @@ func (r *Relay) serve(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	answer := r.ask(request, target.toolURL, call.question)
-	// A handler that panics closes the connection.
+	// A dropped connection counts as an answer, since that is how a handler's panic shows.
 	call.Answered = request.Context().Err() == nil && !errors.Is(answer.err, errOutOfReach)
 	answer = call.take(answer)
 	// A call that Close cut off says nothing about the tool.

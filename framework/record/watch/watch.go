@@ -64,7 +64,7 @@ func (w *Watches) Follow(ctx context.Context, resource schema.GroupVersionResour
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w.followed[resource], w.stops = f, append(w.stops, stop)
 	w.running.Go(func() {
-		// Whatever ended a watch, the next goes on from the same revision. CatchUp tells if none could.
+		// Each watch resumes where the last one ended. If they all fail, CatchUp reports it.
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
 			if err := w.stream(ctx, f); apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
 				w.relist(ctx, f)
@@ -112,7 +112,7 @@ func (w *Watches) stream(ctx context.Context, f *followed) error {
 	}
 }
 
-// relist goes on where the server has forgotten our revision, as it does when a CRD is replaced.
+// relist lists everything again when the server has forgotten our resource version, as when a CRD is replaced.
 func (w *Watches) relist(ctx context.Context, f *followed) {
 	var list struct {
 		Metadata record.Meta
