@@ -54,7 +54,7 @@ type Cluster interface {
 type Info struct {
 	// Kubeconfig is a private file whose current context is the cluster.
 	Kubeconfig string
-	// ServerVersion is the server's own word, such as v1.30.3.
+	// ServerVersion is the version that the server reports, such as v1.30.3.
 	ServerVersion string
 	// Source and Digest identify the binary or node image.
 	Source, Digest string

@@ -9,8 +9,8 @@ import (
 const (
 	OldestMinor = 23
 	NewestMinor = 37
-	// LastDefaultMinor ends the versions of a run that names none. It stays, so
-	// that a new release of kubeskew does not change what a user's CI tests.
+	// LastDefaultMinor is the newest minor that is tested by default. It is fixed, so that a new
+	// release of kubeskew does not change what a user's CI tests.
 	LastDefaultMinor = 34
 )
 

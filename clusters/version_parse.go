@@ -154,7 +154,7 @@ func parseItem(item string) ([]Version, error) {
 		return nil, err
 	}
 	if to == Latest {
-		// A range that is open may begin after the catalogue's end.
+		// A range up to "latest" may start at a minor that is newer than the catalogue.
 		last.Minor = max(first.Minor, last.Minor)
 	}
 	if first.Exact || last.Exact || first.Minor > last.Minor {

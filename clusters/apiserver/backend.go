@@ -157,7 +157,7 @@ func (c *cluster) stop() {
 	})
 }
 
-// failure waits for the server or etcd to die, or else for until.
+// failure returns the cause if the server or etcd dies, or nil if until is closed first.
 func (c *cluster) failure(server *server, until <-chan struct{}) error {
 	select {
 	case <-server.Done():

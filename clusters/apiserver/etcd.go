@@ -15,12 +15,11 @@ import (
 	"go.uber.org/zap/zapcore"
 )
 
-// etcd is an embedded member. It listens only on a socket in the cluster's
-// private folder, so the folder's mode is its credential.
+// etcd runs inside this process. It needs no credentials: it listens only on a socket in the cluster's private folder.
 type etcd struct {
 	member *embed.Etcd
 	log    *os.File
-	// failed ends, with the cause, if etcd cannot go on.
+	// failed is cancelled, with the cause, if etcd cannot go on.
 	failed context.Context
 	fail   context.CancelCauseFunc
 }
@@ -28,8 +27,7 @@ type etcd struct {
 // By default, each member reserves two segments of 64 MB on disk.
 var shrinkSegments = sync.OnceFunc(func() { wal.SegmentSizeBytes = 4 << 20 })
 
-// socketParent is a temporary folder whose path leaves room for a socket's,
-// which is limited to about 100 bytes.
+// socketParent returns a temporary folder with a short path, since a socket's path is limited to about 100 bytes.
 func socketParent() string {
 	if dir, err := filepath.Abs(os.TempDir()); err == nil && len(dir) <= 70 {
 		return dir
@@ -46,7 +44,7 @@ func startEtcd(ctx context.Context, dir, logFile string) (*etcd, error) {
 	e := &etcd{log: log}
 	e.failed, e.fail = context.WithCancelCause(context.Background())
 
-	// Starting may end in OnWrite, which never returns.
+	// In a goroutine, since a fatal error during the start ends in OnWrite, which never returns.
 	started := make(chan *embed.Etcd, 1)
 	go func() {
 		if member, err := embed.StartEtcd(e.config(dir)); err != nil {
@@ -81,7 +79,7 @@ func (e *etcd) config(dir string) *embed.Config {
 	config.ListenPeerUrls = nil
 	config.EnableGRPCGateway = false
 	config.UnsafeNoFsync = true
-	// A lone member wins its election at the first try, so that may come at once.
+	// A lone member always wins its election, so there is no reason to wait for it.
 	config.TickMs, config.ElectionMs = 10, 50
 	// The raft log is for peers and restarts, and there are none.
 	config.SnapshotCount, config.SnapshotCatchUpEntries = 500, 10
@@ -96,9 +94,8 @@ func (e *etcd) config(dir string) *embed.Config {
 	return config
 }
 
-// OnWrite takes the place of the exit or panic with which etcd meets a full
-// disk, and which would end the whole run. The goroutine must not go on, nor
-// run its deferred calls, so it stays here.
+// OnWrite is the logger's hook for fatal errors, such as a full disk, on which etcd would exit or panic and so end the
+// whole run. It blocks for ever, because the goroutine must neither go on nor run its deferred calls.
 func (e *etcd) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
 	cause := errors.New("etcd: " + entry.Message)
 	for _, field := range fields {

@@ -28,8 +28,8 @@ func GatesOffByDefault(ctx context.Context, program string) (gates []string, err
 	return gates, nil
 }
 
-// gatesToTurnOn are those of the spec, less any that a server newer than the
-// catalogue has on already, or no longer has: an unknown gate stops it from starting.
+// gatesToTurnOn returns the spec's gates. For a server newer than the catalogue, it keeps only those that
+// --help lists as off by default, since an unknown gate stops a server from starting.
 func gatesToTurnOn(ctx context.Context, program string, spec clusters.Spec) ([]string, error) {
 	gates := slices.Clone(spec.Gates)
 	if !spec.Version.IsUnmeasured() || len(gates) == 0 {
@@ -41,8 +41,8 @@ func gatesToTurnOn(ctx context.Context, program string, spec clusters.Spec) ([]s
 
 var unmetDependencies = regexp.MustCompile(`depends on features that are disabled: \[([\w ]+)\]`)
 
-// gatesAskedFor are those without which a server newer than the catalogue would
-// not start, since one that we turned on has come to depend on them.
+// gatesAskedFor reads, from the error of a failed start, the further gates that ours depend
+// on. It does so only for a server newer than the catalogue.
 func gatesAskedFor(failure error, spec clusters.Spec) (gates []string) {
 	if failure == nil || !spec.Version.IsUnmeasured() {
 		return nil

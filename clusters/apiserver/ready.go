@@ -80,8 +80,8 @@ func get(ctx context.Context, client *http.Client, url string) (status int, body
 	return response.StatusCode, body, err
 }
 
-// checkVersion refuses a binary that is filed under the wrong version, for
-// which every result would be a lie.
+// checkVersion refuses a binary that is filed under the wrong version, since its results
+// would be reported for that version.
 func checkVersion(gitVersion string, binary binaries.Binary) error {
 	plain := gitVersion
 	if end := strings.IndexAny(plain, "-+"); end >= 0 {

@@ -29,7 +29,7 @@ func (a assets) find(want request) (Binary, bool) {
 		return Binary{}, false
 	}
 	for _, folder := range releaseFolders(a.dir) {
-		// A folder named for a minor may hold the very patch, but nothing says so.
+		// A folder named 1.30 does not match a request for 1.30.3, since its patch release is unknown.
 		if !want.version.Admits(folder.release) {
 			continue
 		}

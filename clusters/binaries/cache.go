@@ -31,7 +31,7 @@ type receipt struct {
 
 const receiptFile = "receipt.json"
 
-// releases lists what is cached of a version, sound or not, newest first.
+// releases lists the cached releases of a version, damaged ones too, newest first.
 func (c cache) releases(version clusters.Version) []clusters.Version {
 	var releases []clusters.Version
 	for _, folder := range releaseFolders(c.dir) {
@@ -42,7 +42,7 @@ func (c cache) releases(version clusters.Version) []clusters.Version {
 	return releases
 }
 
-// find returns the newest sound release of a version that is not passed over.
+// find returns the newest undamaged release of a version, skipping those with a known defect.
 func (c cache) find(version clusters.Version) (Binary, bool) {
 	for _, release := range c.releases(version) {
 		if binary, sound := c.open(release); sound && passedOver(release, version) == "" {
@@ -67,8 +67,7 @@ func (c cache) open(release clusters.Version) (binary Binary, sound bool) {
 	return entry.Binary, err == nil && check == entry.Check
 }
 
-// lock waits until no one else works on a minor, and clears what a machine
-// that went down left of such work.
+// lock waits until no other process is fetching a minor, and removes the scratch folders of fetches that never finished.
 func (c cache) lock(ctx context.Context, minor int, progress clusters.Progress) (unlock func(), err error) {
 	if err := os.MkdirAll(c.dir, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot write to the cache; set KUBESKEW_CACHE: %w", err)

@@ -146,8 +146,8 @@ func lookUp(ctx context.Context, scratch string, version clusters.Version) (rele
 	return release, goMod, err
 }
 
-// serverGoMod writes a module that depends on Kubernetes. That names its
-// staging modules by folders, which a dependency cannot do: we name their releases.
+// serverGoMod writes a module that depends on Kubernetes. Go ignores the replace directives of a
+// dependency, so we repeat those for the staging modules, with their published versions.
 func serverGoMod(upstream []byte, release clusters.Version) ([]byte, error) {
 	theirs, err := modfile.Parse(kubernetesModule+"/go.mod", upstream, nil)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 // For any other minor, the client picks the newest.
 var condaPatches = map[int]int{23: 6, 24: 3, 25: 3, 29: 4, 30: 3, 31: 4, 32: 3, 33: 4, 34: 3}
 
-// condaLacks are the minors that the channel skipped. Not asking lets their compiles start at once.
+// condaLacks are the minors that conda-forge does not have. We do not ask for them, so that compiling starts at once.
 var condaLacks = []int{26, 27, 28}
 
 var condaPackages = map[string]string{

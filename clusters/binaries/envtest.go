@@ -132,7 +132,7 @@ func (e *envtest) fetch(ctx context.Context, want request, scratch string, progr
 
 var errCut = errors.New("the download was cut")
 
-// download unpacks as it reads. The file counts only if it returns nil.
+// download unpacks as it reads, before the hash is checked. After an error, the file must not be used.
 func (e *envtest) download(ctx context.Context, a archive, destination string, progress clusters.Progress) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

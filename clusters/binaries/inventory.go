@@ -59,7 +59,7 @@ func (s *Store) CheckSources(ctx context.Context) []SourceStatus {
 	return statuses
 }
 
-// Cached lists the minors of which the cache has an API server, sound or not, oldest first.
+// Cached lists the minors of which the cache has an API server, even a damaged one, oldest first.
 func (s *Store) Cached() []clusters.Version {
 	var minors []clusters.Version
 	for _, folder := range slices.Backward(releaseFolders(s.Dir())) {

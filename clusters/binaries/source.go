@@ -87,7 +87,7 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 	got, err := s.fetch(ctx, request{want.program, release}, scratch, progress)
 	if err != nil {
 		if ctx.Err() == nil {
-			// The cause is in the error, if no later source has it either.
+			// No cause here: the caller reports it if every other source fails too.
 			progress(fmt.Sprintf("not to be had from %s", s.name()))
 		}
 		return Binary{}, err

@@ -18,7 +18,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
-// ErrUnreachable means that the kubeconfig is sound, but its cluster did not answer or did not let us in.
+// ErrUnreachable means that the kubeconfig is valid, but its cluster did not answer or did not let us in.
 var ErrUnreachable = errors.New("cannot use the cluster")
 
 // Backend hands out one cluster, which it neither starts nor stops.

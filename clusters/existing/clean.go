@@ -78,7 +78,7 @@ func deletableResources(finder discovery.DiscoveryInterface) (_ []schema.GroupVe
 	}), silentGroups, nil
 }
 
-// removalRank puts webhooks first, since a dead one can refuse the other deletions, and containers last.
+// removalRank puts webhooks first, since a dead one can refuse the other deletions, and namespaces and CRDs last.
 func removalRank(resource schema.GroupVersionResource) int {
 	switch {
 	case resource.Group == "admissionregistration.k8s.io":

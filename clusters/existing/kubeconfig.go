@@ -16,7 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 )
 
-// Target names a cluster. Neither the environment nor the home folder has a say in it.
+// Target names a cluster. $KUBECONFIG and ~/.kube/config are never used as a fallback.
 type Target struct {
 	Kubeconfig string
 	// Context defaults to the current context of that file.

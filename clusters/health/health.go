@@ -1,4 +1,4 @@
-// Package health asks after a server that is not our child process: what it is, and whether it lives.
+// Package health finds the version of an API server that is not our child process, and whether it is still alive.
 package health
 
 import (

@@ -13,7 +13,7 @@ import (
 // ErrPanicked is the cause of each error of ServerPanic.
 var ErrPanicked = errors.New("the API server panicked, which says nothing of the tool")
 
-// panicLine is what a server logs when it has recovered from a panic in a request. A timeout gets other words.
+// panicLine matches what a server logs after it recovers from a panic in a request. It does not match a timeout.
 var panicLine = regexp.MustCompile(`wrap\.go:\d+\] "?apiserver panic'd"?(.{0,200})`)
 
 // ServerPanic looks through the API server's logs below a folder, and returns

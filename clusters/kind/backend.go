@@ -67,7 +67,7 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 		return nil, err
 	}
 	if spec.Version.IsUnmeasured() {
-		// An unknown gate stops a server from starting, and this one cannot be asked which it has.
+		// An unknown gate stops a server from starting, and we cannot ask a node image which gates it has.
 		spec.Gates = nil
 	}
 	c, err := newCluster(b.engine, spec, cmp.Or(b.options.Timeout, DefaultTimeout))

@@ -154,7 +154,7 @@ func (c *nodeCluster) share(tunnel bool) error {
 	return nil
 }
 
-// askPatiently is for the steps whose limit the user sets.
+// askPatiently is ask for the slow steps. If one runs out of time, its error says how to raise the limit.
 func (c *nodeCluster) askPatiently(ctx context.Context, request call) error {
 	began := time.Now()
 	err := c.ask(ctx, c.timeout, request)

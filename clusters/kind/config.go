@@ -30,7 +30,7 @@ var apisOfGates = map[string]map[int]string{
 		30: "resource.k8s.io/v1alpha2", 31: "resource.k8s.io/v1alpha3", 32: "resource.k8s.io/v1beta1", 33: "resource.k8s.io/v1beta1",
 	},
 	"PodCertificateRequest": {34: "certificates.k8s.io/v1alpha1", 35: "certificates.k8s.io/v1beta1", 36: "certificates.k8s.io/v1beta1"},
-	// Here it is admission that watches.
+	// For this gate, an admission plugin watches the API, not the Node authorizer.
 	"GenericWorkload": {36: "scheduling.k8s.io/v1alpha2"},
 }
 
@@ -45,7 +45,7 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool, tim
 	if spec.Audit {
 		args["audit-policy-file"] = nodeDir + "/" + policyFile
 		args["audit-log-path"] = nodeDir + "/" + auditFile
-		// In megabytes. A rotation would put a file of root's in the place of ours.
+		// In megabytes. A rotation would replace our file by one that only root can read.
 		args["audit-log-maxsize"] = "1000000"
 	}
 	if tunnel {
@@ -85,10 +85,11 @@ func clusterConfig(spec clusters.Spec, image, sharedDir string, tunnel bool, tim
 	return config, nil
 }
 
-// kubeadmShare leaves kubeadm time to say why it gave up, before we give up on it.
+// kubeadmShare is kubeadm's part of the timeout. It is shorter than ours, so that kubeadm has time to say why it failed.
 func kubeadmShare(timeout time.Duration) time.Duration { return timeout * 3 / 4 }
 
-// patiencePatches replace kubeadm's own limits. kind applies only the one for the version that it writes.
+// patiencePatches replace kubeadm's own timeouts. There is one for each version of its
+// configuration, and kind applies the one that fits.
 func patiencePatches(timeout time.Duration) []string {
 	share := kubeadmShare(timeout)
 	return []string{

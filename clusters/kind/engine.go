@@ -49,8 +49,8 @@ func CheckEngineName(name string) error {
 	return nil
 }
 
-// runningEngines returns those that answer, of the one named or of all. It
-// asks the daemon, where kind's own detection is content with a client.
+// runningEngines returns the engines that answer, trying only the named one if there is a name.
+// It asks the daemon, whereas kind only checks that a client is installed.
 func runningEngines(ctx context.Context, name string) ([]engine, error) {
 	if err := CheckEngineName(name); err != nil {
 		return nil, err

@@ -21,8 +21,8 @@ egressSelections:
       uds:
         udsName: ` + nodeDir + "/" + socketFile + "\n"
 
-// openTunnel serves HTTP CONNECT on a unix socket, to this machine's loopback
-// and nowhere else. The private folder around the socket is its credential.
+// openTunnel serves HTTP CONNECT on a unix socket, to this machine's loopback and nowhere
+// else. It needs no credentials, since the socket is in a private folder.
 func openTunnel(socket string) (io.Closer, error) {
 	listener, err := net.Listen("unix", socket)
 	if err != nil {

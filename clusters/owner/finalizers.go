@@ -18,6 +18,6 @@ func ReleasePatch(object metav1.Object) []byte {
 	if len(kept) == len(object.GetFinalizers()) {
 		return nil
 	}
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.GetUID(), "finalizers": kept}}) // strings can be
+	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.GetUID(), "finalizers": kept}}) // strings always marshal
 	return patch
 }

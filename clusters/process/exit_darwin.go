@@ -11,7 +11,7 @@ import (
 // that has ended already, the queue answers at once with an error event.
 func awaitExit(pid int) {
 	queue, err := unix.Kqueue()
-	for err != nil { // out of descriptors, and to return would have the child killed
+	for err != nil { // out of descriptors; returning now would get the child killed
 		time.Sleep(100 * time.Millisecond)
 		queue, err = unix.Kqueue()
 	}

@@ -18,7 +18,7 @@ type guard struct {
 // startGuard runs script with arguments as $1 and so on.
 func startGuard(script string, arguments ...string) (*guard, error) {
 	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM\n" + script, "kubeskew-guard"}, arguments...)...)
-	// Outside our group and without our marks, it survives whatever kills us.
+	// In its own session and without our KUBESKEW_OWNER_ variables, the guard survives whatever kills us.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	shell.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	shell.Dir = "/"

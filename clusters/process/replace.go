@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 )
 
-// replaceScript does nothing unless the folder $1 has appeared. The entry $2 goes
-// first and comes last, so that it is never beside a mix of old and new.
+// replaceScript moves the entries of the folder $1, if it exists, into its parent. The entry $2 is removed
+// first and put in place last, so that it never lies beside a mix of old and new entries.
 const replaceScript = `
 read -r _
 staged=$1 last=$2; shift 2
@@ -15,8 +15,8 @@ staged=$1 last=$2; shift 2
 rm -rf -- "$last" "$@" && mv -- "$staged/$last" "$staged/.last" && mv -- "$staged"/* . && mv -- "$staged/.last" "$last" &&
 	rm -rf -- "$staged"`
 
-// ReplaceEntries removes the old entries of the folder that holds draft, and moves
-// draft's there. If we are killed meanwhile, that is done wholly or not at all.
+// ReplaceEntries removes the old entries from draft's parent folder, and moves draft's entries there,
+// ending with last. If we are killed meanwhile, that is done wholly or not at all.
 func ReplaceEntries(draft, last string, old []string) error {
 	staged := draft + "-staged"
 	mover, err := startGuard(replaceScript, append([]string{staged, last}, old...)...)

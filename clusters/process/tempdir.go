@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// removeScript removes the folder $1. Unless it is told that all is quiet, it
-// does so again later: processes that are being killed may still write there.
+// removeScript removes the folder $1. If it reads no input, as when we were killed, it does so
+// again a second later: our children may still have been writing there.
 const removeScript = `
 remove() { rm -rf -- "$1" || { chmod -R u+rwx "$1"; rm -rf -- "$1"; }; }
 read -r quiet

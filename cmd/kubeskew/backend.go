@@ -107,7 +107,7 @@ func (f *backendFlags) openKind(ctx context.Context, versions []clusters.Version
 	}
 	options := kind.Options{Engine: f.engine, NodeImages: images, Timeout: f.timeout}
 	for _, version := range versions {
-		// That a minor is too new to have a pin is no mistake of the user's: it alone is inconclusive.
+		// A minor that is too new to have a pinned image is not a usage error: only that version is inconclusive.
 		if _, err := options.NodeImage(version); err != nil && !version.IsUnmeasured() {
 			return nil, err
 		}
@@ -165,7 +165,7 @@ func inconclusiveIfUnreachable(err error) error {
 	return err
 }
 
-// rerunArgs are the flags that set this back end up again. A report adds its name.
+// rerunArgs are the flags that set this back end up again, except --backend, which the report adds.
 func (f *backendFlags) rerunArgs() []string {
 	var args []string
 	for _, name := range []string{"assets", "engine", "cluster-timeout", "kubeconfig", "context", "audit-log"} {

@@ -27,7 +27,7 @@ const (
 // exitError ends the program with a code. Any other error is bad usage.
 type exitError struct {
 	code int
-	// cause is nil when the command has already said all.
+	// cause is nil when the command has already printed what went wrong.
 	cause error
 }
 

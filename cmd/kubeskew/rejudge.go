@@ -44,7 +44,7 @@ Any other change to the profile needs a new run. The exit codes are those of run
 			} else if err != nil {
 				return err
 			}
-			// The recordings have the fixtures of the earlier catalogue, and the verdict is this build's.
+			// This build gave the verdict. The catalogue's version stays as it was, since the recorded fixtures came from it.
 			outcome.Suite.Version = version()
 			if outcome.Suite.Digest, err = artifact.OfPath(self); err != nil {
 				return exitError{exitInconclusive, err}

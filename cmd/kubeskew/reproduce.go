@@ -112,8 +112,8 @@ func isWithin(path, dir string) bool {
 	return errors.Join(pathErr, dirErr, err) == nil && filepath.IsLocal(rest)
 }
 
-// adopt gives the flags that the user left alone the values of a certified run.
-// Of a report on several back ends, one is repeated at a time.
+// adopt sets each flag that the user did not give to its value in the certified run. If the
+// report has several back ends, only one is repeated.
 func (f *runFlags) adopt(r *result.Report) (err error) {
 	flags := f.cmd.Flags()
 	asked := slices.DeleteFunc(slices.Clone(r.Clusters), func(c result.Cluster) bool {
@@ -134,7 +134,7 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 		"strict": strconv.FormatBool(r.Options.Strict), "local": strconv.FormatBool(!first.Installed), "timeout": r.Options.Timeout, "settle": r.Options.Settle,
 	} {
 		if flag := flags.Lookup(name); !flag.Changed {
-			// A changed --k8s is what overrides the profile's own.
+			// --k8s overrides the profile's versions only if it is marked as changed.
 			flag.Changed = name == "k8s"
 			if setErr := flag.Value.Set(value); setErr != nil {
 				err = errors.Join(err, fmt.Errorf("the certificate's --%s: %w", name, setErr))
@@ -144,7 +144,8 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 	return err
 }
 
-// otherInputs names what the user brought that the certified run did not have. A secret that the certificate lacks is no such thing.
+// otherInputs names the inputs that differ from those of the certified run. Supplying a
+// secret that the certificate withheld does not count.
 func (f *runFlags) otherInputs(certified *result.Report, run *planned, otherBuilds []string) (inputs []string) {
 	for _, name := range otherBuilds {
 		inputs = append(inputs, "your "+name+" is not the build that was tested")

@@ -11,7 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
-// A planned run has passed every check that needs no cluster.
+// planned is a run whose input has been validated as far as is possible without a cluster.
 type planned struct {
 	matrix.Prepared
 	command []string

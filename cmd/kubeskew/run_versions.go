@@ -21,7 +21,7 @@ func (f *runFlags) versions() ([]clusters.Version, error) {
 	return versions, nil
 }
 
-// tellOfNewerVersions is for a command that was left to the default ones.
+// tellOfNewerVersions tells a user who named no versions that the default leaves out the newest.
 func tellOfNewerVersions(w io.Writer) {
 	fmt.Fprintf(w, "The default is Kubernetes 1.%d-1.%d. There are newer versions: --k8s all goes up to 1.%d, and --k8s latest is that one alone.\n",
 		clusters.OldestMinor, clusters.LastDefaultMinor, clusters.NewestMinor)

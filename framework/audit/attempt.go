@@ -74,7 +74,7 @@ func (t *attempt) answer(stored *unstructured.Unstructured, err error) {
 	t.labels = append(t.labels, stored.GetLabels())
 }
 
-// damage lists what happened to a check's own fields. Additions are what webhooks are for.
+// damage lists what happened to a check's own fields. Additions do not count, since webhooks are meant to add.
 func (t *attempt) damage(check *fixtures.Check) []diff.Change {
 	return judge.Damage(t.kind, t.fixture, check, t.stored)
 }

@@ -43,7 +43,7 @@ func (r *Result) blame(suspects []string) {
 	}
 }
 
-// storage is what the server does with a field when no webhook has a hand in it.
+// storage is what the server does with a field when no webhook is involved.
 type storage int
 
 const (
@@ -52,9 +52,8 @@ const (
 	serverDrops
 )
 
-// serverStores tells a gate that is off from a webhook's doing. A gate holds for
-// every kind, so a kind that keeps the field shows it on, and one that loses the
-// field with no webhook in the way shows it off.
+// serverStores finds out whether the server itself drops the field, so that no webhook is blamed for a gate that is off. A
+// gate applies to every kind: it is on if any kind keeps the field, and off if one loses it with no webhook involved.
 func (j *examiner) serverStores(ctx context.Context, harmed *attempt) storage {
 	gates, off := j.gatesOf(harmed.kind)
 	// Kinds differ in how strictly they are validated, so for a refusal the metrics count most.
@@ -96,13 +95,13 @@ func (j *examiner) serverStores(ctx context.Context, harmed *attempt) storage {
 	return serverKeeps
 }
 
-// needsPodAsWitness says that a Pod may be invalid through the server's own plugins
-// and rules for Pods. Templates meet neither, so that they pass proves nothing.
+// needsPodAsWitness says that the server's own plugins and rules for Pods may have refused the Pod. Those do
+// not apply to templates, so only another Pod can show whether a webhook is to blame.
 func (j *examiner) needsPodAsWitness(refused *attempt) bool {
 	return j.isOld() || slices.ContainsFunc(j.surveys, func(s *survey) bool { return limitRangeExplains(s.control, refused.refusal) })
 }
 
-// limitRangeExplains says that the server fills in resources, and complains of them.
+// limitRangeExplains says that a LimitRange filled in resources, and that the refusal is about resources.
 func limitRangeExplains(control *attempt, no *refusal) bool {
 	mark := fieldpath.Fields("metadata", "annotations", "kubernetes.io/limit-ranger")
 	return fieldpath.Get(control.stored, mark) != nil && resourceAmounts.MatchString(no.message)
@@ -115,7 +114,7 @@ func (j *examiner) storageIn(kind fixtures.Kind) catalogue.Storage {
 	return measured.StorageIn(kind.Name)
 }
 
-// storedAlike says that one kind can speak for another.
+// storedAlike says that servers store the check in both kinds alike, so that one kind is evidence for the other.
 func (j *examiner) storedAlike(kind, other fixtures.Kind) bool {
 	return reflect.DeepEqual(j.storageIn(kind), j.storageIn(other))
 }
@@ -142,8 +141,8 @@ func (j *examiner) shownBy(witnesses ...*attempt) storage {
 	return serverUnknown
 }
 
-// narrow takes away the labels that select suspects. If the harm stays, one of
-// the rest does it. If it goes, that is only a hint: any webhook may read the label.
+// narrow resends the fixture without each opt-in label, to rule out the webhooks that the label selects. If the damage
+// stays, one of the others causes it. If it goes, that is only a hint, since any webhook may read the label.
 func (j *examiner) narrow(ctx context.Context, sent *attempt, r *Result) {
 	optIn, suspects := j.OptIn, j.suspects(sent)
 	for _, key := range slices.Sorted(maps.Keys(optIn.Labels)) {

@@ -43,7 +43,7 @@ func connect(config *rest.Config) (*cluster, error) {
 	return &cluster{raw: raw, client: dynamic.New(raw), inFlight: make(chan struct{}, requestsAtOnce)}, nil
 }
 
-// noWrites holds every request to the promise that an audit changes nothing.
+// noWrites refuses every request but reads and dry runs, so that an audit cannot change anything.
 type noWrites struct{ next http.RoundTripper }
 
 func (n noWrites) RoundTrip(request *http.Request) (*http.Response, error) {

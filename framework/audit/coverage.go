@@ -84,8 +84,8 @@ func (h hook) hasSideEffects(class admission.SideEffectClass) bool {
 	return h.SideEffects != nil && *h.SideEffects == class
 }
 
-// doubtOfCalls is empty if a webhook must have answered for each accepted fixture.
-// Acceptance shows that only where the webhook surely matched and may not fail.
+// doubtOfCalls says why a webhook may not have seen each accepted fixture, or returns "". Without
+// metrics, we are sure only if it certainly matches and its failurePolicy is Fail.
 func (a *auditor) doubtOfCalls(h hook, reach match, expected int) string {
 	failsOpen := h.FailurePolicy != nil && *h.FailurePolicy == admission.Ignore
 	const needsMetrics = "; that takes permission to get /metrics, from the one server that all requests go to"

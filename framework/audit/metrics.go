@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// metrics are the few of the server's that tell what no answer to a request does.
+// metrics are the few server metrics that we need, since responses do not show gates or webhook calls.
 type metrics struct {
 	// gates is empty before Kubernetes 1.26.
 	gates map[string]bool

@@ -19,7 +19,7 @@ type Report struct {
 	Results       []Result       `json:"results"`
 	// Webhooks are those with a rule for a kind that fixtures come in.
 	Webhooks []Webhook `json:"webhooks"`
-	// Doubts are what rules out a pass, other than results and webhooks.
+	// Doubts are the reasons, beyond Results and Webhooks, why the audit cannot pass.
 	Doubts []string `json:"doubts,omitempty"`
 	// NewerChecks are about fields that this server is too old for.
 	NewerChecks []string `json:"newerChecks,omitempty"`

@@ -18,9 +18,9 @@ type survey struct {
 	lock sync.Mutex
 	// attempts has the control too.
 	attempts []*attempt
-	// decisive is, for each check, the attempt that was accepted or else had that check alone.
+	// decisive has, for each check, the attempt to judge it by: one that was accepted, or else the one with that check alone.
 	decisive map[*fixtures.Check]*attempt
-	// clashes were refused although both their halves were not.
+	// clashes are packs that were refused although each of their halves was accepted.
 	clashes []*attempt
 }
 
@@ -54,8 +54,8 @@ func (a *auditor) surveyKinds(ctx context.Context) {
 	})
 }
 
-// bisect halves a refused pack until each refusal has one check to it, so that
-// it hides no other. It says whether there was any.
+// bisect sends a pack and, if it is refused, each half in turn, so that one refused check
+// does not hide the others. It says whether the whole pack was refused.
 func (a *auditor) bisect(ctx context.Context, s *survey, checks []*fixtures.Check) (refused bool) {
 	sent := a.send(ctx, s.kind, checks, a.OptIn)
 	refused = sent.refusal != nil

@@ -31,8 +31,8 @@ func Image(reference string) (*Build, error) {
 	return &Build{name: "the image", digest: sum, isImage: true}, nil
 }
 
-// programs gives the artifacts whose digests can stand for the tool. A wrapper
-// and its files do so only where nothing better is known.
+// programs gives the artifacts whose digests identify the tool: its binaries and images or,
+// if there are none, a wrapper and its files.
 func programs(artifacts []result.Artifact) []result.Artifact {
 	if builds := pinned(artifacts, "binary", "image"); len(builds) > 0 {
 		return builds

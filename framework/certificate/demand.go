@@ -44,7 +44,7 @@ func (c Certificate) Meets(demand Demand, levels []result.Conformance) error {
 			faults = append(faults, kind+" was not tested on "+versions)
 		}
 	}
-	// A certificate of the first rules keeps the meaning that it was signed with.
+	// Certificates signed under FirstRules did not have to test a workload, and stay valid.
 	if len(faults) == 0 && len(demand.Conformant) > 0 && len(demand.Kinds) == 0 && c.Report.LevelRules() > result.FirstRules {
 		if versions := versionsWithout(asked, isWorkload); versions != "" {
 			faults = append(faults, fmt.Sprintf("no workload was tested on %s: if that is what you want, add --kinds %s", versions, strings.Join(c.Report.Profile.Kinds, ",")))

@@ -51,7 +51,7 @@ func (c Certificate) makePortable(dir string) (*result.Report, error) {
 	return r, errors.Join(report.Save(dir, r), refuseSecrets(dir))
 }
 
-// reproduceCommand is run in the certificate's folder, with the programs beside that.
+// reproduceCommand is meant to be run in the certificate's folder, with the programs in its parent.
 func (c Certificate) reproduceCommand() []string {
 	command := []string{"kubeskew", "reproduce", "."}
 	for _, program := range c.Kit.Programs {

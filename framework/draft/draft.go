@@ -109,7 +109,8 @@ func (d *drafter) relative(name string) string {
 	return literal(filepath.ToSlash(from)).(string)
 }
 
-// start writes how to start the tool, with the source that has the object. It returns that source's copy of it.
+// start writes the keys that start the tool, taking its setup from a source that has the
+// needed object. It returns that source's copy of the object.
 func (d *drafter) start(toolType profile.Type, needed object, more ...any) (program, object) {
 	p := d.code.program(d.name, toolType == profile.Webhook)
 	var from source
@@ -164,7 +165,7 @@ func (d *drafter) binary(p program) {
 	d.guess("vars", map[string]string{"binary": at}, "make it with go build -o "+binary+" ."+strings.TrimSuffix(main, "/"))
 }
 
-// serving says where the tool serves the webhooks in its setup, unless a flag has seen to that.
+// serving writes the webhook's port, and a hint about its certificate, where no flag of the tool sets them.
 func (d *drafter) serving(from source, l launch) {
 	if !l.takesPort {
 		port := int64(defaultWebhookPort)

@@ -48,7 +48,7 @@ type launch struct {
 	otherEnv []string
 }
 
-// container is the tool's, from the first of the workloads that is named most like a tool.
+// container picks the tool's container, from the workload whose name is most like a tool's.
 func container(workloads []object, name string) map[string]any {
 	chosen, found := best(workloads, func(o object) []int {
 		return []int{one(toolLike.MatchString(o.GetName())), one(strings.Contains(o.GetName(), name)), -len(o.GetName())}
@@ -63,7 +63,7 @@ func container(workloads []object, name string) map[string]any {
 	return fields
 }
 
-// isWorkload is false for a patch of one, which has no image.
+// isWorkload is false for a patch of a workload, which has no image.
 func isWorkload(o object) bool {
 	_, is := manifest.WorkloadKind(o)
 	return is && o.GetKind() != "Job" && len(valuesAt[string](o.Object, "spec.template.spec.containers[*].image")) > 0

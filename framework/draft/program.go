@@ -24,11 +24,11 @@ type program struct {
 	imports     map[string]bool
 	// flags are by package.
 	flags map[string][]flag
-	// names are those after a dot, texts the string literals, and owned the kinds in Owns(&v1.Kind{}).
+	// names are the identifiers after a dot, texts the string literals, and owned the kinds in Owns(&v1.Kind{}).
 	names, texts, owned map[string]bool
 }
 
-// A flag has a value if its default is plain to see.
+// A flag is one that the source defines. It has a value only if its default can be read from the source.
 type flag struct {
 	name, value string
 	hasValue    bool

@@ -122,7 +122,7 @@ func valuesAt[T any](fields map[string]any, pattern string) (values []T) {
 	return values
 }
 
-// best takes the first item with the highest rank. Ranks are compared as words are.
+// best takes the first item with the highest rank. Ranks are compared element by element.
 func best[T any](items []T, rank func(T) []int) (chosen T, found bool) {
 	var highest []int
 	for _, item := range items {

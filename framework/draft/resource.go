@@ -83,7 +83,7 @@ func put(parent any, at fieldpath.Path, value any) any {
 	return fields
 }
 
-// required takes the first of any alternatives, and leaves out what the server fills in.
+// required lists the required fields that have no default. Of oneOf or anyOf, it takes the first alternative.
 func required(schema crd.Schema) []string {
 	names := slices.Concat(valuesAt[string](schema, "required[*]"), valuesAt[string](schema, "*Of[0].required[*]"))
 	return slices.DeleteFunc(names, func(name string) bool {

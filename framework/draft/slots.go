@@ -43,7 +43,8 @@ func (s slot) worth() int {
 	return 10 * one(s.part != "")
 }
 
-// slots are the parts of one pod that the resource takes. Those in different objects of it may be of different pods.
+// slots returns the best group of sibling slots. Slots under different parents may describe
+// different pods, so they are not mixed.
 func (r resource) slots() []slot {
 	var all []slot
 	for _, part := range r.Parts() {
@@ -67,7 +68,7 @@ func (r resource) slots() []slot {
 	return groups[home]
 }
 
-// partsBeside names the places of the resource's other parts.
+// partsBeside names the places of the parts that were not chosen.
 func (r resource) partsBeside(chosen []slot) (places []string) {
 	for _, part := range r.Parts() {
 		for _, s := range r.slotsFor(part) {
@@ -86,7 +87,7 @@ func worthOf(slots []slot) (sum int) {
 	return sum
 }
 
-// distinct gives each part of the fixture one place, the most telling first.
+// distinct keeps one slot for each part of the fixture, those of highest worth first.
 func (r resource) distinct(slots []slot) (kept []slot) {
 	slices.SortStableFunc(slots, func(a, b slot) int {
 		return slices.Compare([]int{b.worth(), one(r.isUsual(b.at))}, []int{a.worth(), one(r.isUsual(a.at))})
@@ -159,7 +160,7 @@ func (r resource) withSelector(template slot) []slot {
 	return []slot{template, {at: beside, value: selector()}}
 }
 
-// openSlots go by name, or by the sample, where a schema says nothing of an object.
+// openSlots guesses slots from field names, or from the sample, where the schema does not describe an object.
 func openSlots(schema crd.Schema, at fieldpath.Path, sample map[string]any) (slots []slot) {
 	names := schema.Names()
 	isOpen := len(names) == 0 && (schema == nil || schema.KeepsUnknown() || schema.Items().KeepsUnknown() && len(schema.Items().Names()) == 0)

@@ -24,7 +24,7 @@ const (
 	chartTimeout = 30 * time.Second
 )
 
-// The forms of a source, from the least welcome in a profile.
+// The forms of a source, from least to most preferred.
 const (
 	chart = iota
 	file
@@ -115,7 +115,8 @@ func (r *repository) addChart(ctx context.Context, dir string) {
 	r.sources = append(r.sources, source{dir, chart, objects})
 }
 
-// sourceOf picks among those that have a copy of an object. Other webhooks are welcome only if the tool serves them.
+// sourceOf picks the best source that has a copy of an object. It avoids sources with
+// webhooks unless the tool serves them.
 func (r *repository) sourceOf(wanted object, servesWebhooks bool) (chosen source, itsCopy object) {
 	isCopy := func(other object) bool {
 		return other == wanted || crd.Is(wanted) && other.GetName() == wanted.GetName() && len(versionsOf(other)) > 0
@@ -129,7 +130,7 @@ func (r *repository) sourceOf(wanted object, servesWebhooks bool) (chosen source
 			}
 		}
 		hasSamples := slices.ContainsFunc(s.objects, func(o object) bool { return groups[o.GroupVersionKind().Group] })
-		// Of several copies of a CRD, one that was not generated again would be blamed for what the tool can do.
+		// Prefer the copy of a CRD with the newest fields: a stale one would prune fields that the tool supports.
 		library := 0
 		if version, found := storedVersion(s.objects[slices.IndexFunc(s.objects, isCopy)]); found {
 			for _, part := range version.Parts() {

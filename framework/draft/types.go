@@ -20,7 +20,7 @@ type choice struct {
 	write func()
 }
 
-// choose takes the first way that the repository gives a reason for.
+// choose returns the first way of testing the tool that fits the repository.
 func (d *drafter) choose(wanted profile.Type) (*choice, error) {
 	ways := []func() *choice{
 		func() *choice { return d.operator(slot{part: mainContainer}.worth()) },
@@ -49,7 +49,7 @@ func (d *drafter) choose(wanted profile.Type) (*choice, error) {
 	return &choice{wanted, "", func() { d.writeCommand(wanted) }}, nil
 }
 
-// operator needs a resource whose parts are worth at least so much.
+// operator drafts an operator, if some resource has slots whose worth is least or more.
 func (d *drafter) operator(least int) *choice {
 	candidates := slices.DeleteFunc(slices.Clone(d.resources), func(r resource) bool { return worthOf(r.slots()) < least })
 	chosen, found := best(candidates, func(r resource) []int {
@@ -146,7 +146,7 @@ func (d *drafter) startWebhook(hook webhook, more ...any) program {
 	return p
 }
 
-// optIn also writes owns, for a tool that changes objects. What it changes shows only in a run.
+// optIn writes the opt-in and, for a tool that changes objects, owns. Only a run can show what it really changes.
 func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 	key, hasKey := p.optInKey()
 	switch {

@@ -46,7 +46,7 @@ var (
 	}
 )
 
-// onlyReads holds every request to the promise that inspect changes nothing.
+// onlyReads refuses every request but GET, so that inspect cannot change anything.
 type onlyReads struct{ next http.RoundTripper }
 
 func (o onlyReads) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -63,7 +63,8 @@ func connect(config *rest.Config) *rest.Config {
 	return config
 }
 
-// addCluster reads add-ons, their access, CRDs and workloads. What the user may not list is skipped by name.
+// addCluster reads add-ons, their access, CRDs and workloads. What the user may not list is
+// skipped, and named in the report.
 func (t *targets) addCluster(ctx context.Context, o *Options) error {
 	config := connect(o.Cluster)
 	raw, err := rest.UnversionedRESTClientFor(config)

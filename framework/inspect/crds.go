@@ -97,7 +97,8 @@ func (c *CRD) add(gap crd.Gap, minor int) {
 	}
 }
 
-// firstLibraryWith dates a value by the first server that takes it, since the catalogue gives it the library of its field.
+// firstLibraryWith gives the minor of k8s.io/api that closes a gap. For an enum value it uses the
+// first server that accepts it, since the catalogue's library is that of the field.
 func firstLibraryWith(gap crd.Gap) int {
 	if gap.Value != "" {
 		return cmp.Or(gap.GatedSince, gap.Since)
@@ -105,7 +106,7 @@ func firstLibraryWith(gap crd.Gap) int {
 	return crd.LibraryMinor(gap.Library)
 }
 
-// librariesOf gives neither end if no one library would give all the parts.
+// librariesOf gives the range of k8s.io/api that could have generated all the parts. Both ends are empty if there is none.
 func librariesOf(parts []crd.Part) (oldestAPI, newestAPI string) {
 	oldest, newest := 0, 0
 	for _, part := range parts {

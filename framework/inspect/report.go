@@ -68,7 +68,7 @@ type Status string
 const (
 	AtRisk     Status = "at-risk"    // its library lacks fields of that version
 	Unreadable Status = "unreadable" // its image could not be read
-	CannotTell Status = "cant-tell"  // its library is not to be seen
+	CannotTell Status = "cant-tell"  // its library cannot be determined
 	Current    Status = "current"    // its library has every field
 	NoLibrary  Status = "no-library" // it does not use k8s.io/api
 )
@@ -94,7 +94,7 @@ type Tool struct {
 	Status Status `json:"status"`
 	// Why explains the statuses unreadable and cant-tell.
 	Why string `json:"why,omitempty"`
-	// Class sums up Access, which is to the kinds that have Fields or, if those are not known, to any workload or Service.
+	// Class sums up Access, which covers the kinds that have Fields or, if those are unknown, all workloads and Services.
 	Class  access.Class  `json:"class"`
 	Access access.Access `json:"access"`
 	// EnoughAPI is the first k8s.io/api that has every field within its reach.

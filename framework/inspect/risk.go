@@ -42,7 +42,7 @@ type Field struct {
 	Unmeasured bool `json:"unmeasured,omitempty"`
 	// UsedBy lists the team's workloads that set it.
 	UsedBy []string `json:"usedBy,omitempty"`
-	// Exposed are those of them that the tool can meet, or is not known not to.
+	// Exposed are the workloads of UsedBy that the tool can reach, or may be able to.
 	Exposed []string `json:"exposed,omitempty"`
 	// OutOfReach says that the tool's access covers no kind that has the field.
 	OutOfReach bool `json:"outOfReach,omitempty"`
@@ -76,7 +76,8 @@ func (f Field) condition() string {
 	}
 }
 
-// rank is lowest for the worst: what is in use, then what can be, and in each refusal before loss.
+// rank is lowest for the worst fields: those in use come first, and those out of reach last.
+// Within each group, Refused comes before Lost.
 func (f Field) rank() int {
 	rank := 0
 	switch {

@@ -70,8 +70,8 @@ func namesOf(some []workload) (names []string) {
 	return slices.Compact(names)
 }
 
-// exposes says that an add-on can meet a field of the workload, there or in what is made from it.
-// Tools do make Jobs from CronJobs, but the Pods and ReplicaSets that they create are their own.
+// exposes says that an add-on can reach a field of the workload, in it or in an object made from it. The right to
+// create counts for Jobs, which tools do make from CronJobs, but not for Pods and ReplicaSets.
 func (w workload) exposes(field Field, may access.Access) bool {
 	namespace := w.object.GetNamespace()
 	switch {

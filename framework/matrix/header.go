@@ -57,7 +57,8 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	return about, os.WriteFile(filepath.Join(root, profileCopy), text, 0o644)
 }
 
-// webhookOperations takes the profile's word that a webhook is not called for an operation only where its own configuration agrees.
+// webhookOperations lists the operations that were tried, and those left out although the
+// webhook's configuration may match them.
 func webhookOperations(p *plan.Plan, kinds []string) (tried, leftOut []string) {
 	if tried = p.Profile.AdmissionOperations(); tried == nil {
 		return nil, nil

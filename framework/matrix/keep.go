@@ -19,7 +19,7 @@ type Kept struct {
 	job plan.Job
 }
 
-// WriteKubeconfig puts one in a folder, with the run's namespace as its default, and returns its path.
+// WriteKubeconfig writes a kubeconfig into dir, with the run's namespace as its default, and returns its path.
 func (k *Kept) WriteKubeconfig(dir string) (string, error) {
 	kubeconfig, err := clientcmd.LoadFromFile(k.Info().Kubeconfig)
 	if err != nil {
@@ -32,7 +32,7 @@ func (k *Kept) WriteKubeconfig(dir string) (string, error) {
 	return path, clientcmd.WriteToFile(*kubeconfig, path)
 }
 
-// NeedsTool says that the tool was a process of ours that stays up, which ended with the run.
+// NeedsTool says that the tool is a long-running local process. It ended with the run, and must be started again.
 func (k *Kept) NeedsTool() bool {
 	return !k.job.Installed && len(k.job.Profile.Command) > 0 && !k.job.Profile.RunsOnManifests()
 }
@@ -46,7 +46,7 @@ func (k *Kept) RunTool(ctx context.Context, worker []string, dir string, ready f
 	return nil
 }
 
-// HoldTool is that worker's work. Its only progress is that the tool is ready.
+// HoldTool runs the tool in the worker that RunTool starts. It reports progress only once, when the tool is ready.
 func HoldTool(ctx context.Context, job *plan.Job, progress func(string), _ *result.Cluster) ([]result.Result, error) {
 	return nil, launch.Hold(ctx, job, func() { progress("ready") })
 }

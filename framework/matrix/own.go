@@ -18,7 +18,7 @@ import (
 
 func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error {
 	loaded := r.Plan.Profile
-	// These two get their values with each fixture.
+	// These two variables stay unexpanded, since each fixture has its own values.
 	options.Vars = loaded.Variables().With(profile.Vars{"case": "${case}", "namespace": "${namespace}"})
 	sources, err := profile.Expand(loaded.Samples, options.Vars)
 	if err != nil {

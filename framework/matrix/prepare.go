@@ -37,8 +37,8 @@ type Prepared struct {
 	manifests []*unstructured.Unstructured
 }
 
-// Prepare adds a profile to a plan that has the flags, with NAME=VALUE settings for its variables.
-// The plan's Installed says whether the tool should be, if the profile tells how.
+// Prepare loads a profile, with the NAME=VALUE settings of --set, into a plan made from the
+// flags. The plan's Installed stays set only if the profile has an install.
 func Prepare(ctx context.Context, p plan.Plan, source string, settings []string, asked ...clusters.Version) (*Prepared, error) {
 	set, err := profile.ParseSettings(settings)
 	if err != nil {

@@ -31,7 +31,8 @@ type Rejudging struct {
 	Root   string
 }
 
-// Run returns the new report, by a mended profile if that is not "". Any error is a fault in the earlier one, or in the mended profile.
+// Run returns the new report. If mended is not "", that profile replaces the saved one. Any
+// error is a fault in the earlier report or in that profile.
 func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, error) {
 	earlier, fresh := r.Earlier, *r.Earlier
 	fresh.Clusters = slices.Clone(earlier.Clusters)

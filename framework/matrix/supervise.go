@@ -48,7 +48,7 @@ func supervise(ctx context.Context, command []string, job *plan.Job, about *resu
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(input), log, log, []*os.File{eventsWriter}
 	if job.Recorded {
-		cmd.Env = append(os.Environ(), "GOGC=400") // no server needs the memory
+		cmd.Env = append(os.Environ(), "GOGC=400") // rejudging runs no server, so there is memory to spare
 	}
 	worker, err := process.Start(cmd)
 	eventsWriter.Close()

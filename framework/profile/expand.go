@@ -58,8 +58,8 @@ func Mentions(value any, name string) bool {
 	return false
 }
 
-// Pieces lists the literal text that a string is made of, as written and as meant:
-// that between its variables, and that in the values and defaults of the profile's own.
+// Pieces splits a string at its variables and lists the literal text, each piece with $$ escaped and
+// unescaped. It does the same for the values and defaults of those variables.
 func (l *Loaded) Pieces(s string) (pieces []string) {
 	texts := []string{s}
 	for name := range mentioned(s) {

@@ -16,7 +16,7 @@ const maxFaults = 10
 type validator struct {
 	*Loaded
 	faults []error
-	// found counts repeats too, since finding each one's line takes time.
+	// found counts duplicate faults too, since looking up each one's line takes time.
 	found int
 }
 

@@ -19,7 +19,7 @@ func isCatalogued(kind string) bool {
 	return known
 }
 
-// kinds leaves a name that may be a sample's for CheckKinds.
+// kinds validates the names of kinds. One that may belong to a sample is left for CheckKinds.
 func (v *validator) kinds(at place, names []string) {
 	for i := 0; i < len(names) && !v.full(); i++ {
 		_, isTypo := yamlfile.Nearest(names[i], kindNames(fixtures.Kinds()))

@@ -94,7 +94,8 @@ func withoutMissingParts(value any, vars Vars) (rest any, stays bool) {
 	return value, true
 }
 
-// WithMainContainer gives the scenario's paths the name that the first container has in it, and that name.
+// WithMainContainer rewrites the scenario's paths to use its MainContainer as the first
+// container's name, and returns that name.
 func (s Scenario) WithMainContainer(vars Vars) (renamed Scenario, name string, err error) {
 	if s.MainContainer == "" {
 		return s, fixtures.MainContainer, nil

@@ -43,7 +43,7 @@ func (l *Loaded) Arguments() []string {
 	return texts
 }
 
-// Words lists those in Arguments that may be paths of the user's.
+// Words lists the words in Arguments that may be paths to the user's files.
 func (l *Loaded) Words() (words []string) {
 	for _, text := range l.Arguments() {
 		// A path with a space in it is a whole argument, or the whole value of a flag.

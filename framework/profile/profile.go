@@ -116,7 +116,7 @@ type Child struct {
 	Name string `yaml:"name"`
 	// Of limits the child to fixtures of these kinds.
 	Of []string `yaml:"of"`
-	// Owns is the scenario's, for this child alone.
+	// Owns is like the scenario's Owns, but for this child alone.
 	Owns []string `yaml:"owns"`
 	// Takes are the parts of the fixture that it must have, where that is not the whole pod or spec.
 	Takes []string `yaml:"takes"`

@@ -39,7 +39,7 @@ func (s shape) add(path fieldpath.Path) shape {
 	return s
 }
 
-// shapes holds each kind's fields: those of its spec in the catalogue, and the rest. Released profiles may name anything in a status.
+// shapes holds the fields that each kind can have. Any path in a status is allowed, since existing profiles may name one.
 var shapes = sync.OnceValue(func() map[string]shape {
 	metadata := shape{}
 	for name := range strings.FieldsSeq(`annotations creationTimestamp deletionGracePeriodSeconds deletionTimestamp

@@ -4,12 +4,14 @@ import "slices"
 
 // What follows from a profile's type, before there is a cluster. The rest is in package driver.
 
-// TriesOptOut says that the tool is also shown fixtures that have not opted in, which takes one that sees every object.
+// TriesOptOut says that the tool is also shown fixtures that have not opted in. Only
+// webhooks and filters are, since they see every object.
 func (p *Profile) TriesOptOut(s Scenario) bool {
 	return (p.Type == Webhook || p.Type == Filter) && len(s.OptIn)+len(s.Set)+len(s.OptOut) > 0
 }
 
-// OperationsOf lists those that the tool is tried on in a scenario; the other types have one, unnamed.
+// OperationsOf lists the operations that a webhook or an operator is tried on in a scenario.
+// Other tools have one, named "".
 func (p *Profile) OperationsOf(s Scenario) []string {
 	switch p.Type {
 	case Webhook:
@@ -40,7 +42,7 @@ func (p *Profile) RunsOnManifests() bool { return p.Type == Filter || p.Type == 
 // MeetsStatus says that the tool is given the fixture as the cluster has it, and not a manifest or a part.
 func (p *Profile) MeetsStatus() bool { return p.Type == Controller || p.Type == Webhook }
 
-// ReadsCluster says that the tool is given something that has a status.
+// ReadsCluster says that the tool reads objects from a cluster, as all but a filter do.
 func (p *Profile) ReadsCluster() bool { return p.Type != Filter }
 
 // MayServeWebhooks says that the API server may have to call the tool's command.

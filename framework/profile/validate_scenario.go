@@ -154,7 +154,7 @@ func (v *validator) fixtureCondition(at place, c Condition, kinds []fixtures.Kin
 	v.fits(at.Key("path"), v.condition(at, c), kinds)
 }
 
-// condition returns the path, if there is a sound one.
+// condition validates a condition, and returns its path if that is valid.
 func (v *validator) condition(at place, c Condition) fieldpath.Path {
 	v.regexp(at.Key("matches"), c.Matches)
 	tests := map[string]bool{"equals": c.Equals != nil, "matches": c.Matches != ""}

@@ -81,7 +81,7 @@ func (v *validator) scopeOf(at place) scope {
 	case key == "trigger":
 		return inTrigger
 	default:
-		// The values of vars too: the variables that choose a mode, such as attempt, must be in plain sight.
+		// This covers vars too: a variable that switches a mode, such as ${attempt}, may not be hidden inside another.
 		return perFixture
 	}
 }

@@ -5,16 +5,16 @@ import "github.com/kubeskew/kubeskew/framework/result"
 // A cause is what the results of one finding share.
 type cause struct {
 	status status
-	// class is the reason, or the one that stands for its class.
+	// class is the reason, mapped through classes.
 	class             result.Reason
 	mechanism, remedy string
-	// suite and check keep damage apart where no mechanism shows that it is one.
+	// suite and check keep findings apart where no mechanism shows that they are the same fault.
 	suite, check string
 	whose        result.Party
 }
 
-// classes joins the reasons between which the server or the field decides, and not
-// the tool: the same write loses one field, and is refused for the lack of another.
+// classes groups the reasons that one fault can cause: the same write may lose one field,
+// and be refused for lack of another.
 var classes = map[result.Reason]result.Reason{
 	result.Lost: result.Lost, result.Changed: result.Lost, result.Rejected: result.Lost, result.Dropped: result.Lost,
 	result.Blocked: result.Blocked, result.Crashed: result.Blocked,

@@ -17,7 +17,7 @@ func Comparison(w io.Writer, c result.Comparison, colour bool) {
 	_, _ = io.WriteString(w, p.String())
 }
 
-// Builds prints a comparison and the swap of its builds, with one verdict for both.
+// Builds prints the comparison of two builds, and the run in which one replaced the other, with one verdict for both.
 func Builds(w io.Writer, c result.Comparison, swap *result.Report, verdict result.Outcome, colour bool) {
 	p := &printer{colour: colour}
 	p.differences(c)

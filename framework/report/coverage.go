@@ -120,7 +120,7 @@ func thoseThatRan(levels []result.Conformance) []result.Conformance {
 	return levels
 }
 
-// kindsLeftOut has those too that the profile lists, and that gave no answer.
+// kindsLeftOut lists the kinds that the profile leaves out, and those that it lists but that gave no answer.
 func kindsLeftOut(r *result.Report, c result.Conformance) []string {
 	return slices.DeleteFunc(slices.Concat(r.Profile.KindsLeftOut, r.Profile.Kinds), func(kind string) bool { return slices.Contains(c.Kinds, kind) })
 }

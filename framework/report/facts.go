@@ -209,8 +209,8 @@ func (f *finding) addMessages(out *facts) {
 	}
 }
 
-// messages gives the example's message, and the start of the first for each other
-// reason. Where the words are the server's or the tool's, it adds those that differ.
+// messages gives the example's message, and the first line of one message for each other reason.
+// It adds further ones that quote the server or the tool, if they differ.
 func (f *finding) messages() []string {
 	if len(f.results) == 0 {
 		return nil

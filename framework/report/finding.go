@@ -87,7 +87,8 @@ func group(r *result.Report, results []result.Result) []*finding {
 	return findings
 }
 
-// joinThoseWithoutRemedy keeps a result that lacks a diagnosis from being a second finding of its mechanism.
+// joinThoseWithoutRemedy merges a finding that has no remedy into one with the same
+// mechanism that has, so that the fault is shown once.
 func joinThoseWithoutRemedy(findings []*finding) (kept []*finding) {
 	for _, f := range findings {
 		fuller := -1
@@ -124,7 +125,7 @@ func checkRanks(checks []result.Check) map[string]int {
 	return ranks
 }
 
-// remoteness puts damage to a real field before the same fault in the other suites.
+// remoteness sorts damage in the preserve suite, which is to real fields, before that in the other suites.
 func remoteness(r *result.Result) int {
 	if r.Damaged() && result.SuiteOf(r.Check) != result.PreserveSuite {
 		return 1

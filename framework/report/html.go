@@ -107,7 +107,8 @@ func (v *view) html(w io.Writer) error {
 	return pageTemplate().Execute(w, p)
 }
 
-// leftOut splits the coverage in two, and adds the versions and the checks that the run did not try.
+// leftOut splits what was not tried into a summary and the rest. It adds the default versions
+// that were not run, and the number of items that the profile declines.
 func (v *view) leftOut() (first, rest facts) {
 	var absent []string
 	for _, version := range clusters.DefaultVersions() {

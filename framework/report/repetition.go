@@ -59,7 +59,8 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 	return verdict
 }
 
-// otherHarness tells what differs that is not the vendor's. Builds for other platforms always do, so it goes by versions.
+// otherHarness tells how kubeskew or the servers differ between the runs. It compares
+// versions, since digests differ between platforms.
 func (r Reproduction) otherHarness() (lines []string) {
 	if was, is := r.Certified.Suite, r.Repeated.Suite; was.Version != is.Version || was.CatalogueDigest != is.CatalogueDigest {
 		lines = append(lines, fmt.Sprintf("kubeskew was %s with catalogue %s, and is %s with %s", was.Version, was.CatalogueVersion, is.Version, is.CatalogueVersion))

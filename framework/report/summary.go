@@ -56,7 +56,7 @@ func (v *view) testedVersions() string {
 	return Line(VersionRanges(versions.items))
 }
 
-// predicate is the verdict in a sentence, but for the tool's name at its start.
+// predicate is the verdict as a sentence that follows the tool's name, such as "passed on Kubernetes 1.30."
 func (v *view) predicate() string {
 	switch {
 	case v.Verdict == result.Fail:

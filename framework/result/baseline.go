@@ -21,7 +21,8 @@ type Accepted struct {
 	Fields []string `json:"fields,omitempty" yaml:"fields,omitempty"`
 }
 
-// A Scope is the results that have one of the values in each list. An empty list has only the default.
+// A Scope selects the results that match a value in each list. An empty list matches only
+// the default, such as the apiserver back end.
 type Scope struct {
 	K8s      []string `json:"k8s" yaml:"k8s,flow"`
 	Kinds    []string `json:"kinds,omitempty" yaml:"kinds,flow,omitempty"`
@@ -32,14 +33,15 @@ type Scope struct {
 	Checks   []string `json:"checks" yaml:"checks"`
 }
 
-// An axis is one of a scope's lists, but for its checks.
+// An axis is one of a scope's lists, other than Checks.
 type axis struct {
 	list     func(*Scope) *[]string
 	value    func(*Identity) string
 	fallback string
 }
 
-// No scope that kubeskew writes spans two values of the first clusterAxes, whose runs may have had different versions.
+// clusterAxes counts the first two axes, back end and gates. A scope that kubeskew writes has one
+// value of each, since runs that differ in them may have tested different versions.
 const clusterAxes = 2
 
 var axes = []axis{
@@ -51,7 +53,7 @@ var axes = []axis{
 	{func(s *Scope) *[]string { return &s.K8s }, func(i *Identity) string { return i.K8s }, ""},
 }
 
-// spans says that the scope has a result, if it has the result's check.
+// spans says that a result is within the scope, ignoring Checks.
 func (s *Scope) spans(i *Identity) bool {
 	return !slices.ContainsFunc(axes, func(a axis) bool {
 		list := *a.list(s)
@@ -74,7 +76,8 @@ func PodRelative(kind, path string) string {
 	return path
 }
 
-// GenericPath also leaves open in which item of a list the damage lies. An item that is itself damaged keeps its key.
+// GenericPath is PodRelative with [*] for list items, as in containers[*].image. An item at
+// the end of the path keeps its key.
 func GenericPath(kind, path string) string {
 	return listItem.ReplaceAllString(PodRelative(kind, path), "[*]$2")
 }

@@ -48,7 +48,7 @@ func topmost(paths []string) (kept []string) {
 	return kept
 }
 
-// sound has a report's results by check, to tell whether a scope takes in too much.
+// sound holds a report's results by check, to tell whether a scope would excuse too much.
 type sound map[string][]*Result
 
 func (all sound) allows(s *Scope, checks []string) bool {
@@ -59,7 +59,8 @@ func (all sound) allows(s *Scope, checks []string) bool {
 	})
 }
 
-// cover gives one scope for some failures of a check, or splits them along the axes from the given one on.
+// cover gives one scope for some failures of a check. If that would be too wide, it splits
+// them by axes[from] and recurses.
 func (all sound) cover(failures []*Result, from int) (scopes []Scope) {
 	whole := Scope{Checks: []string{failures[0].Check}}
 	for _, axis := range axes {

@@ -87,15 +87,15 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.Finish()
 }
 
-// unprefixed spells the names in a fixture as reports of FirstRules do.
+// unprefixed removes "kubeskew" from the names in a path, since reports of FirstRules lack that prefix.
 var unprefixed = strings.NewReplacer("[name=kubeskew-", "[name=", "[mountPath=/kubeskew/", "[mountPath=/")
 
-// covers says that later is the damage that r is, or a part of it, in whichever situation.
+// covers says that later shows the same damage as r, or a part of it, in any situation.
 func (r *Result) covers(later *Result) bool {
 	if !r.Damaged() || r.Reason != later.Reason || r.Outcome == Warn && later.Outcome == Fail {
 		return false
 	}
-	// A field is planted in whichever list items the fixtures of that release have.
+	// Paths are not compared: where future fields are planted differs between releases of kubeskew.
 	if SuiteOf(r.Check) == FutureSuite {
 		return true
 	}

@@ -165,7 +165,7 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	return c
 }
 
-// shortcuts tells how the run as a whole looked at too little, each with its way out.
+// shortcuts lists the ways in which the whole run tested too little, each with its remedy.
 func (r *Report) shortcuts() (why []string) {
 	if made := r.MadeUnder(); made == FirstRules {
 		why = append(why, "the run was made under rules 1, which tried only newly created objects: run it again with this kubeskew")

@@ -67,7 +67,7 @@ func (m *merger) addHeader(shard *Report) {
 		r.Baseline = shard.Baseline
 	}
 	r.Seconds = max(r.Seconds, shard.Seconds)
-	// The levels must not rest on more than the least thorough shard did.
+	// The merged report gets the shortest --settle, so that its levels claim no more than every shard showed.
 	if shard.Options.settle() < r.Options.settle() {
 		r.Options.Settle = shard.Options.Settle
 	}
@@ -145,7 +145,7 @@ func (move Move) apply(r Result) Result {
 	return r
 }
 
-// answersOn gives a cluster's results without the words and the situation, which may differ from run to run.
+// answersOn gives a cluster's results without the messages, diagnosis and situation, which may differ from run to run.
 func (r *Report) answersOn(target Target) (answers []Result) {
 	for _, cluster := range r.Clusters {
 		if cluster.Target() == target && cluster.Error != "" {

@@ -4,8 +4,8 @@ import "slices"
 
 const missingShard = "no report of this version and back end was among those merged"
 
-// Expect makes a merged report inconclusive unless it has each version on each
-// back end. Where one list is empty, what the report has stands for it.
+// Expect makes a merged report inconclusive unless it has each version on each back end. An
+// empty list defaults to what the report has.
 func (r *Report) Expect(versions, backends []string) {
 	if len(versions) == 0 && len(backends) == 0 {
 		return
@@ -30,7 +30,8 @@ func (r *Report) Expect(versions, backends []string) {
 	r.Finish()
 }
 
-// markIfMissing takes a cluster with other gates for the one that is expected.
+// markIfMissing adds inconclusive results for a target that the report lacks. A cluster that
+// differs only in its gates counts as present.
 func (r *Report) markIfMissing(target Target) {
 	if slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Backend == target.Backend && c.Is(target.K8s) }) {
 		return

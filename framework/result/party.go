@@ -2,7 +2,7 @@ package result
 
 import "cmp"
 
-// Party is whose doing it is that a result is inconclusive.
+// Party is who is responsible for an inconclusive result.
 type Party string
 
 // The parties.

@@ -36,7 +36,7 @@ const (
 // Reasons for not-applicable.
 const (
 	ServerLacksField Reason = "server-lacks-field"
-	Excluded         Reason = "excluded"       // by the profile, in so many words
+	Excluded         Reason = "excluded"       // the profile excludes it explicitly
 	Owned            Reason = "owned"          // the profile owns the field, or overwrites it
 	NotSelected      Reason = "not-selected"   // the webhook's own rules leave the object out
 	NoProxy          Reason = "no-proxy"       // the check needs the proxy, and the tool runs in the cluster

@@ -12,7 +12,7 @@ import (
 func differ(a, b *Report) string {
 	for _, pair := range []struct {
 		what, a, b string
-		// An image does not tell what a local binary does.
+		// The value may be empty: it is read from a local binary, but not from an image.
 		mayBeUnknown bool
 	}{
 		{"tools", a.Tool.Name, b.Tool.Name, false},
@@ -74,8 +74,8 @@ func (r *Report) ArtifactsOn(cluster *Cluster) []Artifact {
 	return r.Tool.Artifacts
 }
 
-// OnVendorsWord says that only the profile ties an artifact to the run. A report
-// of FirstRules has no mark for that, but lists what was started as a wrapper.
+// OnVendorsWord says that only the profile, and not kubeskew's own start of it, shows that an artifact ran.
+// Reports of FirstRules lack VendorsWord, so there a wrapper with another digest shows it.
 func (r *Report) OnVendorsWord(artifact Artifact) bool {
 	if artifact.VendorsWord || r.MadeUnder() > FirstRules || artifact.Kind != "binary" {
 		return artifact.VendorsWord

@@ -91,7 +91,7 @@ func (h *Host) beginExec() bool {
 	return true
 }
 
-// programNamed gives the very file that was resolved for the command, where name is the command's.
+// programNamed finds a program. For the profile's command, it returns the file that Resolve found.
 func (h *Host) programNamed(ctx context.Context, name string) (string, error) {
 	p := h.config.Profile
 	if len(p.Command) > 0 && h.config.Program != "" {

@@ -38,10 +38,10 @@ type HostConfig struct {
 	// Secrets are values to keep out of the log, besides our own token and any private key.
 	Secrets  secret.Set
 	Progress func(string)
-	// Listener, if set, is written all that the log is.
+	// Listener, if set, gets a copy of all that is written to the log.
 	Listener io.Writer
 
-	// sandboxAvailable lets tests take the way of a machine that has no sandbox.
+	// sandboxAvailable lets tests pretend that the machine has no sandbox.
 	sandboxAvailable func() error
 }
 

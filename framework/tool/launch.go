@@ -15,8 +15,8 @@ type launched struct {
 	box *sandbox.Box
 }
 
-// launch starts cmd in the tool's surroundings. A direct one runs outside any sandbox,
-// and each way to the tool's kubeconfig leads it to its own.
+// launch starts cmd with the tool's folder and environment. A direct command runs outside
+// any sandbox, and gets the kubeconfig that bypasses the proxy.
 func (h *Host) launch(cmd *exec.Cmd, direct bool) (launched, error) {
 	cmd.Dir = h.config.Profile.Dir
 	cmd.Env = append(h.withoutWebProxy(slices.Clone(h.env), cmd.Path, h.sandboxed && !direct), "KUBECONFIG="+kubeconfigIn(h.home))

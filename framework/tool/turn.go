@@ -15,8 +15,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A turn is the use of fixed ports of this machine, where there is no
-// sandbox. The zero turn needs none.
+// A turn is the exclusive use of some fixed ports of this machine, for a tool that has no
+// sandbox. The zero turn has no ports.
 type turn struct {
 	ports []int
 	locks []*flock.Flock
@@ -43,7 +43,7 @@ func (t *turn) take(ctx context.Context, progress func(string)) error {
 		if err := lock(ctx, t.locks[i], func() { progress(fmt.Sprintf("waiting for another run to finish with port %d", port)) }); err != nil {
 			return fmt.Errorf("waiting for port %d: %w", port, err)
 		}
-		// Otherwise a stranger's answers could pass for the tool's.
+		// If another program had the port, its answers would be taken for the tool's.
 		probe, err := net.Listen("tcp", loopback(port))
 		if err == nil {
 			probe.Close()

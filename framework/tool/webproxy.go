@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// withoutWebProxy takes the user's HTTPS_PROXY from a program that would send its requests
-// for the cluster there. In a sandbox it leads nowhere in any case. The profile's own stays.
+// withoutWebProxy removes the user's HTTPS_PROXY for a program that ignores NO_PROXY, or that
+// runs in a sandbox and cannot reach it. One that the profile sets is kept.
 func (h *Host) withoutWebProxy(env []string, program string, sandboxed bool) []string {
 	return slices.DeleteFunc(env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

@@ -58,7 +58,7 @@ func Pack(ctx context.Context, r *result.Report, profileDir string) (*Kit, error
 	return p.Kit, nil
 }
 
-// holds says that the kit should have an input just as the run did.
+// holds says that the kit should contain this input unchanged.
 func (p *packer) holds(input result.Artifact) bool {
 	loaded := p.plan.Profile
 	switch input.Kind {
@@ -67,7 +67,7 @@ func (p *packer) holds(input result.Artifact) bool {
 			return filepath.Base(word) == input.Name && strings.Contains(word, "/") && !profile.OfTheSystem.MatchString(word)
 		})
 	case "values":
-		// The digest is of the values with their secrets.
+		// The digest covers the values with their secrets, so a redacted copy cannot match it.
 		return !strings.Contains(fmt.Sprint(string(loaded.Raw), loaded.Vars), secret.Marker)
 	}
 	return input.Kind == "file" || input.Kind == "manifests"
@@ -104,7 +104,7 @@ func load(r *result.Report, dir string) (loaded *profile.Loaded, release func(),
 	return loaded, release, err
 }
 
-// place gives a path within the profile's folder as the kit has it, and is false for any other.
+// place makes a path relative to the profile's folder, and says whether it lies inside it.
 func (p *packer) place(word string) (name string, inside bool) {
 	name, err := filepath.Rel(p.plan.Profile.Dir, p.plan.Profile.Path(word))
 	return name, err == nil && filepath.IsLocal(name)

@@ -62,7 +62,7 @@ func newVendorPaths(standIns map[string]string) VendorPaths {
 	return VendorPaths{slices.SortedFunc(maps.Keys(standIns), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }), standIns}
 }
 
-// Hide replaces each of the paths where it stands whole, or leads to another.
+// Hide replaces each vendor path in text, where it is a whole path or the start of a longer one.
 func (v VendorPaths) Hide(text string) string {
 	for _, path := range v.longestFirst {
 		var out strings.Builder

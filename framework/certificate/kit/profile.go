@@ -53,7 +53,8 @@ func (p *packer) addProfile(ctx context.Context) error {
 	return err
 }
 
-// setVars writes a variable that holds a path out in full, since it may be only the start of one.
+// setVars writes the run's values into vars. A variable that holds an outside path is
+// inlined instead, since its uses may add to that path.
 func (p *packer) setVars(root *yaml.Node) {
 	loaded, vars := p.plan.Profile, valueOf(root, "vars")
 	isPath := func(name string) bool {
@@ -112,7 +113,7 @@ func (p *packer) renderSources(ctx context.Context, list *yaml.Node, key string,
 		p.found = append(p.found, a.Digest)
 	}
 	for i, source := range sources {
-		// The profile itself holds an object, and what goes into the work folder.
+		// Nothing to render: an inline object is in the profile already, and so are the files of ${workDir}.
 		if source.Path == "" || profile.Mentions(source.Path, "workDir") {
 			continue
 		}
@@ -143,7 +144,7 @@ func (p *packer) renderSources(ctx context.Context, list *yaml.Node, key string,
 	return nil
 }
 
-// render leaves a variable wherever a chart has put what differs from run to run.
+// render renders a source with stand-ins for the namespace, folders and ports, and then turns those back into variables.
 func (p *packer) render(ctx context.Context, source profile.Source, cluster result.Cluster) (string, error) {
 	const namespace, firstPort = "kubeskew-0f0f0f-0f0f0-0f0f", 61871
 	vars, back := p.plan.Profile.Variables().With(profile.Vars{"k8s": cluster.K8s}), []string{"$", "$$"}
@@ -204,7 +205,7 @@ func (p *packer) addSamples(root *yaml.Node) error {
 	return err
 }
 
-// headersOf has that of one recording for each cluster, if it can be read.
+// headersOf returns the header of one recording for each cluster, skipping any that cannot be read.
 func headersOf(r *result.Report) (headers []record.Header) {
 	for _, cluster := range r.Clusters {
 		if paths := record.FilesIn(filepath.Join(r.Folder, cluster.Dir)); len(paths) > 0 {

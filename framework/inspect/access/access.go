@@ -40,7 +40,7 @@ type Access struct {
 	Grants []Grant `json:"grants,omitempty"`
 	// Gaps say why there may be more.
 	Gaps []string `json:"gaps,omitempty"`
-	// Own says that a binding or a webhook is for these pods in particular, as an add-on has and an application has not.
+	// Own says that a binding or a webhook names these pods in particular, which tells an add-on from an application.
 	Own bool `json:"-"`
 }
 
@@ -85,7 +85,7 @@ func (a Access) Reaches(kind, namespace, name string) bool {
 	})
 }
 
-// LessCreating leaves what the pods may do to objects that others made.
+// LessCreating drops the grants to create, which leaves what the pods may do to objects that others made.
 func (a Access) LessCreating() Access {
 	a.Grants = slices.DeleteFunc(slices.Clone(a.Grants), func(g Grant) bool { return g.How == "create" })
 	return a

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// Evidence is counted in words, of which topologyKey has two. A large shape's own fields have
-	// so many that it is known even among other fields.
+	// Evidence is counted in the words of field names: topologyKey has two. A shape with this
+	// many is recognised even among other fields.
 	largeShape = 8
-	// enoughEvidence is what a lone part must reach, with all beneath it.
+	// enoughEvidence is the least that a part needs, with all beneath it, to be recognised on its own.
 	enoughEvidence = 5
 	// quantityEvidence tells a generated `limits` from a map of strings.
 	quantityEvidence = 2
@@ -64,8 +64,9 @@ type fit struct {
 	rest []place
 }
 
-// fit is nil unless the object has every field that the shape has always had, and is what one library would give.
-// Inside a large shape that fits, its place says what an object is, so there it may lack any newer field.
+// fit matches an object against the shape. It is nil unless the object has all of the shape's original
+// fields, and some one version of k8s.io/api would generate it. Inside a large shape that fits, any newer
+// field may be missing, since the position already identifies the object.
 func (s *shape) fit(p place, insideLarge bool) *fit {
 	for _, field := range s.fields {
 		if s.hasAlways(field) && p.schema.Field(field.name) == nil {
@@ -84,13 +85,13 @@ func (s *shape) fit(p place, insideLarge bool) *fit {
 			if field.last == 0 {
 				newest = min(newest, field.first-1)
 			}
-			// A field that libraries had by accident is not missed.
+			// A field that libraries had only by accident does not count as a gap.
 			if !p.keeps(field) && (field.last == 0 || field.LeftOut == "") {
 				f.gaps = append(f.gaps, Gap{p.at.With(fieldpath.Field(field.name)), field.Field})
 			}
 			continue
 		}
-		// Among fields of the author's own, a newer name may be one of those too.
+		// If the author added fields of their own, one with a newer field's name may be theirs too.
 		if !s.hasAlways(field) && !f.mixed {
 			f.oldest = max(f.oldest, field.first)
 			if field.last != 0 {
@@ -112,7 +113,7 @@ func (s *shape) fit(p place, insideLarge bool) *fit {
 	return f
 }
 
-// add takes in one field that the object has, unless it is something else under that name.
+// add counts one field of the object. It returns false if the field has the right name but another structure.
 func (f *fit) add(field *shape, p place, insideLarge bool) bool {
 	hasFields := len(p.schema.child("properties")) > 0
 	switch {

@@ -33,7 +33,8 @@ func (v Version) Parts() []Part {
 	root := place{}.enter(v.Schema)
 	first := search{}
 	first.in(root)
-	// A generated schema has one library. So what looks older than the rest may only look like a part.
+	// A schema is generated from one version of k8s.io/api. The first search finds that version,
+	// and the second rejects look-alikes that would need an older one.
 	second := search{library: first.library}
 	second.in(root)
 	if v.keepsAll {
@@ -67,7 +68,8 @@ func (s *search) in(p place) {
 	}
 }
 
-// isLookAlike does not doubt an exact copy of a large shape, which may have been pasted in.
+// isLookAlike says that a match is probably chance: it is weak, and older than the other parts. An
+// exact copy of a large shape is trusted, since it may have been pasted in.
 func (s *search) isLookAlike(shape *shape, f *fit) bool {
 	return f.newest < s.library && (f.mixed || !shape.isLarge() && f.evidence < largeShape)
 }
@@ -118,7 +120,8 @@ func nameLikeness(name, shape string) int {
 
 var aboutStorage = regexp.MustCompile(`(?i)storage|volume|claim|pvc|persisten|disk`)
 
-// neighbours counts the fields that both have beside them. That tells a claim's resources from a container's.
+// neighbours counts the sibling fields that the place and the shape share. That tells a
+// claim's resources from a container's.
 func neighbours(p place, s *shape) (count int) {
 	for _, sibling := range s.parent.fields {
 		if p.owner.Field(sibling.name) != nil {

@@ -66,7 +66,7 @@ func (s *shape) reach(path fieldpath.Path) *shape {
 // hasAlways says that every library that knows the shape has this field in it.
 func (s *shape) hasAlways(field *shape) bool { return field.first <= s.first && field.last == s.last }
 
-// isLarge says that nobody names all of the shape's first fields by chance.
+// isLarge says that the shape has so many original fields that a schema would not have them all by chance.
 func (s *shape) isLarge() bool {
 	words := 0
 	for _, field := range s.fields {
@@ -83,7 +83,7 @@ var loneShapes = sync.OnceValue(func() map[string][]*shape {
 	kinds := slices.DeleteFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool {
 		return !kind.HasPod && kind.Name != "Service" && kind.Name != "PersistentVolumeClaim"
 	})
-	// A claim is a claim before it is a StatefulSet's template, and a Job's spec is a Job's before it is a CronJob's.
+	// Of equal shapes, prefer the plainer kind: a claim to a StatefulSet's claim template, and a Job to a CronJob's.
 	slices.SortStableFunc(kinds, func(a, b fixtures.Kind) int { return cmp.Compare(len(a.PodPath), len(b.PodPath)) })
 
 	index := map[string][]*shape{}
@@ -123,7 +123,7 @@ func shapeOf(kind, spec string) *shape {
 			s.Field, s.first, s.last = entry, LibraryMinor(entry.Library), LibraryMinor(entry.LastLibrary)
 			continue
 		}
-		// The other values are in words, and describe a relaxed rule.
+		// Keep only enum members. The other values describe a relaxed rule in prose.
 		for _, entry.Value = range separator.Split(entry.Value, -1) {
 			if enumMember.MatchString(entry.Value) {
 				s.values = append(s.values, entry)

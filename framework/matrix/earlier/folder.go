@@ -1,4 +1,4 @@
-// Package earlier tells what kubeskew wrote earlier, and may replace, from what is the user's.
+// Package earlier tells the files that an earlier run wrote, which may be replaced, from the user's own.
 package earlier
 
 import (
@@ -30,7 +30,7 @@ type folder struct {
 func readFolder(dir string) folder {
 	f := folder{dir: dir, list: readList(dir)}
 	if isFile(f.path(result.FileName)) {
-		f.report, _ = result.Read(dir) // then nothing is proven by it
+		f.report, _ = result.Read(dir) // an unreadable report vouches for no file
 	}
 	return f
 }
@@ -108,7 +108,7 @@ func (f folder) wrote(name, fingerprint string) bool {
 	case name == listFile:
 		return f.list != nil
 	case f.report != nil && name == f.report.Profile.File && sameFile(f.path(name), f.report.Profile.Source):
-		return false // the user runs it, so it is no mere copy
+		return false // the user runs this very file, so it is not just our copy
 	case f.list == nil:
 		return f.report != nil && f.wroteUnlisted(name, fingerprint)
 	}

@@ -20,7 +20,7 @@ var (
 	clusterSubfolder = regexp.MustCompile(`^(evidence|kind|kind/[^/]+-control-plane(/.+)?)$`)
 )
 
-// wroteUnlisted does without a list: report.json must account for the file, and be no older.
+// wroteUnlisted is wrote for a folder without a list: report.json must account for the file, and be no older than it.
 func (f folder) wroteUnlisted(name, fingerprint string) bool {
 	top, inner, _ := strings.Cut(name, "/")
 	ofCluster := slices.ContainsFunc(f.report.Clusters, func(cluster result.Cluster) bool { return cluster.Dir == top })
@@ -32,7 +32,7 @@ func (f folder) wroteUnlisted(name, fingerprint string) bool {
 	case name == result.FileName || f.rendersAs(name, fingerprint):
 		return true
 	case name == f.report.Profile.File:
-		// A profile with no secrets equals its copy, so beside a lone report.json it is the original.
+		// A profile without secrets equals its copy. If no rendering lies beside report.json, take it for the user's original.
 		return fingerprint == f.report.Profile.Digest && f.hasRenderings()
 	case f.isNewerThanReport(name):
 		return false

@@ -32,7 +32,7 @@ func Read(path string) (objects []*unstructured.Unstructured, err error) {
 
 var templateName = regexp.MustCompile(`(?i)\.(ya?ml|json)\.(\w*te?m?pl(ate)?|j2|jinja2?|in|erb|envsubst)$|\.(jsonnet|libsonnet)$`)
 
-// filesIn lists a folder's YAML and JSON files. It keeps apart those that are neither until something renders them.
+// filesIn lists a folder's YAML and JSON files, and separately the templates that would need rendering.
 func filesIn(dir string) (files, unrendered []string, err error) {
 	// The separator makes the walk enter a folder that is a link.
 	const separator = string(filepath.Separator)

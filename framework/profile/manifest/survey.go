@@ -98,7 +98,7 @@ func (s *Survey) Lacks(path, what string) error {
 
 // ReadText gives a file of manifests in UTF-8.
 func ReadText(path string) ([]byte, error) {
-	// A pipe would never open.
+	// Opening a named pipe could block for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
@@ -214,7 +214,7 @@ func causeOf(err error, linesBefore int) string {
 	}
 }
 
-// isPartial recognises what names a workload and runs nothing.
+// isPartial recognises a workload with no image, such as a patch.
 func isPartial(object *unstructured.Unstructured) bool {
 	kind, isWorkload := WorkloadKind(object)
 	return isWorkload && len(fieldpath.Find(object.Object, kind.PodSpec().With(fieldpath.MustParse("containers[*].image")...), fieldpath.NoKeys)) == 0

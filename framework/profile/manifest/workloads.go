@@ -73,7 +73,7 @@ func WorkloadKind(object *unstructured.Unstructured) (fixtures.Kind, bool) {
 	return kind, known && kind.HasPod && (group == kind.GVK.Group || group == "extensions")
 }
 
-// misspeltKind keeps a typo from passing as one of the other kinds, untested.
+// misspeltKind finds the workload kind that a typo stands for. Otherwise the object would be skipped as some other kind.
 func misspeltKind(object *unstructured.Unstructured) (meant string, found bool) {
 	var names []string
 	for _, kind := range fixtures.Workloads() {

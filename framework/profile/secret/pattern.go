@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// telltales spare most text the patterns below, which are slow. Each match holds one.
+// telltales are substrings of which every match below has one. Looking for them first avoids the slow patterns.
 var telltales = []string{"PRIVATE KEY", "LS0tLS1CRUdJTi", "eyJ", "earer ", "ghp_", "ghs_", "gho_", "github_pat_", "glpat-", "client-key-data", "token:", `token":`}
 
 var secretPattern = sync.OnceValue(func() *regexp.Regexp {

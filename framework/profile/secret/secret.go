@@ -15,9 +15,9 @@ import (
 const Marker = "REDACTED"
 
 const (
-	// shortest spares values such as "true", which would blank out ordinary words.
+	// shortest is the least length of a secret. Hiding a value such as "true" would blank out ordinary words.
 	shortest = 6
-	// shortestLine spares the lines that every configuration file has.
+	// shortestLine is that for one line of a secret, since short lines occur in any configuration file.
 	shortestLine = 18
 )
 
@@ -36,7 +36,7 @@ func (s Set) With(values ...string) Set {
 		if len(plain) < shortest || slices.Contains(ordinary, strings.ToLower(plain)) {
 			continue
 		}
-		forJSON, _ := json.Marshal(plain) // a string can be
+		forJSON, _ := json.Marshal(plain) // a string always marshals
 		forGo := strconv.Quote(plain)
 		all = append(all, plain, base64.StdEncoding.EncodeToString([]byte(value)), string(forJSON[1:len(forJSON)-1]), forGo[1:len(forGo)-1])
 		all = append(all, strings.ReplaceAll(plain, "'", "''"), url.QueryEscape(plain))

@@ -8,7 +8,7 @@ import (
 // A Setting is a value under a name: a variable, flag, header or key.
 type Setting struct{ Name, Value string }
 
-// certain names a value that is secret by its place, as in a Secret's data.
+// certain is the Name of a value that is secret because of where it is, as in a Secret's data.
 const certain = "\x00certain"
 
 const secretWord = `token|secret|passw(or)?d|passphrase|pass|pwd|credentials?|authorization|(^|_)(auth|pat)|` +

@@ -119,7 +119,7 @@ func indexFrom(text, wanted []byte, from int) int {
 	return -1
 }
 
-// cutStart is where text ends in a part of wanted's start, or else its length.
+// cutStart returns the offset from which the end of text is a prefix of wanted, or else len(text).
 func cutStart(text, wanted []byte) int {
 	for at := indexFrom(text, wanted[:1], max(0, len(text)-len(wanted)+1)); at >= 0; at = indexFrom(text, wanted[:1], at+1) {
 		if bytes.HasPrefix(wanted, text[at:]) {

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// hint spares most texts the search.
+	// hint is a quick test that lets most texts skip the search.
 	hint = regexp.MustCompile(`(?i)token|secret|pass|pwd|credential|auth|pat\b|key|--?u`)
 	// lead is what stands before a value: a flag and a space, an XML tag, or a name and = or :.
 	lead   = regexp.MustCompile(`\B(--?[A-Za-z][\w.-]*)[ \t]+|<([\w.-]+)>|([A-Za-z_][\w./-]*)\\?["']?\]?([ \t]*[=:][ \t]*)`)
@@ -19,7 +19,7 @@ var (
 	word   = regexp.MustCompile(`^(?:(?i:bearer|basic) +)?((?:\$\{[^}]*\}|[^\s"'<])*)`)
 	// wordEnd is the next setting of a query or a connection string, or the punctuation after a value.
 	wordEnd = regexp.MustCompile(`[&;,][\w.-]+[=:]|[,;)\]\\]+$`)
-	// These two are a script's ways to a secret, and not the secret.
+	// These two match code that fetches a secret, such as $TOKEN, which is not itself secret.
 	shellVariable = regexp.MustCompile(`^\$+(\{\w+:[^}]*\}|[A-Z_][A-Z0-9_]*|[a-z_]+)$`)
 	expression    = regexp.MustCompile(`^([-|>&*!{\[(` + "`" + `]|[A-Za-z_.]+[(\[]|[a-z_]+(\.[a-z_]+)+$)`)
 	prose         = regexp.MustCompile(`^[A-Za-z ]+[.,:!?]?$`)

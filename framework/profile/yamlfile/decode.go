@@ -24,7 +24,7 @@ func Decode(name string, data []byte, into any) error {
 	return document.Decode(into)
 }
 
-// ParseOne is the first half of Decode, for callers that have faults of their own to place.
+// ParseOne is the first half of Decode, for callers that need line numbers for errors of their own.
 func ParseOne(name string, data []byte) (Document, error) {
 	if len(data) > MaxSize {
 		return Document{}, tooLarge(name, MaxSize)

@@ -25,7 +25,7 @@ var syntaxHints = map[string]string{
 	"found unknown escape character":                  "; use single quotes round a value that has a backslash",
 }
 
-// syntaxError supplies the line where the library gives none, or the one before.
+// syntaxError corrects the line number where the library gives none, or is off by one, and adds a hint.
 func syntaxError(name string, text []byte, err error) error {
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])

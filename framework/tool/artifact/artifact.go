@@ -100,8 +100,8 @@ func (d *describer) local(program string) {
 	}
 }
 
-// namedInProfile adds the profile's artifacts, and says whether the program is
-// one of them. Nothing but the profile says that the others run.
+// namedInProfile adds the profile's artifacts, and says whether the program is one of them.
+// The others are marked VendorsWord, since we did not see them run.
 func (d *describer) namedInProfile(program string) (found bool) {
 	if len(d.profile.Artifacts) == 0 {
 		return false
@@ -124,7 +124,7 @@ func (d *describer) named(name string) string {
 	return d.profile.Path(name)
 }
 
-// firstExec finds a one-shot tool.
+// firstExec returns the first exec step of a trigger, which is the tool itself if that is a one-shot.
 func (d *describer) firstExec() (command []string, program string) {
 	for _, variant := range d.profile.Scenarios() {
 		for _, step := range variant.Trigger {

@@ -38,7 +38,7 @@ func (n *Namespace) made(ctx context.Context, resource schema.GroupVersionResour
 		name != "" && labelled(resource, namespace, name)
 }
 
-// confine keeps the tool's admission rules from them too.
+// confine keeps the tool's webhooks and admission policies away from the other namespaces of a shared cluster.
 func (n *Namespace) confine(manifests []*unstructured.Unstructured) error {
 	if !n.Job.Cluster.Shared {
 		return nil
@@ -46,7 +46,7 @@ func (n *Namespace) confine(manifests []*unstructured.Unstructured) error {
 	return hooks.Confine(manifests, n.Job.RunID)
 }
 
-// MayPatch holds a profile's patch steps to the same rule.
+// MayPatch refuses, on a shared cluster, a patch step on an object that this run did not make.
 func (n *Namespace) MayPatch(ctx context.Context, target profile.Target) error {
 	if !n.Job.Cluster.Shared || target.Kind == "" {
 		return nil

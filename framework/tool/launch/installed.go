@@ -24,7 +24,7 @@ import (
 const (
 	// installTimeout leaves room for pulling images.
 	installTimeout = 5 * time.Minute
-	// auditLag is allowed for the audit event of a write that a command of the profile made, whose ID we do not know.
+	// auditLag is how long we wait for the audit event of a write whose ID we do not know, such as one by an exec step.
 	auditLag = 500 * time.Millisecond
 )
 
@@ -46,7 +46,7 @@ func (t *Tool) install(ctx context.Context) error {
 	}
 	isToolWebhook := func(name string) bool {
 		return !n.Job.Cluster.Shared || slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool {
-			// The log names a validating webhook, and a mutating one's configuration.
+			// The audit log names a validating webhook itself, but a mutating one by its configuration.
 			named := o.GetName() == name || fieldpath.Get(o.Object, fieldpath.Fields("webhooks").With(fieldpath.Keyed(fieldpath.Key{Name: "name", Value: name}))) != nil
 			return named && strings.HasSuffix(o.GetKind(), "WebhookConfiguration")
 		})
@@ -74,7 +74,8 @@ func (t *Tool) install(ctx context.Context) error {
 	return err
 }
 
-// deploy applies what the tool stands on, such as its CRDs, before the objects that are there first, and the tool itself after them.
+// deploy applies the passive manifests, such as CRDs, then calls BeforeStart, and then
+// applies the tool's workloads and webhooks.
 func (t *Tool) deploy(ctx context.Context, manifests []*unstructured.Unstructured) error {
 	var ground, active []*unstructured.Unstructured
 	for _, object := range manifests {
@@ -84,7 +85,7 @@ func (t *Tool) deploy(ctx context.Context, manifests []*unstructured.Unstructure
 			ground = append(ground, object)
 		}
 	}
-	// A tool may make the CRD of one of its own manifests, so this is no more than a head start.
+	// This may fail if the tool itself makes a CRD that a manifest needs. All are applied again below.
 	_ = t.apply(ctx, ground)
 	if t.BeforeStart != nil {
 		t.BeforeStart()
@@ -136,7 +137,7 @@ func (t *Tool) validatorsOf(write record.Admission, labels map[string]string) []
 	})
 }
 
-// AwaitAdmissions returns once the calls to the tool's webhooks for a write that has ended are on record.
+// AwaitAdmissions waits until the webhook calls of a finished write have been read from the audit log.
 func (t *Tool) AwaitAdmissions(ctx context.Context) {
 	if log := t.Namespace.auditLog.Load(); log != nil && len(t.Webhooks) > 0 {
 		time.Sleep(auditLag)

@@ -12,7 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/openapi"
 )
 
-// Kind is one of the plan's, with what the server says of a sampled one.
+// Kind returns one of the plan's kinds. For a sampled kind, it asks the server for the resource, scope and list keys.
 func (n *Namespace) Kind(ctx context.Context, name string) (fixtures.Kind, error) {
 	if known, found := n.sampled.Load(name); found {
 		return known.(fixtures.Kind), nil

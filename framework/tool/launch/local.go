@@ -36,7 +36,7 @@ func (t *Tool) startLocal(ctx context.Context) error {
 		return fmt.Errorf("setup: %w", err)
 	}
 	if n.setUp {
-		// The tool's first process may have rewritten these, and they match nothing.
+		// Keep the webhook configurations of the first start: they match nothing, and the tool may have edited them.
 		manifests = slices.DeleteFunc(manifests, hooks.IsConfiguration)
 	}
 	n.setUp = true
@@ -82,8 +82,8 @@ func (t *Tool) startLocal(ctx context.Context) error {
 	return nil
 }
 
-// renderSetup leaves out the workloads in files, which would run the tool a second
-// time. One that the profile itself spells out is there because the tool needs it.
+// renderSetup leaves out the workloads in files, which would run the tool a second time. A
+// workload written inline in the profile stays, since the tool needs it.
 func (t *Tool) renderSetup(ctx context.Context) (manifests []*unstructured.Unstructured, err error) {
 	for _, source := range t.Build.Profile.Setup {
 		objects, err := t.render(ctx, source)

@@ -38,17 +38,17 @@ type Namespace struct {
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
 	Core     core.CoreV1Interface
-	// Serial numbers the fixtures, and Resources are theirs and their children's. Of each, it tells whether it has no namespace.
+	// Serial numbers the fixtures. Resources are those of the fixtures and their children, true if cluster-scoped.
 	Serial    atomic.Int32
 	Resources map[schema.GroupVersionResource]bool
 
 	config  *rest.Config
 	applier *setup.Applier
-	// setUp and installed say that an earlier start has done that.
+	// setUp and installed say that an earlier start has applied the setup or the install.
 	setUp, installed bool
 	// auditLog is set while an installed tool runs.
 	auditLog atomic.Pointer[auditlog.Follower]
-	// sampled has what the server said of each such kind, by name.
+	// sampled caches the result of Kind for sampled kinds, by name.
 	sampled sync.Map
 }
 
@@ -66,7 +66,7 @@ func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace
 	if err != nil {
 		return nil, err
 	}
-	// These share the configuration that has just proved sound.
+	// These cannot panic, since the same configuration has just made a client.
 	n.Client, n.Dynamic = e2e.Resources().GetControllerRuntimeClient(), dynamic.NewForConfigOrDie(own)
 	n.Metadata, n.Core = metadata.NewForConfigOrDie(own), core.NewForConfigOrDie(own)
 	n.applier = setup.NewApplier(n.Client, job.RunID, job.Cluster.Shared)
@@ -102,7 +102,7 @@ func (n *Namespace) furnish(ctx context.Context) error {
 		} else {
 			err = n.applier.Apply(ctx, n.Name, companion)
 		}
-		// Without leave to make a cluster-wide companion, only the fixtures that need it are refused.
+		// If we may not create a cluster-scoped companion, carry on: only the fixtures that need it will be refused.
 		if err != nil && (companion.GetNamespace() != "" || !apierrors.IsForbidden(err)) {
 			return fmt.Errorf("making what the fixtures refer to: %w", err)
 		}

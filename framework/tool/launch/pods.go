@@ -35,7 +35,7 @@ const (
 	podsAppearWithin = 15 * time.Second
 )
 
-// lostLease is the last word of a tool that could not renew its leadership in time.
+// lostLease matches what a tool logs when it exits because it could not renew its leadership in time.
 var lostLease = regexp.MustCompile(`(?i)leader ?election lost|failed to renew lease`)
 
 // A workload is one of an installed tool's.
@@ -147,7 +147,8 @@ func (p *pods) awaitReady(ctx context.Context) {
 	})
 }
 
-// countRestartsFromNow goes by counts, since the time of a container's end is on the node's clock.
+// countRestartsFromNow notes the restart counts, so that only later restarts are crashes.
+// Timestamps would not do, since they come from the node's clock.
 func (p *pods) countRestartsFromNow(ctx context.Context) error {
 	_, containers, err := p.list(ctx)
 	p.mu.Lock()

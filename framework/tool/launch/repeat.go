@@ -22,10 +22,11 @@ const (
 	firstWait = 250 * time.Millisecond
 )
 
-// storageFault is how a server passes on what etcd says when it is short of time. A webhook's words never come first.
+// storageFault matches the server's message when etcd is slow or unavailable. It is
+// anchored, so that a webhook's message cannot match.
 var storageFault = regexp.MustCompile(`^(Internal error occurred: )?(etcdserver: (request timed out|leader changed|no leader|too many requests)|rpc error: code = (Unavailable|DeadlineExceeded)|resource quota evaluation timed out)`)
 
-// A repeater repeats kubeskew's own requests when they meet a passing fault. The tool's requests never go through it.
+// A repeater retries kubeskew's own requests after a transient error. The tool's requests never go through it.
 type repeater struct {
 	next http.RoundTripper
 	// wrote is given the audit ID of each write.
@@ -76,7 +77,7 @@ func (r repeater) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// isPassing leaves the answer readable.
+// isPassing says that an error is transient. It leaves the response's body readable.
 func isPassing(response *http.Response, err error) bool {
 	if err != nil {
 		return utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
@@ -96,7 +97,7 @@ func wouldDuplicate(request *http.Request, body []byte) bool {
 	return request.Method == http.MethodPost && meta.Name == "" && meta.GenerateName != "" && !request.URL.Query().Has("dryRun")
 }
 
-// deleted is the answer that an earlier try would have given.
+// deleted turns the 404 of a retried DELETE into a success, since an earlier try may have deleted the object.
 func deleted(response *http.Response) *http.Response {
 	response.StatusCode = http.StatusOK
 	response.Header.Set("Content-Type", "application/json")

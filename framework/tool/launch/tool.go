@@ -126,7 +126,7 @@ func (t *Tool) openHost(ctx context.Context) error {
 		Listener: t.complaintScanner(),
 	}
 	if !t.OneShot() {
-		// What a trigger writes is no proof that the tool acted.
+		// Exec steps bypass the proxy, so that their writes are not taken for the tool's.
 		config.DirectKubeconfig = job.Cluster.Kubeconfig
 	}
 	if t.Host, err = tool.NewHost(ctx, config); err != nil {
@@ -162,7 +162,7 @@ func (t *Tool) Request(request record.Request) {
 	if written := (lock{request.Resource, request.Namespace, request.Name}); takesLock(&request) {
 		t.locks.Store(written, nil)
 	} else if request.Resource.Resource == "configmaps" && request.Body != nil && request.Succeeded() {
-		t.locks.Delete(written) // it has been filled
+		t.locks.Delete(written) // a ConfigMap with data is not a lock
 	}
 	// On someone else's cluster, an object outside our namespace may be theirs, secrets and all.
 	if n := t.Namespace; n.Job.Cluster.Shared && request.Namespace != n.Name && !strings.HasSuffix(request.Name, n.Job.RunID) {
@@ -229,7 +229,7 @@ func (t *Tool) Stop(ctx context.Context) error {
 	if t.Host != nil {
 		failures = append(failures, t.Host.Close())
 	}
-	// This spares the tool's next process the wait for this one's leadership to lapse.
+	// Delete the leader-election locks, so that the tool's next process need not wait for them to expire.
 	for key := range t.locks.Range {
 		if held := key.(lock); !t.Build.Installed {
 			err := t.Namespace.Dynamic.Resource(held.resource).Namespace(held.namespace).Delete(ctx, held.name, metav1.DeleteOptions{})

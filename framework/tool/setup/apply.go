@@ -21,7 +21,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
-// FieldManager differs from that of fixtures, so that applying a few fields of one keeps the rest.
+// FieldManager is that of a profile's objects. Fixtures have another, so that applying a few
+// fields of a fixture keeps the rest.
 const FieldManager = "kubeskew-profile"
 
 var (

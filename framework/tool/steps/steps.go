@@ -131,6 +131,6 @@ func (r Runner) call(ctx context.Context, step profile.HTTPStep) error {
 	if response.StatusCode < http.StatusBadRequest {
 		return nil
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, quotedBodySize)) // the status is the news
+	body, _ := io.ReadAll(io.LimitReader(response.Body, quotedBodySize)) // the body is only for the message
 	return fmt.Errorf("%s %s: %s: %q", request.Method, request.URL.Path, response.Status, strings.TrimSpace(string(body)))
 }
