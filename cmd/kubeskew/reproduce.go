@@ -160,7 +160,7 @@ func (f *runFlags) otherInputs(certified *result.Report, run *planned, otherBuil
 	if was, _ := time.ParseDuration(certified.Options.Settle); f.settle < was {
 		inputs = append(inputs, "a shorter --settle")
 	}
-	if f.cmd.Flags().Changed("local") {
+	if f.cmd.Flags().Changed("local") && slices.ContainsFunc(certified.Clusters, func(c result.Cluster) bool { return c.Installed == f.local && c.Backend != apiserverBackend }) {
 		inputs = append(inputs, "--local")
 	}
 	for _, setting := range f.set {

@@ -3,9 +3,12 @@ package driver
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -86,20 +89,33 @@ func (t *Tool) tryAddition(ctx context.Context, document record.JSON) {
 	request.Resource, _ = meta.UnsafeGuessKindToResource(kind)
 	request.URL = kind.GroupVersion().String() + "/" + request.Resource.Resource
 	request.SetBody(document)
-	if mapping, err := t.namespace.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); err == nil {
+	mapping, err := t.namespace.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if err == nil {
 		if request.Resource = mapping.Resource; mapping.Scope.Name() == meta.RESTScopeNameNamespace {
 			request.Namespace = t.namespace.Name
 		}
 		object.SetNamespace(request.Namespace)
-		stored, err := t.namespace.Dynamic.Resource(request.Resource).Namespace(request.Namespace).Create(ctx, object, metav1.CreateOptions{DryRun: asDryRun.DryRun, FieldValidation: metav1.FieldValidationStrict})
+		var stored *unstructured.Unstructured
+		stored, err = t.namespace.Dynamic.Resource(request.Resource).Namespace(request.Namespace).Create(ctx, object, metav1.CreateOptions{DryRun: asDryRun.DryRun, FieldValidation: metav1.FieldValidationStrict})
 		if request.Status = t.failureOf(err).Status; request.Status != nil {
 			request.Code = int(request.Status.Code)
 		} else if request.Code = http.StatusOK; err == nil && stored.GetKind() != "Secret" {
 			t.recorder.Add(record.Event{Revision: &record.Revision{Resource: request.Resource, Meta: record.MetaOf(unmanaged(stored)), Object: unmanaged(stored)}})
 		}
 	}
+	if isUnanswered(err) {
+		t.fail(fmt.Errorf("trying the %s that the filter added: %w", kind.Kind, err))
+		return
+	}
 	request = request.Concealed()
 	t.recorder.Add(record.Event{Request: &request})
+}
+
+// isUnanswered says that an error tells nothing about the object that was sent, so it is neither valid nor invalid.
+func isUnanswered(err error) bool {
+	var netError *url.Error
+	return errors.As(err, &netError) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
+		apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) || apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err)
 }
 
 func (d *filter) run(ctx context.Context, t *Tool, inputs []*unstructured.Unstructured) (stream []byte, err error) {

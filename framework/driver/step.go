@@ -45,7 +45,7 @@ func (f *Fixture) step(ctx context.Context, action record.Action, do func(*recor
 			// If the tool crashed, its connection fails before its process is seen to exit. Wait for that.
 			pause(ctx, time.Duration(try)*100*time.Millisecond)
 		}
-		if passing := callFailed || action == record.RunTool && f.progress().MayRetry; err != nil && passing && try < tries && !t.running.Dead() {
+		if transient := callFailed || action == record.RunTool && f.progress().MayRetry; err != nil && transient && try < tries && !t.running.Dead() {
 			continue
 		}
 		step.Failure = t.failureOf(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/framework/inspect/crd"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Verdict says whether a CRD takes every field of the parts that it embeds.
@@ -75,7 +76,7 @@ func judgeCRD(target string, object *unstructured.Unstructured, minor int) (rows
 				}
 			}
 		}
-		if enough > crd.LibraryMinor(row.OldestAPI) {
+		if enough > result.Minor(row.OldestAPI) {
 			row.EnoughAPI = libraryName(enough)
 		}
 		slices.SortStableFunc(row.Fields, func(a, b CRDField) int { return cmp.Compare(a.rank(), b.rank()) })
@@ -103,7 +104,7 @@ func firstLibraryWith(gap crd.Gap) int {
 	if gap.Value != "" {
 		return cmp.Or(gap.GatedSince, gap.Since)
 	}
-	return crd.LibraryMinor(gap.Library)
+	return result.Minor(gap.Library)
 }
 
 // librariesOf gives the range of k8s.io/api that could have generated all the parts. Both ends are empty if there is none.

@@ -203,7 +203,7 @@ func (f *fixture) attempts() (all []attempt) {
 		}
 	}
 	for _, a := range f.admissions {
-		if a.Allowed && a.Error == "" && a.Subresource == "" && a.Operation != "DELETE" && len(f.self.revisions) > 0 {
+		if a.Allowed && a.Error == "" && a.Subresource == "" && len(f.self.revisions) > 0 {
 			if wanted, err := replay.Admission(f.baseline.Object, a.Admission); err == nil {
 				all = append(all, attempt{source{history: f.self, admission: a}, wanted, f.self.latest()})
 			}

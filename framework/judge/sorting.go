@@ -92,7 +92,7 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 			h.deletedByTool = true
 		}
 	}
-	if request.Verb == "deletecollection" && request.Succeeded() && !request.DryRun && request.Namespace == e.Namespace {
+	if request.Verb == "deletecollection" && request.Succeeded() && !request.DryRun && (request.Namespace == e.Namespace || request.Namespace == "") {
 		for _, f := range e.fixtures {
 			// Which objects it deleted is not recorded, so blame the tool for any of this resource that disappears.
 			f.self.deletedByTool = f.self.deletedByTool || f.Resource.GroupResource() == request.Resource.GroupResource()

@@ -26,7 +26,7 @@ func TestABadClaimNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"k8s: 1.3":                 `p:5: k8s: version 1.3 is older than 1.23`,
 		"k8s:\n- 1.30\n- 1.31.x\n": `p:7: k8s: "1.31.x" is not a Kubernetes version`,
-		"k8s: []":                  "p:5: k8s: no Kubernetes version",
+		"k8s: []":                  "p:5: k8s is empty",
 		"k8s: [1.30, 1.30.3]":      "p:5: k8s: it has both 1.30 and 1.30.3",
 		"k8s: {from: 1.30}":        "p:5: k8s must be a list",
 	} {

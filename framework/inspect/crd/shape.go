@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A shape is a field of the catalogue, with those beneath it.
@@ -34,12 +34,6 @@ var (
 	enumMember  = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 	separator   = regexp.MustCompile(`,? (?:and|or) |, `)
 )
-
-// LibraryMinor gives 29 for "v0.29", and 0 for none.
-func LibraryMinor(library string) int {
-	minor, _ := strconv.Atoi(strings.TrimPrefix(library, "v0."))
-	return minor
-}
 
 func (s *shape) field(name string) *shape {
 	if at := slices.IndexFunc(s.fields, func(f *shape) bool { return f.name == name }); at >= 0 {
@@ -120,7 +114,7 @@ func shapeOf(kind, spec string) *shape {
 		}
 		s := root.reach(fieldpath.MustParse(entry.Path))
 		if entry.Value == "" {
-			s.Field, s.first, s.last = entry, LibraryMinor(entry.Library), LibraryMinor(entry.LastLibrary)
+			s.Field, s.first, s.last = entry, result.Minor(entry.Library), result.Minor(entry.LastLibrary)
 			continue
 		}
 		// Keep only enum members. The other values describe a relaxed rule in prose.

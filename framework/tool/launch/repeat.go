@@ -63,7 +63,7 @@ func (r repeater) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err == nil && try > 1 && request.Method == http.MethodDelete && response.StatusCode == http.StatusNotFound {
 			return deleted(response), nil
 		}
-		if try == mostTries || !isPassing(response, err) || wouldDuplicate(request, body) {
+		if try == mostTries || !isTransient(response, err) || wouldDuplicate(request, body) {
 			return response, err
 		}
 		if repeated, asked := ctx.Value(repeatedKey{}).(*atomic.Bool); asked {
@@ -77,8 +77,8 @@ func (r repeater) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// isPassing says that an error is transient. It leaves the response's body readable.
-func isPassing(response *http.Response, err error) bool {
+// isTransient says that another try may succeed. It leaves the response's body readable.
+func isTransient(response *http.Response, err error) bool {
 	if err != nil {
 		return utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
 	}
