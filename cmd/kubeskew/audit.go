@@ -58,8 +58,8 @@ such as what a matching webhook does on UPDATE.`,
 	flags := command.Flags()
 	addClusterFlags(command, &cluster)
 	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the `name` of a namespace that exists, and that the webhooks watch")
-	flags.StringArrayVar(&labels, "label", nil, "a `key=value` for the fixtures and their pods, to opt in to a webhook (repeatable)")
-	flags.StringArrayVar(&annotations, "annotation", nil, "the same, for a `key=value` annotation")
+	flags.StringArrayVar(&labels, "label", nil, "a `key=value` label for the fixtures and their pods, to opt in to a webhook (repeatable)")
+	flags.StringArrayVar(&annotations, "annotation", nil, "a `key=value` annotation for the fixtures and their pods, to opt in to a webhook (repeatable)")
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings failures")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command

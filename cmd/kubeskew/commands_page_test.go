@@ -26,7 +26,7 @@ func describeCommands() string {
 		fmt.Fprintf(&page, "\n## %s\n\n%s: `%s`\n", cmd.CommandPath(), cmd.Short, strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 		header, runsTool := "\n| Flag | Meaning |\n| --- | --- |\n", cmd.Name() != "run" && cmd.Flags().Lookup("settle") != nil
 		if runsTool {
-			page.WriteString("\nIt also takes the flags of [`run`](#kubeskew-run), but for `--baseline` and `--keep`.\n")
+			page.WriteString("\nIt also takes the flags of [`run`](#kubeskew-run), except `--baseline` and `--keep`.\n")
 		}
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if f.Hidden || runsTool && ofRun.Lookup(f.Name) != nil {

@@ -67,7 +67,7 @@ func (f *runFlags) validate() error {
 	return nil
 }
 
-// rerunCommand repeats the run, but for the flags that a report adds for each finding.
+// rerunCommand repeats the run, except the flags that a report adds for each finding.
 func (f *runFlags) rerunCommand(source string, settings []string, p *plan.Plan) []string {
 	set, _ := profile.ParseSettings(settings) // planning has read them
 	command := []string{"kubeskew", "run", source}

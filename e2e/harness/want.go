@@ -85,7 +85,7 @@ func (o *Outcome) WantOutput(t testing.TB, parts ...string) {
 	}
 }
 
-// WantVerdictsOf fails the test unless another run came to the same verdicts, but for the checks with these prefixes.
+// WantVerdictsOf fails the test unless another run came to the same verdicts, except the checks with these prefixes.
 func (o *Outcome) WantVerdictsOf(t testing.TB, other *Outcome, except ...string) {
 	t.Helper()
 	o.WantExit(t, other.Exit)

@@ -229,6 +229,14 @@ func (o *object) toolDeletes() *object {
 	return o.removed()
 }
 
+// toolDeletesAll asks to delete every object of this one's resource that the query selects.
+func (o *object) toolDeletesAll(query string) *object {
+	request := o.request("delete", "", nil)
+	request.Verb, request.Name, request.URL = "deletecollection", "", "/"+o.resource.Resource+"?"+query
+	o.s.request(request)
+	return o
+}
+
 // release removes the last finalizer. The server answers with the version that was there, and the watch shows only the deletion.
 func (o *object) release() *object {
 	request := o.update(noFinalizer)

@@ -53,6 +53,21 @@ func (s *story) beside(situation result.Situation) *object {
 
 var situationRows = []row{
 	{
+		name: "deleting a collection blames the tool only for the labels that it selects",
+		tell: func(s *story) {
+			s.begin(controller, optIn).extra(result.Bystander, sleep).toolDeletesAll(either(s, "labelSelector=%21tool", "labelSelector=tool%3Denabled")).removed()
+		},
+		ask: plain, want: fails(result.Unasked).in(result.Bystander), twin: passes,
+	},
+	{
+		name: "and only for the fields that it selects",
+		tell: func(s *story) {
+			bystander := s.begin(controller, optIn).extra(result.Bystander, sleep)
+			bystander.toolDeletesAll("fieldSelector=metadata.name%3D" + either(s, bystander.name, "another")).removed()
+		},
+		ask: plain, want: fails(result.Unasked).in(result.Bystander), twin: passes,
+	},
+	{
 		name: "what the tool makes in place of a deleted object has nothing to keep",
 		tell: func(s *story) {
 			if pack := s.begin(controller).pack(appArmor).handle(); s.faulty {

@@ -2,10 +2,15 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -78,6 +83,25 @@ func (e *Evidence) addRevision(revision *record.Revision) *fixture {
 	return h.fixture
 }
 
+// selects says whether a request for a collection covers an object. Which objects it touched is not recorded.
+func selects(request *record.Request, object map[string]any) bool {
+	_, text, _ := strings.Cut(request.URL, "?")
+	query, _ := url.ParseQuery(text)
+	byLabels, labelErr := labels.Parse(query.Get("labelSelector"))
+	byFields, fieldErr := fields.ParseSelector(query.Get("fieldSelector"))
+	if object == nil || labelErr != nil || fieldErr != nil {
+		return false
+	}
+	held := unstructured.Unstructured{Object: object}
+	values := fields.Set{}
+	for _, requirement := range byFields.Requirements() {
+		if value, found, _ := unstructured.NestedFieldNoCopy(object, strings.Split(requirement.Field, ".")...); found {
+			values[requirement.Field] = fmt.Sprint(value)
+		}
+	}
+	return byLabels.Matches(labels.Set(held.GetLabels())) && byFields.Matches(values)
+}
+
 func (e *Evidence) addRequest(request *record.Request) *fixture {
 	e.last = append(e.last[max(0, len(e.last)+1-lastRequestsKept):], request)
 	e.countUse(request)
@@ -94,8 +118,9 @@ func (e *Evidence) addRequest(request *record.Request) *fixture {
 	}
 	if request.Verb == "deletecollection" && request.Succeeded() && !request.DryRun && (request.Namespace == e.Namespace || request.Namespace == "") {
 		for _, f := range e.fixtures {
-			// Which objects it deleted is not recorded, so blame the tool for any of this resource that disappears.
-			f.self.deletedByTool = f.self.deletedByTool || f.Resource.GroupResource() == request.Resource.GroupResource()
+			if f.Resource.GroupResource() == request.Resource.GroupResource() && selects(request, f.self.latest()) {
+				f.self.deletedByTool = true
+			}
 		}
 	}
 	// Events and reviews, such as TokenReviews, change no object.

@@ -17,7 +17,7 @@ func (h *Host) namespace() string {
 	return cmp.Or(namespace, "default")
 }
 
-// makeHome mirrors the user's home folder in links, but for .kube: many
+// makeHome mirrors the user's home folder in links, except .kube: many
 // tools read ~/.kube/config whatever KUBECONFIG says, and wrappers need the rest.
 func makeHome(home string, kubeconfig clientcmdapi.Config) error {
 	if err := os.MkdirAll(filepath.Dir(kubeconfigIn(home)), 0o700); err != nil {

@@ -101,7 +101,7 @@ var (
 	serverPodFields = []string{"ephemeralContainers", "nodeName", "overhead", "preemptionPolicy", "priority"}
 )
 
-// AsFixture takes out what a cluster wrote into an object, but for its status. One that has no name yet is named after its kind.
+// AsFixture takes out what a cluster wrote into an object, except its status. One that has no name yet is named after its kind.
 func AsFixture(object *unstructured.Unstructured) {
 	if name := cmp.Or(object.GetName(), strings.TrimRight(object.GetGenerateName(), "-.")); name == "" || name == "${case}" {
 		object.SetName(strings.ToLower(object.GetKind()))
