@@ -101,3 +101,21 @@ func TestACustomerRepeatsACertifiedRun(t *testing.T) {
 	g.Expect(shell(t, customer, 2, "kubeskew reproduce certificate")).To(ContainSubstring("give --binary once for each"))
 	g.Expect(shell(t, customer, 1, "echo >> certificate/inputs/start.sh; "+again+"acme")).To(ContainSubstring(`"inputs/start.sh" was changed`))
 }
+
+func TestACustomerRepeatsTheRunOfAScript(t *testing.T) {
+	t.Parallel()
+	g, dir := NewWithT(t), writeFiles(t, map[string]string{
+		"vendor/widget":       "#!/bin/sh\nsed 's/^metadata:$/&\\n  annotations: {seen: by-widget}/'\n",
+		"vendor/profile.yaml": "{apiVersion: kubeskew/v1, name: widget, type: filter, kinds: [Service], command: [./widget], owns: [metadata.annotations]}",
+		"vendor/vendor.yaml":  vendorsFiles["vendor.yaml"],
+		"broken":              "#!/bin/sh\nexit 1\n",
+	})
+	shell(t, dir, 0, `cd vendor; openssl genpkey -algorithm ed25519 -out key.pem; cp widget ..
+		kubeskew run profile.yaml --k8s 1.30 --checks plain
+		kubeskew certify kubeskew-report --vendor vendor.yaml --key key.pem --out ../certificate; cd ..; rm -r vendor`)
+
+	const again, packed = "kubeskew reproduce certificate", "the certificate's own copy of widget ran"
+	g.Expect(shell(t, dir, 0, again)).To(And(ContainSubstring("SAME"), ContainSubstring(packed)))
+	g.Expect(shell(t, dir, 0, again+" --binary widget")).To(And(ContainSubstring("SAME"), Not(ContainSubstring(packed))))
+	g.Expect(shell(t, dir, 1, again+" --binary broken")).To(And(ContainSubstring("was pass"), ContainSubstring("your widget is not the build that was tested")))
+}

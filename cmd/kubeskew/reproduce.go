@@ -68,7 +68,8 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 		}
 		defer run.Release()
 		run.Plan.Profile.Source = filepath.Join(folder, kit.Dir, kit.ProfileFile)
-		run.command = slices.Replace(run.command, 1, 3, "reproduce", folder, "--out", flags.out)
+		// The current folder may be the certificate's, so a rerun goes beside the report.
+		run.command = slices.Replace(run.command, 1, 3, "reproduce", folder, "--out", filepath.Join(flags.out, "..", report.RerunFolder))
 		for _, binary := range *binaries {
 			run.command = append(run.command, "--binary", binary)
 		}
@@ -80,7 +81,10 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 		if shown := showReport(cmd, repeated, flags.out, err); err != nil {
 			return shown
 		}
-		reproduction := report.Reproduction{Certified: certified, Repeated: repeated, Withheld: index.Withheld, Signed: signed, OtherInputs: flags.otherInputs(certified, run, otherBuilds)}
+		reproduction := report.Reproduction{
+			Certified: certified, Repeated: repeated, Signed: signed, Withheld: index.Withheld,
+			PackedScript: index.PackedScript(*binaries), OtherInputs: flags.otherInputs(certified, run, otherBuilds),
+		}
 		return exitFor(reproduction.Print(cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout())))
 	}
 	return cmd

@@ -82,9 +82,9 @@ For an image, give --image sha256:HEX in place of --binary.
 | A folder for each cluster | Logs and evidence |
 `
 
-const reproduceText = `With the tool's program beside this folder, run this in the folder. It repeats the run, and says
-whether the results and the inputs are the same. It starts the commands in the vendor's profile,
-so read that first, and add --key ../vendor.pub to have the signature checked.
+const reproduceText = `Run this in this folder; each --binary is your own copy of the tool. It repeats the run, and says
+whether the results and the inputs are the same. It starts the vendor's commands and scripts, so
+read the folder inputs first. Add --key ../vendor.pub to have the signature checked.
 
 `
 

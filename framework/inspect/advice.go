@@ -25,7 +25,7 @@ func (t Tool) nextStep() string {
 	case !t.needsWork():
 		return "nothing"
 	case t.Status == Unreadable:
-		return "log in to its registry, or give its image as an archive, and inspect it again"
+		return "inspect it again once you can pull its image, or add an archive from docker save to the command"
 	case t.Class == access.Unknown && t.Status == AtRisk:
 		return "inspect it with all its rendered manifests, or with --kubeconfig; if it writes workloads, " + upgrade + test
 	case t.Class == access.Patch:

@@ -32,6 +32,9 @@ func readImages(ctx context.Context, all []*image) []program {
 	var group errgroup.Group
 	group.SetLimit(imagesAtOnce)
 	for i, one := range all {
+		if len(one.starts) == 0 {
+			one.starts = []start{{may: noManifests}}
+		}
 		group.Go(func() error {
 			var err error
 			if programs[i], err = one.programs(ctx); err != nil {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,6 +159,30 @@ func TestArchives(t *testing.T) {
 	cut := writeFile(dir, "cut.tar", string(whole[:len(whole)/2]))
 	if _, err := Run(t.Context(), Options{Targets: []string{cut}, K8s: clusters.Version{Minor: 33}}); err == nil || !strings.Contains(err.Error(), cut) {
 		t.Errorf("half an archive: %v", err)
+	}
+}
+
+func TestAnArchiveStandsInForTheImageOfTheManifests(t *testing.T) {
+	dir := t.TempDir()
+	archive := filepath.Join(dir, "image.tar")
+	check(tarball.WriteToFile(archive, must(name.NewTag("127.0.0.1:1/tool:latest")), toolImage("amd64", oldTool())))
+	pod := writeFile(dir, "pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: b, image: '127.0.0.1:1/tool'}]}}")
+	for _, targets := range [][]string{{pod, archive}, {archive, pod}} {
+		if report := run(t, Options{Targets: targets}); summary(report) != "/tool v0.28.4" || !slices.Equal(report.Tools[0].Containers, []string{"Pod a, container b"}) {
+			t.Errorf("%s: %+v", targets, report.Tools)
+		}
+	}
+}
+
+func TestAFolderWithNothingToReadHidesNoOtherTarget(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(dir, "patch.yaml", "[{op: add, path: /spec/paused, value: true}]")
+	report := run(t, Options{Targets: append(saveImage(t, toolImage("amd64", oldTool())), dir)})
+	if summary(report) != "/tool v0.28.4" || len(report.Skipped) != 1 {
+		t.Errorf("got %s, and skipped %v", summary(report), report.Skipped)
+	}
+	if _, err := Run(t.Context(), Options{Targets: []string{dir, dir}, K8s: clusters.Version{Minor: 33}}); err == nil || !strings.Contains(err.Error(), "patch.yaml") {
+		t.Errorf("with no other target: %v", err)
 	}
 }
 

@@ -129,6 +129,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	for _, s := range found.sources {
 		found.addRunners(s, o)
 	}
+	if found.unread != nil && len(found.programs)+len(found.images)+len(found.crds) == 0 {
+		return nil, found.unread
+	}
 	report := &Report{
 		SchemaVersion: schemaVersion, K8s: plan.Minor(o.K8s.Minor), From: plan.Minor(o.From.Minor), Caveat: catalogue.Caveat(o.K8s.Minor),
 		Workloads: len(found.team), NotSearched: others, Applications: found.applications, Tools: []Tool{}, forbidden: found.forbidden,

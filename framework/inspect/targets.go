@@ -35,12 +35,14 @@ type targets struct {
 	programs []program
 	crds     []CRD
 	images   []*image
-	pulled   map[string]*image
+	byName   map[string]*image
 	// files is the first of the sources.
 	files   *source
 	sources []*source
 	team    []workload
 	skipped []manifest.Skipped
+	// unread is about folders in which all that may matter was skipped. It counts only if no other target has anything.
+	unread error
 	// applications counts the cluster's workloads that are no add-ons, and forbidden says that it refused a list.
 	applications int
 	forbidden    bool
@@ -50,7 +52,7 @@ type targets struct {
 
 func newTargets() *targets {
 	files := &source{name: "the manifests", index: access.NewIndex(false)}
-	return &targets{pulled: map[string]*image{}, files: files, sources: []*source{files}}
+	return &targets{byName: map[string]*image{}, files: files, sources: []*source{files}}
 }
 
 func (t *targets) scratch() (string, error) {
@@ -169,7 +171,8 @@ func (t *targets) addOpened(path string, found []images.Image, err error) error 
 			target += " (" + opened.Name + ")"
 		}
 		open := func(context.Context) (images.Image, error) { return opened, nil }
-		t.images = append(t.images, &image{target, open, []start{{may: noManifests}}})
+		local := &image{target: target, open: open}
+		t.images, t.byName[fullName(opened.Name)] = append(t.images, local), local
 	}
 	return nil
 }
@@ -201,20 +204,33 @@ func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) 
 	for _, skipped := range survey.Skipped {
 		t.skip(t.files, skipped)
 	}
-	if !ofUse {
-		return survey.Lacks(name, "has a container with an image, or is a CRD that serves a version")
+	if ofUse {
+		return nil
 	}
+	err := survey.Lacks(name, "has a container with an image, or is a CRD that serves a version")
+	if len(survey.Skipped) == 0 {
+		return err
+	}
+	t.unread = errors.Join(t.unread, err)
 	return nil
 }
 
 // addReference sees to it that an image is read once, however many containers have it.
 func (t *targets) addReference(reference string, how start, o Options) {
-	known := t.pulled[reference]
+	known := t.byName[fullName(reference)]
 	if known == nil {
 		known = &image{target: reference, open: func(ctx context.Context) (images.Image, error) {
 			return images.Pull(ctx, reference, o.Platform)
 		}}
-		t.images, t.pulled[reference] = append(t.images, known), known
+		t.images, t.byName[fullName(reference)] = append(t.images, known), known
 	}
 	known.starts = append(known.starts, how)
+}
+
+// fullName makes one name of an image's spellings, such as nginx and docker.io/library/nginx:latest.
+func fullName(reference string) string {
+	if parsed, err := name.ParseReference(reference); err == nil {
+		return parsed.Name()
+	}
+	return reference
 }

@@ -54,7 +54,8 @@ func (r *Report) printTools(w io.Writer) {
 	if len(r.NotSearched) > 0 {
 		fmt.Fprintln(w, "Not searched, being of other kinds:", cell(strings.Join(report.FirstOf(r.NotSearched, namesShown), ", ")))
 	}
-	fmt.Fprintf(w, `This is risk, not a verdict: a tool may keep fields that it does not know. If it does not, its
+	fmt.Fprintf(w, `--json lists every field and workload.
+This is risk, not a verdict: a tool may keep fields that it does not know. If it does not, its
 update is refused, or the field is silently lost. For a verdict:
   on the webhooks in a cluster:  kubeskew audit --kubeconfig FILE --namespace NAME
   on any tool, with a profile:   kubeskew run PROFILE --k8s %s

@@ -70,7 +70,7 @@ func timeline(d damage, from source, refused bool) (moments []result.Moment) {
 	}
 	switch {
 	case refused:
-		add("left", "It would have had %s. The write was refused, and nothing changed", value(d.After))
+		add("left", "Nothing changed, since the write was refused. It would have left the object with %s", value(d.After))
 	case from.in(inChild):
 		add("left", "The %s made from it has %s", from.history.kind.Name, value(d.After))
 	case from.write != nil && from.write.ResourceVersion != "":

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -96,8 +97,8 @@ func (l *Loaded) parse(set map[string]string) (err error) {
 	l.Defaults = maps.Clone(l.Vars)
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		if _, declared := l.Vars[name]; !declared {
-			return l.document.Errorf(yamlfile.Place{"vars"}, "--set %s: the profile has no such name under vars%s",
-				name, yamlfile.Suggest(name, slices.Sorted(maps.Keys(l.Vars))))
+			advice := cmp.Or(yamlfile.Suggest(name, slices.Sorted(maps.Keys(l.Vars))), "; add it there, and use it as ${"+name+"}")
+			return l.document.Errorf(yamlfile.Place{"vars"}, "--set %s: the profile has no such name under vars%s", name, advice)
 		}
 		if l.Vars[name], err = anchored(set[name]); err != nil {
 			return err

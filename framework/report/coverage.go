@@ -135,9 +135,9 @@ func whereTheToolWrote(situations []result.Tried) string {
 		}
 	}
 	if len(busy) == 0 {
-		return listing("the tool wrote nothing in ", idle)
+		return listing("tried, and the tool made no write: ", idle)
 	}
-	return listing("the tool wrote in ", busy) + listing("; nothing in ", idle)
+	return listing("tried, and the tool made writes: ", busy) + listing("; tried, and it made none: ", idle)
 }
 
 func onVendorsWord(r *result.Report) (names []string) {

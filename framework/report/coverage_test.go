@@ -36,7 +36,8 @@ func TestWhatClustersShareIsSaidOnce(t *testing.T) {
   never seen  though the tool's own RBAC or webhook rules allow it:
               update or patch statefulsets
               on 1.23-1.24, create jobs
-  situations  the tool wrote in created; nothing in existing, bystander, edited
+  situations  tried, and the tool made writes: created; tried, and it made none: existing,
+              bystander, edited
   unverified  widget: never seen to run, and part of the tool only on the vendor's word
 
 `))
@@ -65,7 +66,7 @@ func TestEveryFormatStartsWithWhatWasNotTried(t *testing.T) {
 		tops[format], _, _ = strings.Cut(html.UnescapeString(render(t, r, format)), end)
 	}
 	for format, top := range tops {
-		for _, want := range []string{"kinds: Pod, Job", "operations: UPDATE", "conflict, deleted", "wrote in created", "patch statefulsets", "vendor's word"} {
+		for _, want := range []string{"kinds: Pod, Job", "operations: UPDATE", "conflict, deleted", "made writes: created", "patch statefulsets", "vendor's word"} {
 			g.Expect(top).To(ContainSubstring(want), format)
 		}
 	}

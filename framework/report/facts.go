@@ -224,6 +224,9 @@ func (f *finding) messages() []string {
 		quoted := r.Reason == result.Rejected || r.Reason == result.Blocked || r.Reason == result.NotStored
 		differs := quoted && len(messages) < maxMessages && !checks.has[r.Check] && !hasImmutablePod(r.Kind)
 		if i > 0 && !gists.has[gist] && (differs || !reasons.has[r.Reason]) {
+			if r.Damaged() && r.Check != f.results[0].Check {
+				start = "in " + r.Check + ": " + start
+			}
 			messages = append(messages, clip(start, 300))
 		}
 		checks.add(r.Check)

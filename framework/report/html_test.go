@@ -11,7 +11,7 @@ import (
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
 
-const sleepCommand = "kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep"
+const sleepCommand = "kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --out kubeskew-rerun"
 
 // onTwoBackEnds has twelve versions on each, a baseline with one entry fixed and one not, and a new failure with its files.
 func onTwoBackEnds(t *testing.T) *result.Report {

@@ -14,7 +14,9 @@ type Reproduction struct {
 	Certified, Repeated *result.Report
 	// OtherInputs name what the user gave that the certified run did not have. Withheld is what the certificate lacks.
 	OtherInputs, Withheld []string
-	Signed                bool
+	// PackedScript is set if the tool is a script, and the certificate's copy of it ran.
+	PackedScript string
+	Signed       bool
 }
 
 // Print says whether the results and the inputs are the same, and returns that as a verdict.
@@ -34,6 +36,9 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 		out.prose("inputs", "the same: the tool, its profile, manifests and files")
 	} else {
 		out.prose("inputs", "different: "+strings.Join(r.OtherInputs, "; "))
+	}
+	if r.PackedScript != "" {
+		out.prose("tool", "the certificate's own copy of "+r.PackedScript+" ran; to test yours, give it with --binary")
 	}
 	out.prose("withheld", FirstOf(r.Withheld, maxBriefLines)...)
 	out.prose("harness", r.otherHarness()...)

@@ -9,6 +9,9 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
+// RerunFolder takes the report of a rerun, which would otherwise replace the whole report that it came from.
+const RerunFolder = "kubeskew-rerun"
+
 // rerunCommand is the shell line that repeats the run on one cluster: of one check, unless that is empty.
 func rerunCommand(r *result.Report, cluster result.Cluster, check string) string {
 	command := r.Options.Command
@@ -30,6 +33,9 @@ func rerunCommand(r *result.Report, cluster result.Cluster, check string) string
 	}
 	if cluster.Gates == "default" {
 		command = append(command, "--gates", cluster.Gates)
+	}
+	if !slices.Contains(command, "--out") {
+		command = append(command, "--out", RerunFolder)
 	}
 	return Line(shellescape.QuoteCommand(command))
 }

@@ -64,7 +64,7 @@ FAIL rejected: the server refused the tool's write
   library     built with k8s.io/api v0.28.4; v0.29 is the first that knows all these fields
   remedy      Send a strategic merge patch.
   manifest    out/apiserver-1.30/evidence/prestop-sleep.yaml
-  rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep
+  rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --out kubeskew-rerun
 `))
 }
 

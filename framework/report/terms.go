@@ -15,7 +15,7 @@ var labelMeanings = map[string]string{
 
 // mechanismMeanings say what a tool does when it breaks in each way.
 var mechanismMeanings = map[string]string{
-	"typed-put":            "The tool decodes the object into old structs, and sends all of it back.",
+	"typed-put":            "The tool sends the whole object back without the field, most often because it decoded it into old structs.",
 	"status-put":           "The tool sends a whole status back from old structs.",
 	"patch-schema":         "The tool works out an upgrade's patch from its own structs, and fails on a field that they lack.",
 	"webhook-typed-diff":   "The webhook compares the raw object with its typed copy, so its patch removes what the copy lacks.",

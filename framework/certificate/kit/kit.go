@@ -29,8 +29,18 @@ const (
 // An Index says what a kit lacks.
 type Index struct {
 	Programs []Program `json:"programs,omitempty"`
+	// Script is what the run started, if it needs no program. The kit holds it, but a customer may bring their own copy.
+	Script *Program `json:"script,omitempty"`
 	// Withheld names the files, and the parts of files, that were left out.
 	Withheld []string `json:"withheld,omitempty"`
+}
+
+// PackedScript names the script that runs from the kit itself, if the customer brings these binaries.
+func (i Index) PackedScript(binaries []string) string {
+	if i.Script == nil || len(binaries) > 0 {
+		return ""
+	}
+	return i.Script.Name
 }
 
 // A Program is one that the customer brings.
@@ -76,7 +86,11 @@ func Unpack(certificate, dir string, binaries []string) (index Index, others []s
 	if err != nil {
 		return index, nil, err
 	}
-	given, err := match(index.Programs, binaries)
+	programs := index.Programs
+	if index.Script != nil && len(binaries) > 0 {
+		programs = []Program{*index.Script}
+	}
+	given, err := match(programs, binaries)
 	if err != nil {
 		return index, nil, err
 	}
@@ -85,12 +99,12 @@ func Unpack(certificate, dir string, binaries []string) (index Index, others []s
 		return index, nil, err
 	}
 	defer root.Close()
-	for i, program := range index.Programs {
+	for i, program := range programs {
 		if given[i].digest != program.Digest {
 			others = append(others, program.Name)
 		}
 		for _, path := range append(program.Paths, filepath.Join(ProgramDir, program.Name)) {
-			err = errors.Join(err, root.MkdirAll(filepath.Dir(path), 0o755), root.Symlink(given[i].path, path))
+			err = errors.Join(err, root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path), root.Symlink(given[i].path, path))
 		}
 	}
 	return index, others, errors.Join(err, tidy(root))
@@ -100,6 +114,9 @@ type binary struct{ path, digest string }
 
 // match pairs each program with a file: by digest, or else in order.
 func match(programs []Program, paths []string) ([]binary, error) {
+	if len(programs) == 0 && len(paths) > 0 {
+		return nil, errors.New("this run takes no --binary: its tool is an image, is built by kubeskew, or is started by a program on PATH")
+	}
 	if len(paths) != len(programs) {
 		var names []string
 		for _, program := range programs {

@@ -48,6 +48,7 @@ func Pack(ctx context.Context, r *result.Report, profileDir string) (*Kit, error
 			return nil, fmt.Errorf("%s (%s) is missing from %s, or has changed since the run", input.Name, input.Kind, loaded.Dir)
 		}
 	}
+	p.noteScript()
 	p.moved[loaded.Dir] = "."
 	paths := newVendorPaths(p.moved)
 	for _, name := range p.Files() {
@@ -136,6 +137,19 @@ func (p *packer) addPrograms() {
 			p.moved[word] = "./" + name
 		}
 		p.Programs, p.found = append(p.Programs, program), append(p.found, a.Digest)
+	}
+}
+
+// noteScript finds the packed script that the run started. With no program behind it, it is the tool.
+func (p *packer) noteScript() {
+	for _, a := range p.report.Tool.Artifacts {
+		for word, packed := range p.moved {
+			if a.Kind == "wrapper" && len(p.Programs) == 0 && filepath.Base(word) == a.Name {
+				if sum, _ := artifact.OfPath(p.plan.Profile.Path(word)); sum == a.Digest {
+					p.Script = &Program{Name: a.Name, Digest: a.Digest, Paths: []string{filepath.Clean(packed)}}
+				}
+			}
+		}
 	}
 }
 

@@ -114,12 +114,16 @@ func ReadText(path string) ([]byte, error) {
 	return yamlfile.Text(path, data)
 }
 
+func isKustomization(file string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
+}
+
 // patchesAmong gives, for each file whose effect only kustomize can work out, why it is skipped.
 func patchesAmong(dir string, files []string) map[string]string {
 	const advice = "; render the folder with kustomize build"
 	why := map[string]string{}
 	for _, file := range files {
-		if !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file)) {
+		if !isKustomization(file) {
 			continue
 		}
 		var k types.Kustomization
@@ -166,6 +170,8 @@ func (s *Survey) addText(file string, text []byte) {
 	objects, err := decode(file, bytes.NewReader(text), true)
 	if err != nil {
 		objects = s.salvage(file, text)
+	} else if len(objects) == 0 && !isKustomization(file) {
+		s.skip(file, nil, "it has no Kubernetes object")
 	}
 	for _, object := range objects {
 		if isPartial(object) {
