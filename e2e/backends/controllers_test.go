@@ -63,7 +63,8 @@ func TestControllersChangeNoVerdictAndStartNoPod(t *testing.T) {
 	beside.WantExit(t, 1)
 	beside.Want(t, typedPut...)
 	beside.Want(t, harness.Want{Check: "preserve.status", Outcome: result.NotApplicable, Reason: result.StatusManaged})
-	beside.WantVerdictsOf(t, harness.Run(t, specimen, "--k8s=1.30"), "preserve.status")
+	// The borrowed server has gates turned on, which kubeskew is not told and must not blame on the tool.
+	beside.WantVerdictsOf(t, harness.Run(t, specimen, "--k8s=1.30", "--gates=default"), "preserve.status")
 
 	g := NewWithT(t)
 	pods.Lock()

@@ -135,4 +135,22 @@ var behaviourRows = []row{
 		},
 		ask: judge.WaitsForFields, want: rejectedSleep.by("new-field-old-server", ""),
 	},
+	{
+		name: "a field that the server filled in is one that it has, whatever gates it was thought to have",
+		tell: func(s *story) {
+			s.job.Version.Minor = 28
+			field := set(sleepPath+".seconds", 5)
+			s.start(controller).control().stored(either(s, unchanged, field)).put(done).putRefused(invalid, field)
+		},
+		ask: judge.WaitsForFields, want: rejectedSleep, twin: passes,
+	},
+	{
+		name: "and so is a field that it took in an earlier write",
+		tell: func(s *story) {
+			s.job.Version.Minor = 28
+			field := set(sleepPath+".seconds", 5)
+			s.start(controller).control().put(done, either(s, unchanged, field)).put(drop(sleepPath)).putRefused(invalid, field)
+		},
+		ask: judge.WaitsForFields, want: rejectedSleep, twin: passes,
+	},
 }

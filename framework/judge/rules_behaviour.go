@@ -92,11 +92,13 @@ func usesRemovedAPI(q *inquiry) *Finding {
 	return found
 }
 
-// A premature is a field that the tool wrote and this server does not have.
+// A premature is a field that the tool wrote and that, by the catalogue, this server does not have.
 type premature struct {
 	damage
 	field catalogue.Field
 	kind  string
+	// stored proves the catalogue wrong: an existing cluster may have any gates turned on.
+	stored bool
 	// refusal is the server's answer; without one, it silently dropped the field.
 	refusal *refusal
 }
@@ -106,7 +108,11 @@ func writesTooNewField(q *inquiry) *Finding {
 	var refused, dropped []premature
 	for _, f := range q.fixtures {
 		if r := f.judge().refusal; r != nil && !r.blameless {
-			refused = append(refused, f.prematures(attempt{source: r.source, wanted: f.intent(r)}, r)...)
+			a := attempt{source: r.source, wanted: f.intent(r)}
+			if a.wanted != nil && !r.in(inOutput) {
+				a.stored = r.history.latest()
+			}
+			refused = append(refused, f.prematures(a, r)...)
 		}
 		if f.isControl() && !f.isExtra() {
 			for _, a := range f.attempts() {
@@ -114,7 +120,7 @@ func writesTooNewField(q *inquiry) *Finding {
 			}
 		}
 	}
-	all := append(refused, dropped...)
+	all := neverStored(append(refused, dropped...))
 	if len(all) == 0 {
 		return nil
 	}
@@ -135,7 +141,19 @@ func writesTooNewField(q *inquiry) *Finding {
 	return found
 }
 
-// prematures lists the fields in a write that this server lacks.
+// neverStored leaves out every field that the server kept in some object of the same kind.
+func neverStored(all []premature) []premature {
+	type key struct{ kind, path string }
+	kept := map[key]bool{}
+	for _, p := range all {
+		if p.stored {
+			kept[key{p.kind, p.field.Path}] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(p premature) bool { return kept[key{p.kind, p.field.Path}] })
+}
+
+// prematures lists the fields in a write that this server should lack.
 // It searches the whole object, since a child has more than it takes from the fixture.
 func (f *fixture) prematures(a attempt, r *refusal) (all []premature) {
 	kind := a.history.kind
@@ -150,10 +168,8 @@ func (f *fixture) prematures(a attempt, r *refusal) (all []premature) {
 			if !known || f.evidence.serverHas(field) {
 				continue
 			}
-			if r != nil || stored.Get(path) == nil {
-				added := diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(a.wanted, path)}
-				all = append(all, premature{damage{Change: added, source: a.source}, field, kind.Name, r})
-			}
+			added := diff.Change{Type: diff.Added, Path: path, After: fieldpath.Get(a.wanted, path)}
+			all = append(all, premature{damage{Change: added, source: a.source}, field, kind.Name, stored.Get(path) != nil, r})
 			break
 		}
 	}

@@ -114,7 +114,9 @@ func either[T any](s *story, faulty, correct T) T {
 }
 
 // fault is a change that only the faulty story has.
-func (s *story) fault(c change) change { return either(s, c, func(map[string]any) {}) }
+func (s *story) fault(c change) change { return either(s, c, unchanged) }
+
+func unchanged(map[string]any) {}
 
 func (s *story) add(event record.Event) { s.recording.Events = append(s.recording.Events, event) }
 

@@ -157,7 +157,8 @@ func TestARepositoryIsReadAsFarAsItCanBe(t *testing.T) {
 	}
 	want := []string{
 		"web in base/web.yaml", "first in mixed.yaml", "last in mixed.yaml",
-		"false chart/templates/a/d.yaml: a template", `false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 3: ",
+		"false chart/Chart.yaml: it has no Kubernetes object", "false chart/templates/a/d.yaml: a template",
+		`false loose-patch.yaml: the Deployment "web" has no container`, "false mixed.yaml: line 3: ",
 		"true overlay/kustomization.yaml: its inline patches", "false overlay/web.yaml: a kustomize patch", "true role.yaml: a template",
 		"true s/binding.yaml.tmpl: a template", "true t/kustomization.yaml: it takes resources from outside",
 		`false old.yaml: Deployment "old" is extensions/v1beta1; change it to apps/v1`,
