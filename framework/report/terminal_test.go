@@ -96,7 +96,7 @@ func TestInconclusiveShowsWhatTheToolDid(t *testing.T) {
 		Not(ContainSubstring("early line")),
 		ContainSubstring("GET /api/v1/secrets: 403"),
 		ContainSubstring("1.26 (kind, gates default): no engine is running"),
-		ContainSubstring("--k8s 1.26 --backend kind --gates default\n"),
+		ContainSubstring("--k8s 1.26 --backend kind --gates default --out kubeskew-rerun\n"),
 		ContainSubstring("could not be judged on Kubernetes 1.26, 1.30-1.31."),
 	))
 }
@@ -146,7 +146,7 @@ func TestShellReadsTheRerunCommandBack(t *testing.T) {
 	r.Options.Command = []string{"printf", "<%s>", argument}
 	out, err := exec.Command("sh", "-c", rerunCommand(r, r.Clusters[0], "")).Output()
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30>"))
+	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30><--out><kubeskew-rerun>"))
 }
 
 func TestComparisonListsBothWays(t *testing.T) {
