@@ -68,8 +68,8 @@ func (r *trial) watchOver(f *Fixture, onInterest func(), worked <-chan struct{})
 		case next > ended:
 			r.recorder.advance(f.Name)
 			ended, overdue, settling = next, false, time.After(quietPeriod)
-			if worked == nil {
-				f.life.noteReaction(f, time.Since(triggered))
+			if worked == nil && f != f.life.control {
+				r.reactions.note(f.Family, time.Since(triggered))
 			}
 		case now.Halted && !now.Refused:
 			return false

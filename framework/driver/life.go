@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,10 +27,6 @@ type life struct {
 	rounds [2]round
 	// over is closed once the control has been deleted, or will not be.
 	over chan struct{}
-
-	mu sync.Mutex
-	// reaction is the least time that the tool took over a pack, once it was triggered.
-	reaction time.Duration
 }
 
 // A round's fields are set once led is closed.
@@ -43,24 +38,6 @@ type round struct {
 
 func newLife(control *Fixture, edited bool) *life {
 	return &life{control: control, edited: edited, rounds: [2]round{{led: make(chan struct{})}, {led: make(chan struct{})}}, over: make(chan struct{})}
-}
-
-func (l *life) noteReaction(f *Fixture, took time.Duration) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if f != l.control && (l.reaction == 0 || took < l.reaction) {
-		l.reaction = took
-	}
-}
-
-// pauseFor is how long to wait for a tool that need not act: longer for a slow one, and not at all for one that has finished.
-func (r *trial) pauseFor(f *Fixture, now judge.Progress) time.Duration {
-	if r.driver.hasHadItsChance(f) && (r.running.OneShot() || !now.Wrote) {
-		return 0
-	}
-	f.life.mu.Lock()
-	defer f.life.mu.Unlock()
-	return max(r.job.Settle, min(f.life.reaction*3/2, r.job.Timeout))
 }
 
 func (r *trial) await(signal <-chan struct{}) bool {

@@ -30,6 +30,7 @@ type trial struct {
 	wholeLife bool
 	podOwner  func() (metav1.OwnerReference, error)
 	following sync.WaitGroup
+	reactions reactions
 }
 
 // Try puts the tool to work on each family: first on a control, then on packs with those of the checks that apply.
