@@ -79,8 +79,8 @@ func (e *etcd) config(dir string) *embed.Config {
 	config.ListenPeerUrls = nil
 	config.EnableGRPCGateway = false
 	config.UnsafeNoFsync = true
-	// A lone member always wins its election, so there is no reason to wait for it.
-	config.TickMs, config.ElectionMs = 10, 50
+	// A lone member wins its election within five ticks. Shorter ones start it sooner, but cost CPU for as long as it runs.
+	config.TickMs, config.ElectionMs = 50, 250
 	// The raft log is for peers and restarts, and there are none.
 	config.SnapshotCount, config.SnapshotCatchUpEntries = 500, 10
 	config.MaxSnapFiles, config.MaxWalFiles = 1, 1

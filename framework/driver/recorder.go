@@ -13,7 +13,8 @@ import (
 const (
 	// writesThatAdvance is how many writes to a fixture, per trigger, count as progress. Some healthy tools never go quiet.
 	writesThatAdvance = 4
-	beatInterval      = 100 * time.Millisecond
+	// beatInterval is as long as longestBeat allows, since beats are most of what an idle cluster costs.
+	beatInterval = 200 * time.Millisecond
 	// A longer gap between beats means that the machine or server stalled. The excess does not count as quiet time.
 	longestBeat = 250 * time.Millisecond
 	// roomForTheEnd is reserved in a recording for the events that say how it ended.

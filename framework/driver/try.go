@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
@@ -160,11 +161,10 @@ func (t *Tool) enrol(like record.Fixture, groups ...[]*fixtures.Check) (all []*F
 
 // keepTime advances the quiet clock each time the server answers, even with an error.
 func (t *Tool) keepTime(ctx context.Context) {
-	for ctx.Err() == nil {
+	wait.NonSlidingUntilWithContext(ctx, func(ctx context.Context) {
 		_, _ = t.namespace.Core.Namespaces().Get(ctx, t.namespace.Name, metav1.GetOptions{})
 		t.recorder.beat()
-		pause(ctx, beatInterval)
-	}
+	}, beatInterval)
 }
 
 func (r *trial) startPacks(l *life, packs []*Fixture) {
