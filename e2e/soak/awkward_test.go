@@ -15,7 +15,7 @@ import (
 
 // The bounds of a run with an awkward tool, from the start of the tool.
 const (
-	mostTime   = 2 * time.Minute
+	mostTime   = 5 * time.Minute // queued-loss needs half a second for each of some 300 writes
 	mostMemory = 500 << 20
 	mostLog    = 3 << 20
 )

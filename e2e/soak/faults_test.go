@@ -143,12 +143,13 @@ func TestPortTaken(t *testing.T) {
 		t.Parallel()
 		held := filepath.Join(t.TempDir(), "webhook")
 		heldBack(t, held, harness.SpecimenProgram(t, "v0.28"))
-		running := trial{"webhook", "v0.28", "append", "1.30", nil}.start(t, nil, "--set", "binary="+held)
+		correct := trial{"webhook", "v0.28", "append", "1.30", nil}
+		running := correct.start(t, nil, "--set", "binary="+held)
 		takePort(t, running, held)
 		outcome := running.Finish(t)
-		outcome.WantExit(t, 3)
-		outcome.Want(t, want{Outcome: result.Inconclusive})
-		figure(t, "inconclusive")
+		correct.wantRight(t, outcome)
+		outcome.WantOutput(t, "worked at the second")
+		figure(t, "it is started again, and all answers are right")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
@@ -43,7 +44,17 @@ type recorder struct {
 	settle time.Duration
 	// lastChange is when the tool last changed each fixture, or was last given cause to.
 	lastChange map[string]time.Duration
-	changes    map[string]int
+	// writes also counts those that changed nothing.
+	changes, writes map[string]int
+}
+
+func newRecorder(job *plan.Job, name string, abort context.CancelCauseFunc) *recorder {
+	r := &recorder{
+		abort: abort, settle: job.Settle, recording: record.Recording{Header: HeaderOf(job, name)},
+		changed: map[string]chan struct{}{}, lastChange: map[string]time.Duration{}, changes: map[string]int{}, writes: map[string]int{},
+	}
+	r.evidence = judge.Read(job, &r.recording)
+	return r
 }
 
 // Add implements launch.Recorder.
@@ -60,13 +71,26 @@ func (r *recorder) Add(event record.Event) {
 		close(changed)
 		delete(r.changed, name)
 	}
-	if name == "" || event.Request == nil || !event.Request.Succeeded() {
-		return
+	if name != "" && event.Request != nil {
+		r.countWrite(name, event.Request)
 	}
-	if all, perTurn := r.evidence.Changes(name); all > r.changes[name] {
-		if r.changes[name], r.lastChange[name] = all, r.now(); perTurn <= writesThatAdvance {
-			r.endLull()
-		}
+}
+
+// countWrite takes a write as progress even if it changed nothing or failed: the tool is working through a queue,
+// and a harmful write may be next.
+func (r *recorder) countWrite(name string, request *record.Request) {
+	changes, turns := r.evidence.Changes(name)
+	advances := false
+	if request.Subresource != "status" {
+		r.writes[name]++
+		advances = r.writes[name] <= writesThatAdvance*turns
+	}
+	if changes > r.changes[name] {
+		r.changes[name], r.lastChange[name] = changes, r.now()
+		advances = advances || changes <= writesThatAdvance*turns
+	}
+	if advances {
+		r.endLull()
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,11 +62,7 @@ type Tool struct {
 func Record(parent context.Context, namespace *launch.Namespace, job *plan.Job, name string, script func(*Tool)) (recording *record.Recording) {
 	ctx, abort := context.WithCancelCause(parent)
 	defer abort(nil)
-	r := &recorder{
-		abort: abort, settle: job.Settle, recording: record.Recording{Header: HeaderOf(job, name)},
-		changed: map[string]chan struct{}{}, lastChange: map[string]time.Duration{}, changes: map[string]int{},
-	}
-	r.evidence = judge.Read(job, &r.recording)
+	r := newRecorder(job, name, abort)
 	t := &Tool{
 		ctx: ctx, name: name, namespace: namespace, job: job, driver: drivers[job.Profile.Type], recorder: r, slots: make(chan struct{}, 8),
 		watches:  &watch.Watches{Client: namespace.Core.RESTClient(), Metadata: namespace.Metadata, Record: r.Add},

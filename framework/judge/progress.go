@@ -75,11 +75,10 @@ func (f *fixture) caughtUp() bool {
 }
 
 // Changes counts the tool's writes that changed a fixture or its children, other than their status.
-// perTurn is the average per trigger or situation, rounded up.
-func (e *Evidence) Changes(name string) (all, perTurn int) {
+// turns counts the triggers and situations that gave the tool cause to write.
+func (e *Evidence) Changes(name string) (changes, turns int) {
 	f := e.byName[name]
-	turns := 1 + f.retriggered + len(f.turns)
-	return len(f.changes), (len(f.changes) + turns - 1) / turns
+	return len(f.changes), 1 + f.retriggered + len(f.turns)
 }
 
 // Contested names the fixture whose conflict a request should meet, or returns "".

@@ -80,8 +80,8 @@ func TestChangesLeaveOutStatusAndRepeats(t *testing.T) {
 	g, s := NewWithT(t), newStory(t)
 	control := s.start(controller).control().put(done).put(done).mark(record.Retriggered, "").put(finalizer).put(set(image, "x"))
 	control.accept(onStatus(control.update(set("status.replicas", 1))))
-	all, perTurn := s.evidence().Changes(control.name)
-	g.Expect([]int{all, perTurn}).To(Equal([]int{3, 2}))
+	changes, turns := s.evidence().Changes(control.name)
+	g.Expect([]int{changes, turns}).To(Equal([]int{3, 2}))
 }
 
 func TestALoopIsUnprovenUntilItHasLasted(t *testing.T) {
