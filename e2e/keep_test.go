@@ -107,7 +107,8 @@ func TestAFindingsCommandAndStepsShowItAgain(t *testing.T) {
 	g.Expect(inPage(`class="timeline">(.*?)</dl>`)).To(MatchRegexp(`(?s)Stored.*sleep: \{.*read.*GET /apis/apps.*Sent.*PUT .*: 422.*Left.*refused`))
 	g.Expect(inPage(`body</summary><pre[^>]*>(.*?)</pre>`)).To(ContainSubstring(`"preStop": {}`))
 
-	command := strings.Fields(inPage(`verbatim command"><div>(.*?)</div>`))
+	// Without its --out, the report goes to a temporary folder.
+	command := strings.Fields(inPage(`verbatim command"><div>([^<]*) --out kubeskew-rerun</div>`))
 	running := harness.StartWatched(t, nil, append(command[1:], "--keep")...)
 	k := keptBy(t, running)
 	steps := inPage(`with kubectl</summary><pre[^>]*>(.*?)</pre>`)
@@ -126,7 +127,8 @@ func TestAFindingsCommandAndStepsShowItAgain(t *testing.T) {
 	baseline := filepath.Join(t.TempDir(), "baseline.yaml")
 	harness.Command(t, "report", first.Dir, "--format", "baseline", "--out", baseline).WantExit(t, 0)
 	for fault, standing := range map[string]string{"put": "still fails entry 1", "patch": "fixed +entry 1"} {
-		later := harness.Run(t, harness.Specimen(t, "deployment", "v0.28", fault), "--k8s", "1.30", "--checks", "plain,apparmor-profile,prestop-sleep", "--baseline", baseline)
+		later := harness.Run(t, harness.Specimen(t, "deployment", "v0.28", fault), "--k8s", "1.30", "--checks", "plain,apparmor-profile,prestop-sleep", "--baseline", baseline,
+			"--out", k.Dir) // a kept cluster's logs must not stand in the next run's way
 		later.WantExit(t, 0)
 		g.Expect(later.Output).To(MatchRegexp(standing))
 	}

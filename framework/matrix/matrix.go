@@ -154,6 +154,8 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	}
 	if err != nil || !failed || !m.keep(cluster, job) {
 		leftover = errors.Join(leftover, cluster.Stop(stopping))
+	} else {
+		leftover = errors.Join(leftover, freezeLogs(spec.LogDir))
 	}
 	if leftover != nil {
 		about.Notes = append(about.Notes, "while putting the cluster away: "+leftover.Error())
