@@ -67,7 +67,7 @@ func TestAJoinedFindingKeepsTheServersWords(t *testing.T) {
 			r.Message = "the field is gone"
 		}
 	})
-	NewWithT(t).Expect(render(t, r, "terminal")).To(And(ContainSubstring("the field is gone"), ContainSubstring("must specify a handler type")))
+	NewWithT(t).Expect(render(t, r, "terminal")).To(And(ContainSubstring("the field is gone"), MatchRegexp(`in preserve.field-000: .*must\s+specify a handler type`)))
 }
 
 func TestEveryFormatTellsTheSituationAndTheNextStep(t *testing.T) {

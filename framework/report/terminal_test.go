@@ -37,7 +37,8 @@ func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	lines := strings.Split(text, "\n")
 	g.Expect(len(lines)).To(BeNumerically("<", 90))
 	for _, line := range lines {
-		g.Expect(len(line)).To(BeNumerically("<=", 100), line)
+		// A command stays on one line, to be pasted.
+		g.Expect(len(line) <= 100 || strings.HasPrefix(line, "  rerun ")).To(BeTrue(), line)
 	}
 	g.Expect(text).To(MatchRegexp(`preserve.prestop-sleep +(- +){7}FAIL FAIL FAIL FAIL FAIL\n`))
 	g.Expect(text).To(MatchRegexp(`preserve: 32 more with findings +FAIL`))
