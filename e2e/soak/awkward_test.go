@@ -15,7 +15,7 @@ import (
 
 // The bounds of a run with an awkward tool, from the start of the tool.
 const (
-	mostTime   = 5 * time.Minute // queued-loss needs half a second for each of some 300 writes
+	mostTime   = 2 * time.Minute
 	mostMemory = 500 << 20
 	mostLog    = 3 << 20
 )
@@ -30,9 +30,11 @@ func TestAwkwardTools(t *testing.T) {
 		// unsure is set for a tool that must leave some results inconclusive.
 		unsure []want
 		logs   string
+		// queue is the time that the tool itself needs, on top of mostTime.
+		queue time.Duration
 	}{
 		{profile: "controller", fault: "late-loss", fails: typedLosses},
-		{profile: "controller", fault: "queued-loss", fails: typedLosses},
+		{profile: "controller", fault: "queued-loss", fails: typedLosses, queue: 300 * 500 * time.Millisecond},
 		{profile: "controller", fault: "recreate"},
 		{profile: "controller", fault: "recreate-typed", fails: typedLosses},
 		{profile: "controller", fault: "conflict", logs: "conflict on"},
@@ -64,7 +66,7 @@ func TestAwkwardTools(t *testing.T) {
 			if !strings.Contains(string(log), tool.logs) {
 				t.Errorf("the tool's log lacks %q", tool.logs)
 			}
-			if took > mostTime || running.PeakMemory() > mostMemory || len(log) > mostLog {
+			if took > mostTime+tool.queue || running.PeakMemory() > mostMemory || len(log) > mostLog {
 				t.Error("the run took too much time, memory or disk")
 			}
 			figure(t, "%s, %.0f s, %d MB of memory, %d KB of log", outcome.Report.Verdict, took.Seconds(), running.PeakMemory()>>20, len(log)>>10)

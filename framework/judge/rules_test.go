@@ -364,7 +364,7 @@ var ruleRows = []row{
 	},
 	{
 		name: "an idle tool shows no behaviour",
-		tell: func(s *story) { s.start(controller).control().put(either(s, func(map[string]any) {}, done)).settle() },
+		tell: func(s *story) { s.start(controller).control().put(either(s, unchanged, done)).settle() },
 		ask:  judge.StaysUp, want: unsure(result.NeverActed), twin: passes,
 	},
 	{

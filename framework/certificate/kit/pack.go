@@ -142,12 +142,16 @@ func (p *packer) addPrograms() {
 
 // noteScript finds the packed script that the run started. With no program behind it, it is the tool.
 func (p *packer) noteScript() {
+	if len(p.Programs) > 0 {
+		return
+	}
 	for _, a := range p.report.Tool.Artifacts {
 		for word, packed := range p.moved {
-			if a.Kind == "wrapper" && len(p.Programs) == 0 && filepath.Base(word) == a.Name {
-				if sum, _ := artifact.OfPath(p.plan.Profile.Path(word)); sum == a.Digest {
-					p.Script = &Program{Name: a.Name, Digest: a.Digest, Paths: []string{filepath.Clean(packed)}}
-				}
+			if a.Kind != "wrapper" || filepath.Base(word) != a.Name {
+				continue
+			}
+			if sum, _ := artifact.OfPath(p.plan.Profile.Path(word)); sum == a.Digest {
+				p.Script = &Program{Name: a.Name, Digest: a.Digest, Paths: []string{filepath.Clean(packed)}}
 			}
 		}
 	}
