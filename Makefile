@@ -18,7 +18,7 @@ $(GO_TARGETS): export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=
 FAST := GOGC=400 GOMEMLIMIT=2GiB
 
 # The packages that start goroutines, or are called from many. The suites' own test takes the driver through a whole run.
-CONCURRENT = $(shell go list ./suites ./cmd/... ./clusters/... ./framework/audit ./framework/inspect ./framework/matrix/... ./framework/record/... ./framework/report ./framework/tool/...)
+CONCURRENT = $(shell go list ./suites ./cmd/... ./clusters/... ./framework/matrix/... ./framework/record/... ./framework/report ./framework/tool/...)
 
 .PHONY: conformance $(GO_TARGETS)
 

@@ -14,8 +14,8 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/clusters/pki"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/audit"
 	"github.com/kubeskew/kubeskew/e2e/harness"
-	"github.com/kubeskew/kubeskew/framework/audit"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 

@@ -24,8 +24,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect"
 	"github.com/kubeskew/kubeskew/e2e/harness"
-	"github.com/kubeskew/kubeskew/framework/inspect"
 )
 
 // addOn is a Deployment with its own account, which may use some verbs on a resource.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/existing"
-	"github.com/kubeskew/kubeskew/framework/audit"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/audit"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters/binaries"
-	"github.com/kubeskew/kubeskew/framework/matrix/doctor"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/doctor"
 	"github.com/kubeskew/kubeskew/framework/report"
 )
 

@@ -11,9 +11,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/kubeskew/kubeskew/framework/draft"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/draft"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 func initCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/existing"
-	"github.com/kubeskew/kubeskew/framework/inspect"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect"
 	"github.com/kubeskew/kubeskew/framework/report"
 )
 

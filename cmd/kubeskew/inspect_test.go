@@ -6,8 +6,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/kubeskew/kubeskew/framework/inspect/crd/crdtest"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
+	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/crd/crdtest"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 )
 
 func TestInspectFailsForACRDThatPrunes(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/profiles"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 func profilesCommand() *cobra.Command {

@@ -17,9 +17,9 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/certificate"
 	"github.com/kubeskew/kubeskew/framework/certificate/kit"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 func reproduceCommand() *cobra.Command {

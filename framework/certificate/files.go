@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 func walkFolder(dir string, visit func(name string, file *os.File) error) error {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/certificate/kit"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 const maxEnvelopeBytes = 64 << 20

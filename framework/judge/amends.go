@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/judge/diff"
-	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/replay"
 )
 
 // amends says whether the tool made up for a refused write: whether later writes stored some, or all, of its changes.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubeskew/kubeskew/framework/judge/allowed"
+	"github.com/kubeskew/kubeskew/framework/allowed"
 )
 
 // Notes lists things that are worth knowing but are not faults.

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/judge/diff"
-	"github.com/kubeskew/kubeskew/framework/judge/replay"
+	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/replay"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 

@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error {

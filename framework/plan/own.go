@@ -11,7 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 const ownPrefix = "preserve.own."

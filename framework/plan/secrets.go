@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // shortestPiece keeps short text, such as the "Bearer " before a variable, from counting as a secret.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 type place = yamlfile.Place

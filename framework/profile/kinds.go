@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 func kindNames(kinds []fixtures.Kind) (names []string) {

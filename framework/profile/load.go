@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/profiles"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // Loaded is a valid profile, with the values of --set in its Vars.

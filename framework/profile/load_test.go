@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/kubeskew/kubeskew/fixtures/profiles"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // Each of these is valid and four lines long, so that a case starts on line 5.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/tools"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // GoToolPrefix starts a command that names a pinned Go tool, which kubeskew builds.

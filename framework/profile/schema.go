@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/docs/schemas"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // schema gives the profile's schema both as data, for its messages, and compiled.

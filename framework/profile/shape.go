@@ -10,7 +10,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // podKey stands for the pod or pod template, at the start of a path.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 const (

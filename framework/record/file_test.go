@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 func randomText(r *rand.Rand) string {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // A redactor hides secrets so that equal texts stay equal and different ones different. The judge then finds the same changes.

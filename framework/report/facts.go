@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 )
 
 // A fact is one labelled part of a finding. Its lines are printable.

@@ -6,9 +6,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 type edit = func(*result.Result)

@@ -14,14 +14,14 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
-	"github.com/kubeskew/kubeskew/framework/profile/secret"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/tool/artifact"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // addProfile rewrites the profile: its variables have the run's values, and its sources are rendered.

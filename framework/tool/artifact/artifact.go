@@ -21,11 +21,11 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/tool/buildinfo"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/manifest"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 

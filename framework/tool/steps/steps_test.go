@@ -18,9 +18,9 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/profile/yamlfile"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 	"github.com/kubeskew/kubeskew/framework/tool/steps"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 func run(ctx context.Context, runner steps.Runner, text string, vars profile.Vars) (steps.Write, error) {

@@ -1,0 +1,168 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/diff"
+)
+
+func (a *auditor) coverWebhooks() {
+	for _, h := range a.chain.hooks {
+		watches := slices.ContainsFunc(a.surveys, func(s *survey) bool {
+			return max(h.covers(s.kind.GVR, admission.Create), h.covers(s.kind.GVR, admission.Update)) != never
+		})
+		if watches {
+			coverage, why := a.coverage(h)
+			a.report.Webhooks = append(a.report.Webhooks, Webhook{h.Name, h.configuration, h.mutating, coverage, why})
+		}
+	}
+}
+
+func (a *auditor) coverage(h hook) (Coverage, string) {
+	var onCreate, onUpdateOnly, refused []string
+	reach, calls := always, 0
+	for _, s := range a.surveys {
+		switch created := a.chain.reaches(h, s.control, admission.Create); {
+		case created != never && s.control.refusal != nil:
+			refused = append(refused, s.kind.Name)
+		case created != never:
+			onCreate, reach = append(onCreate, s.kind.Name), min(reach, created)
+		case a.chain.reaches(h, s.control, admission.Update) != never:
+			onUpdateOnly = append(onUpdateOnly, s.kind.Name)
+		}
+	}
+	for _, sent := range a.accepted() {
+		if a.chain.reaches(h, sent, admission.Create) != never {
+			calls++
+		}
+	}
+	switch {
+	case len(onCreate)+len(onUpdateOnly)+len(refused) == 0:
+		if a.chain.selectsNamespace(h) == never {
+			return NotSelected, "it wants a namespace with " + metav1.FormatLabelSelector(h.NamespaceSelector)
+		}
+		return NotSelected, "it wants objects with " + metav1.FormatLabelSelector(h.ObjectSelector) + "; see --label"
+	case !h.hasSideEffects(admission.SideEffectClassNone) && !h.hasSideEffects(admission.SideEffectClassNoneOnDryRun):
+		return NotExercised, "it may have side effects, so the server sends it no dry run"
+	}
+	var gap string
+	switch {
+	case len(onUpdateOnly) > 0:
+		gap = "it sees only UPDATE of " + strings.Join(onUpdateOnly, ", ") + ", and an audit has no object to update"
+	case len(refused) > 0:
+		gap = "no fixture was accepted for " + strings.Join(refused, ", ")
+	}
+	doubt, why := a.doubtOfCalls(h, reach, calls), "on CREATE of "+strings.Join(onCreate, ", ")
+	switch {
+	case gap != "" && len(onCreate) > 0 && (doubt == "" || a.isAtFault(h)):
+		return PartlyExercised, why + ", but " + gap
+	case doubt != "" && a.isAtFault(h):
+		return PartlyExercised, "for the fixtures that it is at fault for; as for the rest, " + doubt
+	case gap != "" || doubt != "":
+		return NotExercised, cmp.Or(gap, doubt)
+	}
+	if h.hasSideEffects(admission.SideEffectClassNoneOnDryRun) {
+		why += "; it skips its side effects in a dry run, and may skip more"
+	}
+	return Exercised, why
+}
+
+// isAtFault says that a result names the webhook, which must then have been called.
+func (a *auditor) isAtFault(h hook) bool {
+	return slices.ContainsFunc(a.report.Results, func(r Result) bool { return r.Webhook == a.nameOf(h) || r.Webhook == h.Name })
+}
+
+func (h hook) hasSideEffects(class admission.SideEffectClass) bool {
+	return h.SideEffects != nil && *h.SideEffects == class
+}
+
+// doubtOfCalls says why a webhook may not have seen each accepted fixture, or returns "". Without
+// metrics, we are sure only if it certainly matches and its failurePolicy is Fail.
+func (a *auditor) doubtOfCalls(h hook, reach match, expected int) string {
+	failsOpen := h.FailurePolicy != nil && *h.FailurePolicy == admission.Ignore
+	const needsMetrics = "; that takes permission to get /metrics, from the one server that all requests go to"
+	switch {
+	case reach == always && !failsOpen:
+		return ""
+	case a.calls == nil && failsOpen:
+		return "its failurePolicy is Ignore, and nothing shows that it answered" + needsMetrics
+	case a.calls == nil:
+		return "it may not match the fixtures, and nothing shows that it was called" + needsMetrics
+	case a.calls.failed[h.id()] > 0:
+		return "calls to it fail, and the server carries on since its failurePolicy is Ignore"
+	case a.calls.answered[h.id()] < float64(expected):
+		return fmt.Sprintf("it was called for at most %.0f of %d fixtures; see its matchConditions and selectors", a.calls.answered[h.id()], expected)
+	}
+	return ""
+}
+
+// checkOptIn catches a mistyped label or annotation: an injector that stays idle keeps every field.
+func (a *auditor) checkOptIn(ctx context.Context) {
+	if len(a.Labels)+len(a.Annotations) == 0 {
+		if slices.ContainsFunc(a.chain.hooks, func(h hook) bool { return h.mutating }) {
+			a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does to an object that opts in: no --label or --annotation was given, so it may have changed nothing.")
+		}
+		return
+	}
+	selected, untried := false, false
+	for _, s := range a.surveys {
+		if s.control.refusal != nil {
+			untried = true
+			continue
+		}
+		without := a.send(ctx, s.kind, nil, OptIn{})
+		if without.refusal != nil {
+			return
+		}
+		a.applyTo(s.kind, without.stored)
+		if len(diff.Objects(without.stored, s.control.stored, s.kind.ListKeys)) > 0 {
+			return
+		}
+		selected = selected || slices.ContainsFunc(a.chain.hooks, func(h hook) bool {
+			return a.chain.reaches(h, s.control, admission.Create) > a.chain.reaches(h, without, admission.Create)
+		})
+	}
+	if selected {
+		a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does when it injects: your labels select a webhook, but it left the plain fixtures as they were.")
+		return
+	}
+	doubt := "Your labels and annotations made no difference to any webhook, so the injector that they are meant for did not act."
+	if untried {
+		doubt += " It may be meant for a kind that was refused."
+	}
+	a.report.Doubts = append(a.report.Doubts, doubt)
+}
+
+func (a *auditor) listBlindSpots() {
+	var headlines []string
+	for _, check := range auditedChecks() {
+		if check.StoredOn(a.server.Minor, true) || check.Until != 0 && check.Until < a.server.Minor {
+			continue
+		}
+		a.report.NewerChecks = append(a.report.NewerChecks, check.ID)
+		if check.Headline {
+			headlines = append(headlines, check.ID)
+		}
+	}
+	newer := fmt.Sprintf("Fields newer than 1.%d, which this server drops before any webhook sees them", a.server.Minor)
+	if len(headlines) > 0 {
+		newer += ", such as those of " + strings.Join(headlines, ", ")
+	}
+	spots := []string{
+		newer + ". For those, use kubeskew inspect or kubeskew run.",
+		"Controllers and operators, which never see a dry run.",
+		"What any webhook does on UPDATE, on a subresource such as status, to other kinds, in other namespaces, or to objects that opt in otherwise.",
+	}
+	if a.server.Minor > clusters.NewestMinor {
+		spots = append(spots, fmt.Sprintf("Fields newer than 1.%d, where this kubeskew's catalogue ends.", clusters.NewestMinor))
+	}
+	a.report.BlindSpots = append(a.report.BlindSpots, spots...)
+}

@@ -1,0 +1,227 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
+)
+
+// A Survey is what could be read of a file, or of a repository's folder.
+type Survey struct {
+	Objects []Found
+	Skipped []Skipped
+	// IsFolder says that a fault in one file need not stop the work.
+	IsFolder bool
+}
+
+// Found is an object and the file that has it.
+type Found struct {
+	*unstructured.Unstructured
+	File string
+}
+
+// Skipped is a file that was left out, or a part of one.
+type Skipped struct {
+	File string `json:"file"`
+	Why  string `json:"why"`
+	// MayGrant says that it seems to hold roles, bindings or webhook configurations.
+	MayGrant bool `json:"mayGrant,omitempty"`
+}
+
+func (s Skipped) String() string { return s.File + ": " + s.Why }
+
+var (
+	grants        = regexp.MustCompile(`\b(Cluster)?Role(Binding)?\b|WebhookConfiguration|/rules\b`)
+	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
+)
+
+const (
+	aTemplate = "a template; render it first"
+	// usesOthers starts the reason for a kustomization whose resources may hold anything.
+	usesOthers = "it takes resources from outside the folder"
+)
+
+// Explore is Read for a folder that was not made for kubeskew. It reads all that it can, and names the rest.
+// A file that is named itself must be right.
+func Explore(path string) (*Survey, error) {
+	s := &Survey{}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		objects, err := Read(path)
+		for _, object := range objects {
+			s.Objects = append(s.Objects, Found{object, path})
+		}
+		return s, err
+	}
+	files, unrendered, err := filesIn(path)
+	if err != nil {
+		return nil, err
+	}
+	s.IsFolder = true
+	whyNot := patchesAmong(path, files)
+	for _, file := range unrendered {
+		whyNot[file] = aTemplate
+	}
+	for _, file := range slices.Sorted(slices.Values(slices.Concat(files, unrendered))) {
+		switch text, err := ReadText(file); {
+		case err != nil:
+			s.Skipped = append(s.Skipped, Skipped{file, causeOf(err, 0), true})
+		case whyNot[file] != "":
+			s.skip(file, text, whyNot[file])
+		default:
+			s.addText(file, text)
+		}
+	}
+	return s, nil
+}
+
+// Lacks is the error for a survey in which no object is of use. What was skipped may be why.
+func (s *Survey) Lacks(path, what string) error {
+	text := fmt.Sprintf("%s: none of its %d objects %s", path, len(s.Objects), what)
+	for _, skipped := range s.Skipped {
+		text += fmt.Sprintf("\n  skipped %q: %s", skipped.File, skipped.Why)
+	}
+	return errors.New(text)
+}
+
+// ReadText gives a file of manifests in UTF-8.
+func ReadText(path string) ([]byte, error) {
+	// Opening a named pipe could block for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := yamlfile.ReadAll(path, file, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return yamlfile.Text(path, data)
+}
+
+func isKustomization(file string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
+}
+
+// patchesAmong gives, for each file whose effect only kustomize can work out, why it is skipped.
+func patchesAmong(dir string, files []string) map[string]string {
+	const advice = "; render the folder with kustomize build"
+	why := map[string]string{}
+	for _, file := range files {
+		if !isKustomization(file) {
+			continue
+		}
+		var k types.Kustomization
+		if text, err := ReadText(file); err != nil || yaml.Unmarshal(text, &k) != nil {
+			continue // its fault is named when it is read as a manifest
+		}
+		var patches []string
+		for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // repositories still have the old keys
+			patches = append(patches, patch.Path)
+		}
+		for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // as above
+			patches = append(patches, string(patch))
+		}
+		for _, patch := range patches {
+			if path := filepath.Join(filepath.Dir(file), patch); patch != "" && !strings.Contains(patch, "\n") {
+				why[path] = "a kustomize patch" + advice
+			} else {
+				why[file] = "its inline patches are not applied" + advice
+			}
+		}
+		if len(k.Images) > 0 {
+			why[file] = "its images are not applied" + advice
+		}
+		for _, resource := range slices.Concat(k.Resources, k.Components, k.Bases) { //nolint:staticcheck // as above
+			path := filepath.Join(filepath.Dir(file), resource)
+			within, _ := filepath.Rel(dir, path)
+			if _, err := os.Stat(path); err != nil || !filepath.IsLocal(within) {
+				why[file] = usesOthers + advice
+			}
+		}
+		if len(k.HelmCharts) > 0 {
+			why[file] = usesOthers + advice
+		}
+	}
+	return why
+}
+
+func (s *Survey) skip(file string, text []byte, why string) {
+	s.Skipped = append(s.Skipped, Skipped{file, why, grants.Match(text) || strings.HasPrefix(why, usesOthers)})
+}
+
+// addText takes a file's documents one by one if it cannot take them all.
+func (s *Survey) addText(file string, text []byte) {
+	objects, err := decode(file, bytes.NewReader(text), true)
+	if err != nil {
+		objects = s.salvage(file, text)
+	} else if len(objects) == 0 && !isKustomization(file) {
+		s.skip(file, nil, "it has no Kubernetes object")
+	}
+	for _, object := range objects {
+		if isPartial(object) {
+			s.skip(file, nil, fmt.Sprintf("the %s %q has no container with an image, so it is a patch and no whole workload", object.GetKind(), object.GetName()))
+		} else {
+			s.Objects = append(s.Objects, Found{object, file})
+		}
+	}
+}
+
+func (s *Survey) salvage(file string, text []byte) (objects []*unstructured.Unstructured) {
+	var unread []byte
+	var why string
+	start, linesBefore := 0, 0
+	for _, next := range append(documentStart.FindAllIndex(text, -1), []int{len(text)}) {
+		document := text[start:next[0]]
+		found, err := decode(file, bytes.NewReader(document), true)
+		if objects = append(objects, found...); err != nil {
+			if unread = append(unread, document...); why == "" {
+				why = causeOf(err, linesBefore)
+			}
+		}
+		start, linesBefore = next[0], linesBefore+bytes.Count(document, []byte("\n"))
+	}
+	if bytes.Contains(unread, []byte("{{")) {
+		why = aTemplate
+	}
+	if len(objects) > 0 {
+		why += " (its other documents were read)"
+	}
+	if unread != nil {
+		s.skip(file, unread, why)
+	}
+	return objects
+}
+
+// causeOf leaves out the file's name.
+func causeOf(err error, linesBefore int) string {
+	switch fault, isOurs := errors.AsType[*yamlfile.Error](err); {
+	case !isOurs:
+		return err.Error()
+	case fault.Line == 0:
+		return fault.Message
+	default:
+		return fmt.Sprintf("line %d: %s", linesBefore+fault.Line, fault.Message)
+	}
+}
+
+// isPartial recognises a workload with no image, such as a patch.
+func isPartial(object *unstructured.Unstructured) bool {
+	kind, isWorkload := WorkloadKind(object)
+	return isWorkload && len(fieldpath.Find(object.Object, kind.PodSpec().With(fieldpath.MustParse("containers[*].image")...), fieldpath.NoKeys)) == 0
+}
