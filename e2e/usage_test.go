@@ -38,15 +38,15 @@ func TestBadUsageStartsNothing(t *testing.T) {
 	good := harness.Specimen(t, "deployment", "v0.28", "patch")
 	mine := write(t, "profile.yaml", "not a report")
 	for says, args := range map[string][]string{
-		"profile.yaml:":         edited(t, good, "trigger:", "triger:"),
-		"nonesuch":              edited(t, good, "${namespace}", "${nonesuch}"),
-		"expected ]":            edited(t, good, "env[name=SPECIMEN_*]", "env[name=SPECIMEN_*"),
-		"no/such/binary":        slices.Concat(good, []string{"--set", "binary=no/such/binary"}),
-		"1.30":                  slices.Concat(good, []string{"--k8s", "1.3"}),
-		"one release of each":   slices.Concat(good, []string{"--k8s", "1.30.1,1.30.2"}),
-		"names no check":        slices.Concat(good, []string{"--checks", "sleep"}),
-		"use all or default":    slices.Concat(good, []string{"--gates", "some"}),
-		"a run would overwrite": slices.Concat(good, []string{"--out", filepath.Dir(mine)}),
+		"profile.yaml:":        edited(t, good, "trigger:", "triger:"),
+		"nonesuch":             edited(t, good, "${namespace}", "${nonesuch}"),
+		"expected ]":           edited(t, good, "env[name=SPECIMEN_*]", "env[name=SPECIMEN_*"),
+		"no/such/binary":       slices.Concat(good, []string{"--set", "binary=no/such/binary"}),
+		"1.30":                 slices.Concat(good, []string{"--k8s", "1.3"}),
+		"one release of each":  slices.Concat(good, []string{"--k8s", "1.30.1,1.30.2"}),
+		"names no check":       slices.Concat(good, []string{"--checks", "sleep"}),
+		"use all or default":   slices.Concat(good, []string{"--gates", "some"}),
+		"would be overwritten": slices.Concat(good, []string{"--out", filepath.Dir(mine)}),
 	} {
 		outcome := harness.Run(t, args)
 		outcome.WantExit(t, 2)

@@ -38,11 +38,6 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		if err := flags.validate(); err != nil {
 			return err
 		}
-		for _, name := range []string{"from", "to", "swap"} {
-			if err := matrix.CheckFolder(filepath.Join(flags.out, name)); err != nil {
-				return fmt.Errorf("--out: %w", err)
-			}
-		}
 		var builds []*planned
 		for _, settings := range [][]string{*from, *to} {
 			build, err := flags.plan(ctx, args[0], slices.Concat(flags.set, settings))
@@ -55,6 +50,11 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		runner, err := flags.runner(ctx, builds[1].Plan.Profile.K8s)
 		if err != nil {
 			return err
+		}
+		for _, name := range []string{"from", "to", "swap"} {
+			if err := matrix.CheckFolder(filepath.Join(flags.out, name), runner.clusterDirs()...); err != nil {
+				return fmt.Errorf("--out: %w", err)
+			}
 		}
 
 		var reports []*result.Report

@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/matrix"
+	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -45,7 +46,7 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 			judge.AcrossVersions(merged.Results)
 			merged.Expect(versions, backends)
 			merged.Finish()
-			if err := saveMerged(out, merged, shards, moves); err != nil {
+			if err := saveMerged(out, cmd.ErrOrStderr(), merged, shards, moves); err != nil {
 				return err
 			}
 			report.Terminal(cmd.OutOrStdout(), merged, wantsColour(cmd.OutOrStdout()))
@@ -59,15 +60,13 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 	return cmd
 }
 
-func saveMerged(dir string, merged *result.Report, shards []*result.Report, moves []result.Move) error {
-	if out, err := os.Stat(dir); err == nil {
-		for _, shard := range shards {
-			if in, err := os.Stat(shard.Folder); err == nil && os.SameFile(in, out) {
-				return fmt.Errorf("%s is one of the shards: the merged report needs a folder of its own", dir)
-			}
+func saveMerged(dir string, log io.Writer, merged *result.Report, shards []*result.Report, moves []result.Move) error {
+	for _, shard := range shards {
+		if outputdir.SameFile(shard.Folder, dir) {
+			return fmt.Errorf("%s is one of the shards: the merged report needs a folder of its own", dir)
 		}
 	}
-	folder, err := matrix.OpenFolder(dir)
+	folder, err := matrix.OpenFolder(dir, log, merged.ClusterDirs()...)
 	if err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}

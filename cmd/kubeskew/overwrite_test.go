@@ -14,8 +14,8 @@ import (
 
 func TestNoCommandOverwritesAFileOfTheUsers(t *testing.T) {
 	shard := savedShard(t, "1.30")
-	// Were a build to start, its --assets would be refused in other words.
-	compare := []string{"compare-builds", "reloader", "--from", "binary=/bin/true", "--to", "binary=/bin/false", "--assets", "no/such/folder"}
+	t.Setenv("KUBESKEW_CACHE", t.TempDir())
+	compare := []string{"compare-builds", "reloader", "--from", "binary=/bin/true", "--to", "binary=/bin/false"}
 	for _, test := range []struct {
 		mine, out string
 		args      []string
@@ -38,22 +38,54 @@ func TestNoCommandOverwritesAFileOfTheUsers(t *testing.T) {
 }
 
 func TestReportReplacesItsOwnOutputOnly(t *testing.T) {
+	t.Setenv("KUBESKEW_CACHE", t.TempDir())
 	good, bad := savedShard(t, "1.30"), savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
 	for _, format := range report.Formats() {
 		t.Run(format, func(t *testing.T) {
 			g, out := NewWithT(t), filepath.Join(t.TempDir(), "out")
-			g.Expect(os.WriteFile(out, nil, 0o644)).To(Succeed())
+			g.Expect(os.WriteFile(out, nil, 0o600)).To(Succeed())
 			for _, dir := range []string{good, bad, good} {
 				expectExit(t, exitPass, "report", dir, "--format", format, "--out", out)
 			}
 			rendered := expectExit(t, exitPass, "report", good, "--format", format)
 			g.Expect(os.ReadFile(out)).To(BeEquivalentTo(rendered))
-			g.Expect(os.WriteFile(out, []byte(rendered+"my remarks\n"), 0o644)).To(Succeed())
+			g.Expect(os.Stat(out)).To(HaveField("Mode()", os.FileMode(0o600)))
+			g.Expect(os.WriteFile(out, []byte(rendered[:20]+"my remark"+rendered[20:]), 0o644)).To(Succeed())
 			expectExit(t, exitUsage, "report", good, "--format", format, "--out", out)
 		})
 	}
 	expectExit(t, exitUsage, "report", good, "--format", "html", "--out", filepath.Join(good, "report.json"))
 	expectExit(t, exitPass, "report", good, "--out", os.DevNull)
+}
+
+func TestReportLeavesAnotherRunAlone(t *testing.T) {
+	t.Setenv("KUBESKEW_CACHE", t.TempDir())
+	g, other := NewWithT(t), t.TempDir()
+	expectExit(t, exitPass, "merge", savedShard(t, "1.30"), "--out", other)
+	bad := savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
+	for format, file := range map[string]string{"json": "report.json", "html": "report.html"} {
+		expectExit(t, exitUsage, "report", bad, "--format", format, "--out", filepath.Join(other, file))
+	}
+	g.Expect(result.Read(other)).To(HaveField("Verdict", result.Pass))
+}
+
+func TestARunRefusesToOverwriteItsBaseline(t *testing.T) {
+	g, shard := NewWithT(t), savedShard(t, "1.30")
+	t.Chdir(t.TempDir())
+	expectExit(t, exitPass, "merge", shard, "--out", "kubeskew-report")
+	g.Expect(os.Symlink("kubeskew-report/report.json", "link.json")).To(Succeed())
+	for _, baseline := range []string{"kubeskew-report", "./kubeskew-report/report.json", "link.json"} {
+		g.Expect(expectExit(t, exitUsage, "run", "reloader", "--baseline", baseline)).To(ContainSubstring("would overwrite"))
+	}
+}
+
+func TestAnEmptyOutIsRefused(t *testing.T) {
+	g, shard := NewWithT(t), savedShard(t, "1.30")
+	t.Chdir(t.TempDir())
+	for _, command := range []string{"merge", "rejudge"} {
+		g.Expect(expectExit(t, exitUsage, command, shard, "--out", "")).To(ContainSubstring("needs a folder"))
+	}
+	g.Expect(os.ReadDir(".")).To(BeEmpty())
 }
 
 func TestReportKeepsAnEditInAListedFolder(t *testing.T) {

@@ -32,7 +32,7 @@ Any other change to the profile needs a new run. The exit codes are those of run
 			if err != nil {
 				return exitError{exitInconclusive, err}
 			}
-			folder, err := matrix.OpenFolder(out)
+			folder, err := matrix.OpenFolder(out, cmd.ErrOrStderr(), earlier.ClusterDirs()...)
 			if err != nil {
 				return fmt.Errorf("--out: %w", err)
 			}
@@ -49,7 +49,7 @@ Any other change to the profile needs a new run. The exit codes are those of run
 			if outcome.Suite.Digest, err = artifact.OfPath(self); err != nil {
 				return exitError{exitInconclusive, err}
 			}
-			return showReport(cmd, outcome, out, publish(folder, outcome))
+			return showReport(cmd, outcome, publish(folder, outcome))
 		},
 	}
 	cmd.Flags().StringVar(&mended, "profile", "", "the profile's `FILE`, with other owns, expect or unsupported (default: the one that ran)")

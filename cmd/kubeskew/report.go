@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubeskew/kubeskew/framework/matrix/earlier"
+	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -33,10 +35,7 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			if out != "" {
-				if err := earlier.CheckRendering(out, format); err != nil {
-					return fmt.Errorf("--out: %w", err)
-				}
-				return report.WriteFile(out, text)
+				return writeRendering(out, text, r, format)
 			}
 			_, err = stdout.Write(text)
 			return err
@@ -46,4 +45,22 @@ func reportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "the `FILE` to write (default: standard output)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
+}
+
+// writeRendering replaces only what an earlier report --out wrote, or the report's own file of that format.
+func writeRendering(path string, text []byte, r *result.Report, format string) error {
+	listDir := r.Folder
+	isOwnFile := filepath.Base(path) == report.FileName(format) && outputdir.SameFile(filepath.Dir(path), r.Folder)
+	if !isOwnFile || !outputdir.HasList(r.Folder) {
+		// A list beside the file would litter the user's repository.
+		cache, err := binaries.CacheDir()
+		if err != nil {
+			return err
+		}
+		listDir = filepath.Join(cache, "renderings")
+	}
+	if err := outputdir.WriteFile(path, text, listDir); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	return nil
 }

@@ -44,6 +44,7 @@ func savedShard(t *testing.T, k8s string, edits ...func(*result.Result)) string 
 }
 
 func TestReportRendersWhatWasSaved(t *testing.T) {
+	t.Setenv("KUBESKEW_CACHE", t.TempDir())
 	g := NewWithT(t)
 	dir := savedShard(t, "1.30", rt.Damage(rt.Sleep, result.Lost))
 	for format, file := range map[string]string{"json": "report.json", "html": "report.html", "markdown": "report.md", "junit": "junit.xml", "badge": "badge.svg"} {

@@ -78,7 +78,7 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 			return err
 		}
 		repeated, err := runner.run(ctx, run, flags.out)
-		if shown := showReport(cmd, repeated, flags.out, err); err != nil {
+		if shown := showReport(cmd, repeated, err); err != nil {
 			return shown
 		}
 		reproduction := report.Reproduction{

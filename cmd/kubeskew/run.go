@@ -8,12 +8,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/framework/matrix"
+	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -42,7 +44,7 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 		}
 		var baseline *report.Baseline
 		if *baselinePath != "" {
-			if baseline, err = report.ReadBaseline(*baselinePath); err != nil {
+			if baseline, err = readBaseline(*baselinePath, flags.out); err != nil {
 				return fmt.Errorf("--baseline: %w", err)
 			}
 		}
@@ -61,14 +63,24 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 
 		runner.baseline = baseline
 		outcome, err := runner.run(ctx, run, flags.out)
-		err = showReport(cmd, outcome, flags.out, err)
+		err = showReport(cmd, outcome, err)
 		return cmp.Or(runner.holdKept(ctx), err)
 	}
 	return cmd
 }
 
+// readBaseline refuses the report that the run would replace. A regression
+// would become part of the baseline, and pass on the next try.
+func readBaseline(path, out string) (*report.Baseline, error) {
+	if outputdir.SameFile(result.Path(path), filepath.Join(out, result.FileName)) {
+		return nil, fmt.Errorf("the run would overwrite %s. Name another --out, or save the baseline and pass that file:\n"+
+			"  kubeskew report %s --format baseline --out kubeskew-baseline.yaml", path, shellescape.Quote(path))
+	}
+	return report.ReadBaseline(path)
+}
+
 // showReport prints the report, if there is one, and ends by its verdict unless there was an error.
-func showReport(cmd *cobra.Command, outcome *result.Report, dir string, err error) error {
+func showReport(cmd *cobra.Command, outcome *result.Report, err error) error {
 	out := cmd.OutOrStdout()
 	if outcome != nil {
 		report.Terminal(out, outcome, wantsColour(out))
@@ -76,7 +88,7 @@ func showReport(cmd *cobra.Command, outcome *result.Report, dir string, err erro
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(dir)+string(filepath.Separator)))
+	fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(outcome.Folder)+string(filepath.Separator)))
 	return exitFor(outcome.Verdict)
 }
 
@@ -105,14 +117,22 @@ func (f *runFlags) runner(ctx context.Context, claim profile.Claim) (*runner, er
 	return &runner{flags: f, backend: backend, versions: versions}, nil
 }
 
+func (r *runner) clusterDirs() []string {
+	var dirs []string
+	for _, version := range r.versions {
+		dirs = append(dirs, matrix.ClusterDir(r.flags.backend.name, version))
+	}
+	return dirs
+}
+
 // run returns the report even if it could not be saved.
 func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Report, error) {
-	folder, err := matrix.OpenFolder(dir)
+	folder, err := matrix.OpenFolder(dir, r.flags.cmd.ErrOrStderr(), r.clusterDirs()...)
 	if err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
 	defer folder.Discard()
-	outcome, err := r.test(ctx, run, folder.Draft)
+	outcome, err := r.test(ctx, run, folder.Draft, dir)
 	if err != nil {
 		return nil, exitError{exitInconclusive, err}
 	}
@@ -130,7 +150,7 @@ func publish(folder *matrix.Folder, outcome *result.Report) error {
 	return nil
 }
 
-func (r *runner) test(ctx context.Context, run *planned, root string) (*result.Report, error) {
+func (r *runner) test(ctx context.Context, run *planned, root, published string) (*result.Report, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -169,7 +189,7 @@ func (r *runner) test(ctx context.Context, run *planned, root string) (*result.R
 		return err
 	})
 	m := &matrix.Matrix{
-		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Published: r.flags.out, Progress: progress,
+		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Published: published, Progress: progress,
 		Parallel: cmp.Or(r.flags.parallel, matrix.DefaultParallel(p.Backend == kindBackend)), Worker: []string{self, workerCommandName},
 	}
 	m.Run(ctx, outcome)

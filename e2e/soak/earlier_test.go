@@ -40,8 +40,19 @@ func withEarlierReport(t *testing.T, dir string) string {
 }
 
 // replacedEarlier fails the test unless the folder is wholly the earlier report, or wholly a new one.
+// A new report in which no version finished lies in a subfolder, which is taken away here.
 func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
 	t.Helper()
+	unfinished, err := filepath.Glob(filepath.Join(outcome.Dir, "kubeskew-report-*"))
+	must(t, err)
+	for _, dir := range unfinished {
+		report, err := result.Read(dir)
+		must(t, err)
+		if report.Verdict != result.Inconclusive {
+			t.Errorf("a report with the verdict %s was set aside", report.Verdict)
+		}
+		must(t, os.RemoveAll(dir))
+	}
 	now := filesOf(t, outcome.Dir)
 	if maps.Equal(now, earlier.files) {
 		return false
@@ -52,7 +63,6 @@ func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
 			t.Errorf("the earlier report is half overwritten, at %s", name)
 		}
 	}
-	var err error
 	outcome.Report, err = result.Read(outcome.Dir)
 	must(t, err)
 	return true

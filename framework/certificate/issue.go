@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
 	"github.com/kubeskew/kubeskew/framework/certificate/kit"
+	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -29,34 +29,15 @@ type Certificate struct {
 
 // Issue writes the signed folder, which must be new or empty. It appears whole or not at all.
 func (c Certificate) Issue(ctx context.Context, folder string, key Key) error {
-	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s must be a new or empty folder", folder)
-	}
 	if made := c.Report.MadeUnder(); made > result.CurrentRules {
 		return fmt.Errorf("the report was made under rules %d: certify it with a newer kubeskew", made)
 	}
 	if err := errors.Join(checkBound(c.Report), refuseSecrets(c.Report.Folder)); err != nil {
 		return err
 	}
-	folder, err := filepath.Abs(folder)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
-		return err
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(folder), "."+filepath.Base(folder)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(draft)
-	if err := errors.Join(c.fill(ctx, draft, key), os.Chmod(draft, 0o755), ctx.Err()); err != nil {
-		return err
-	}
-	if err := os.Remove(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.Rename(draft, folder)
+	return outputdir.Fill(folder, EnvelopeFile, func(dir string) error {
+		return errors.Join(c.fill(ctx, dir, key), ctx.Err())
+	})
 }
 
 // checkBound refuses a report that does not say, by digest, what it tested.

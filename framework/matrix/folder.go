@@ -3,101 +3,120 @@ package matrix
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-
-	"github.com/kubeskew/kubeskew/clusters/process"
-	"github.com/kubeskew/kubeskew/framework/matrix/earlier"
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/outputdir"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // A Folder is a report in the making. An earlier report stays whole until Publish.
 type Folder struct {
-	// Draft is inside the folder, so that publishing takes no more space.
+	// Draft is where to write the report's files.
 	Draft string
-	// Discard removes the draft.
-	Discard func()
-	// name is dir as the user wrote it.
-	dir, name string
+
+	name  string
+	draft *outputdir.Draft
+	// log is told when an earlier report is kept.
+	log io.Writer
 }
 
-const draftPrefix = ".draft-"
+// ClusterDir names a cluster's folder in a report.
+func ClusterDir(backend string, version clusters.Version) string {
+	return backend + "-" + plan.Minor(version.Minor)
+}
 
-// CheckFolder refuses a folder in which a run would overwrite anything that an earlier one did not write.
-func CheckFolder(name string) error {
-	dir, err := filepath.Abs(name)
-	if err != nil {
-		return err
-	}
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return withLock(dir, func() error {
-		_, err := earlier.Entries(dir)
-		return err
-	})
+func reportEntries(clusterDirs []string) []string {
+	return slices.Concat(report.FileNames(), []string{profileCopy}, clusterDirs)
+}
+
+// CheckFolder refuses a folder in which a report would overwrite anything that kubeskew did not write.
+func CheckFolder(name string, clusterDirs ...string) error {
+	return outputdir.Check(name, reportEntries(clusterDirs)...)
 }
 
 // OpenFolder starts a report in a folder that CheckFolder accepts.
-func OpenFolder(name string) (*Folder, error) {
-	dir, err := filepath.Abs(name)
+func OpenFolder(name string, log io.Writer, clusterDirs ...string) (*Folder, error) {
+	draft, err := outputdir.Open(name, result.FileName, reportEntries(clusterDirs)...)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
-	if err := CheckFolder(dir); err != nil {
-		return nil, err
-	}
-	draft, discard, err := process.TempDirIn(dir, draftPrefix)
-	return &Folder{Draft: draft, Discard: discard, dir: dir, name: name}, err
+	return &Folder{Draft: draft.Dir, name: name, draft: draft, log: log}, nil
 }
 
-// withLock makes two runs with one folder take turns.
-func withLock(dir string, do func() error) error {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	return do()
-}
+// Discard removes the draft, unless it was published.
+func (f *Folder) Discard() { f.draft.Discard() }
 
-// Publish writes the report in full, and only then lets it take the earlier one's place.
+// Publish writes the report in full, puts it in place, and sets r.Folder to where it is.
+// An earlier report is deleted only for one of the same tool that has something to show.
 func (f *Folder) Publish(r *result.Report) error {
+	if earlier := f.earlierReport(); earlier != nil && finishedAVersion(earlier) && !finishedAVersion(r) {
+		return f.publishUnfinished(r)
+	}
 	if err := report.Save(f.Draft, r); err != nil {
 		return err
 	}
-	if err := earlier.WriteList(f.Draft); err != nil {
-		return err
-	}
-	needed, err := fs.Glob(os.DirFS(f.Draft), "*")
+	earlierDir, err := f.draft.Publish(func() bool {
+		earlier := f.earlierReport()
+		return earlier != nil && earlier.Tool.Name != r.Tool.Name
+	})
 	if err != nil {
-		return err
+		return errors.Join(err, f.rescue(r))
+	}
+	if earlierDir != "" {
+		fmt.Fprintf(f.log, "The earlier report is of another tool, and was moved to %s\n", report.Line(earlierDir))
 	}
 	r.Folder = f.name
-	return withLock(f.dir, func() error {
-		// A run takes minutes, and the user may have been at work in the folder.
-		old, err := earlier.Entries(f.dir, needed...)
-		if err != nil {
-			return errors.Join(err, f.setAside(r))
-		}
-		return process.ReplaceEntries(f.Draft, result.FileName, old)
-	})
+	return nil
 }
 
-// setAside saves the draft from Discard. Its error says where the report is, or why it is lost.
-func (f *Folder) setAside(r *result.Report) error {
-	aside := "kubeskew-report-" + strings.TrimPrefix(filepath.Base(f.Draft), draftPrefix)
-	if err := os.Rename(f.Draft, filepath.Join(f.dir, aside)); err != nil {
+// earlierReport is nil if the folder has no report that can be read.
+func (f *Folder) earlierReport() *result.Report {
+	earlier, _ := result.Read(f.name)
+	return earlier
+}
+
+func finishedAVersion(r *result.Report) bool {
+	return slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return c.Error == "" })
+}
+
+func (f *Folder) publishUnfinished(r *result.Report) error {
+	// A cluster's error names its log by the path that the log was expected to have.
+	var moves []string
+	for _, cluster := range r.Clusters {
+		if cluster.Dir != "" {
+			moves = append(moves, f.name+"/"+cluster.Dir, filepath.Join(f.draft.Subfolder(), cluster.Dir))
+		}
+	}
+	newPaths := strings.NewReplacer(moves...)
+	for i := range r.Clusters {
+		r.Clusters[i].Error = newPaths.Replace(r.Clusters[i].Error)
+	}
+	for i := range r.Results {
+		r.Results[i].Message = newPaths.Replace(r.Results[i].Message)
+	}
+
+	if err := report.Save(f.Draft, r); err != nil {
 		return err
 	}
-	r.Folder = filepath.Join(f.name, aside)
+	if err := f.draft.PublishInSubfolder(); err != nil {
+		return err
+	}
+	r.Folder = f.draft.Subfolder()
+	fmt.Fprintf(f.log, "No version ran to its end, so %s keeps the earlier report.\n", report.Line(f.name))
+	return nil
+}
+
+// rescue saves a report that could not take its place. Its error says where the report is, or why it is lost.
+func (f *Folder) rescue(r *result.Report) error {
+	if err := f.draft.PublishInSubfolder(); err != nil {
+		return err
+	}
+	r.Folder = f.draft.Subfolder()
 	return fmt.Errorf("the new report is in %s", r.Folder)
 }

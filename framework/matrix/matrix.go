@@ -73,7 +73,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 
 	// A version that is still being fetched or compiled holds no slot.
 	err := m.Backend.Prepare(ctx, version, progress)
-	job := &plan.Job{Version: version, Root: m.Root, Dir: m.Plan.Backend + "-" + plan.Minor(version.Minor)}
+	job := &plan.Job{Version: version, Root: m.Root, Dir: ClusterDir(m.Plan.Backend, version)}
 	select {
 	case <-m.Ready:
 		job.Plan = *m.Plan

@@ -24,7 +24,6 @@ type format struct {
 // TerminalFormat is the name of what Terminal prints.
 const TerminalFormat = "terminal"
 
-// formats ends with report.json, which Save therefore replaces last.
 var formats = []format{
 	{TerminalFormat, "", func(v *view, w io.Writer) error {
 		_, err := io.WriteString(w, v.terminal(false))
@@ -60,32 +59,51 @@ func Render(r *result.Report, name string) ([]byte, error) {
 	return nil, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Formats(), ", "))
 }
 
-// Save writes a finished report to dir in every format that has a file. It
-// replaces none until all are written, so a full disk leaves an earlier report whole.
+// FileName is a format's name in a report's folder, or "" if it is not saved there.
+func FileName(format string) string {
+	for _, f := range formats {
+		if f.name == format {
+			return f.file
+		}
+	}
+	return ""
+}
+
+// FileNames lists the files that Save writes.
+func FileNames() []string {
+	var names []string
+	for _, f := range formats {
+		if f.file != "" {
+			names = append(names, f.file)
+		}
+	}
+	return names
+}
+
+// Save writes a finished report in every format that has a file. It overwrites what is in
+// the way, so dir is a draft of package outputdir and never the user's own folder.
 func Save(dir string, r *result.Report) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	v := newView(r)
 	v.evidenceIn = dir
-	drafts := make([]string, len(formats))
 	var writers errgroup.Group
-	for i, f := range formats {
+	for _, f := range formats {
 		if f.file != "" {
-			writers.Go(func() (err error) {
-				drafts[i], err = writeDraft(filepath.Join(dir, f.file), func(w io.Writer) error { return f.render(v, w) })
-				return err
-			})
+			writers.Go(func() error { return f.save(dir, v) })
 		}
 	}
-	err := writers.Wait()
-	for i, draft := range drafts {
-		if draft != "" {
-			err = settle(draft, filepath.Join(dir, formats[i].file), err)
-		}
-	}
-	if err != nil {
+	if err := writers.Wait(); err != nil {
 		return fmt.Errorf("saving the report: %w", err)
 	}
 	return nil
+}
+
+func (f format) save(dir string, v *view) error {
+	var text bytes.Buffer
+	if err := f.render(v, &text); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, f.file), text.Bytes(), 0o644)
 }

@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -145,29 +142,4 @@ func TestBadgeShowsTheWorstLevel(t *testing.T) {
 	g.Expect(render(t, rt.Report(shape), "badge")).To(ContainSubstring("<title>Kubernetes 1.29-1.31: conformant<"))
 	excluded := rt.Report(shape, rt.Set(rt.Sleep, "", result.NotApplicable, result.Excluded))
 	g.Expect(render(t, excluded, "badge")).To(ContainSubstring("<title>Kubernetes 1.29-1.31: partial<"))
-}
-
-func TestFailedSaveLeavesTheEarlierReportWhole(t *testing.T) {
-	g := NewWithT(t)
-	dir := t.TempDir()
-	contents := func() map[string]string {
-		files := map[string]string{}
-		entries, err := os.ReadDir(dir)
-		g.Expect(err).NotTo(HaveOccurred())
-		for _, entry := range entries {
-			data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-			g.Expect(err).NotTo(HaveOccurred())
-			files[entry.Name()] = string(data)
-		}
-		return files
-	}
-	g.Expect(Save(dir, rt.Report(rt.Small("1.30")))).To(Succeed())
-	before := contents()
-	g.Expect(before).To(HaveLen(5))
-
-	// JSON has no such year, so report.json fails once the others are written.
-	unwritable := rt.Report(rt.Small("1.31"))
-	unwritable.Started = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
-	g.Expect(Save(dir, unwritable)).NotTo(Succeed())
-	g.Expect(contents()).To(Equal(before))
 }

@@ -22,13 +22,29 @@ const EvidenceDir = "evidence"
 // MaxFileBytes is the size of the largest report that Read accepts.
 const MaxFileBytes = 256 << 20
 
+// Path is the file that Read opens.
+func Path(fileOrDir string) string {
+	if info, err := os.Stat(fileOrDir); err == nil && info.IsDir() {
+		return filepath.Join(fileOrDir, FileName)
+	}
+	return fileOrDir
+}
+
+// ClusterDirs lists the folders that hold the clusters' logs and evidence.
+func (r *Report) ClusterDirs() []string {
+	var dirs []string
+	for _, cluster := range r.Clusters {
+		if cluster.Dir != "" {
+			dirs = append(dirs, cluster.Dir)
+		}
+	}
+	return dirs
+}
+
 // Read reads a report.json, or the one in a folder. It works the verdict out
 // again, so a file's own word for it counts for nothing.
 func Read(fileOrDir string) (*Report, error) {
-	path := fileOrDir
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, FileName)
-	}
+	path := Path(fileOrDir)
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
