@@ -24,7 +24,7 @@ func (webhook) place(f *Fixture) error {
 	f.Validated = !slices.ContainsFunc(webhooks, func(c *hooks.Configuration) bool { return !c.Validating() })
 	f.Reach = hooks.ReachOf(webhooks, hooks.Request{
 		Resource: f.Resource, Operation: admission.OperationType(strings.ToUpper(f.Family.Operation)),
-		Labels: f.object.GetLabels(), NamespaceLabels: f.tool.namespaceLabels,
+		Labels: f.object.GetLabels(), NamespaceLabels: f.tool.namespaceLabels, ClusterScoped: f.kind.ClusterScoped,
 	})
 	if f.WithStatus {
 		f.Reach = max(f.Reach, record.Perhaps) // a rule may name the status alone

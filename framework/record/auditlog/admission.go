@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 // The server's annotations. Each key goes on with round_R_index_I.
@@ -23,11 +23,6 @@ const (
 )
 
 const failedOpen = "the API server could not call the webhook, and went on without it"
-
-var (
-	denial = regexp.MustCompile(`(?s)^admission webhook "([^"]+)" denied the request:? ?(.*)`)
-	noCall = regexp.MustCompile(`(?s)^Internal error occurred: failed calling webhook "([^"]+)": (.*)`)
-)
 
 type webhookAnnotation struct {
 	Configuration, Webhook string
@@ -135,10 +130,11 @@ func refusalOf(request record.Request, call record.Admission) (record.Admission,
 	if request.Status == nil {
 		return call, false
 	}
-	if match := denial.FindStringSubmatch(request.Status.Message); match != nil {
-		call.Webhook, call.Message = match[1], match[2]
-	} else if match := noCall.FindStringSubmatch(request.Status.Message); match != nil {
-		call.Webhook, call.Error = match[1], match[2]
+	switch rejection := webhook.ParseRejection(request.Status); rejection.Cause {
+	case webhook.Denied:
+		call.Webhook, call.Message = rejection.Webhook, rejection.Detail
+	case webhook.CallFailed:
+		call.Webhook, call.Error = rejection.Webhook, rejection.Detail
 	}
 	return call, call.Webhook != ""
 }

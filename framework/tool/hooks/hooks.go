@@ -2,16 +2,13 @@
 package hooks
 
 import (
-	"slices"
-
 	admission "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 const (
@@ -49,11 +46,7 @@ func require(selector *metav1.LabelSelector, label string, operator metav1.Label
 }
 
 // Request is what rules and selectors look at.
-type Request struct {
-	Resource                schema.GroupVersionResource
-	Operation               admission.OperationType
-	Labels, NamespaceLabels labels.Set
-}
+type Request = webhook.Request
 
 // ReachOf says whether the server will call any of the webhooks for a request.
 func ReachOf(configurations []*Configuration, request Request) record.Reach {
@@ -63,14 +56,13 @@ func ReachOf(configurations []*Configuration, request Request) record.Reach {
 	reach := record.NoRule
 	for _, configuration := range configurations {
 		for _, hook := range configuration.Webhooks {
-			switch {
-			case !slices.ContainsFunc(hook.Rules, request.matches):
-			case !selects(hook.ObjectSelector, request.Labels) || !selects(hook.NamespaceSelector, request.NamespaceLabels):
-				reach = max(reach, record.Unselected)
-			case len(hook.MatchConditions) > 0:
-				reach = max(reach, record.Perhaps)
-			default:
+			switch match := webhook.MatchRequest(hook, request); {
+			case match == webhook.Always:
 				return record.Called
+			case match == webhook.Maybe:
+				reach = max(reach, record.Perhaps)
+			case webhook.MatchRules(hook, request) != webhook.Never:
+				reach = max(reach, record.Unselected)
 			}
 		}
 	}
@@ -81,28 +73,10 @@ func ReachOf(configurations []*Configuration, request Request) record.Reach {
 func Validators(configurations []*Configuration, request Request) (names []string) {
 	for _, configuration := range configurations {
 		for _, hook := range configuration.Webhooks {
-			alone := &Configuration{Webhooks: []admission.MutatingWebhook{hook}}
-			if configuration.Validating() && ReachOf([]*Configuration{alone}, request) == record.Called {
+			if configuration.Validating() && webhook.MatchRequest(hook, request) == webhook.Always {
 				names = append(names, hook.Name)
 			}
 		}
 	}
 	return names
-}
-
-func (r Request) matches(rule admission.RuleWithOperations) bool {
-	return lists(rule.Operations, r.Operation) && lists(rule.APIGroups, r.Resource.Group) && lists(rule.APIVersions, r.Resource.Version) &&
-		(lists(rule.Resources, r.Resource.Resource) || slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, r.Resource.Resource+"/*"))
-}
-
-func lists[T ~string](values []T, value T) bool {
-	return slices.Contains(values, value) || slices.Contains(values, "*")
-}
-
-func selects(selector *metav1.LabelSelector, set labels.Set) bool {
-	if selector == nil {
-		return true
-	}
-	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && parsed.Matches(set)
 }
