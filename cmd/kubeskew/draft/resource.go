@@ -153,23 +153,7 @@ func selector() profile.Object {
 
 // literal keeps what comes from the repository from being read as a variable.
 func literal(value any) any {
-	switch value := value.(type) {
-	case string:
-		return strings.ReplaceAll(value, "$", "$$")
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = literal(item)
-		}
-		return items
-	case map[string]any:
-		fields := profile.Object{}
-		for key, inner := range value {
-			fields[literal(key).(string)] = literal(inner)
-		}
-		return fields
-	}
-	return value
+	return fieldpath.MapNamesAndStrings(value, strings.NewReplacer("$", "$$").Replace)
 }
 
 var targetName = regexp.MustCompile(`(?i)^(\w*target|workload)(ref)?$`)

@@ -2,12 +2,11 @@ package inspect
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/images"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
 // A container is what a manifest says of how an image is started.
@@ -26,25 +25,18 @@ func containersOf(object *unstructured.Unstructured) []container {
 }
 
 // containersIn finds container lists at any depth, so in custom resources too.
-func containersIn(value any) (found []container) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			found = append(found, containersIn(item)...)
+func containersIn(spec any) (found []container) {
+	fieldpath.Walk(fieldpath.Match{Path: fieldpath.Fields("spec"), Value: spec}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		if name := place.Path[len(place.Path)-1].Name; name != "containers" && name != "initContainers" {
+			return true
 		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if key != "containers" && key != "initContainers" {
-				found = append(found, containersIn(value[key])...)
-				continue
-			}
-			for _, fields := range itemsOf(value[key]) {
-				if image, _ := fields["image"].(string); image != "" {
-					found = append(found, newContainer(image, fields))
-				}
+		for _, fields := range itemsOf(place.Value) {
+			if image, _ := fields["image"].(string); image != "" {
+				found = append(found, newContainer(image, fields))
 			}
 		}
-	}
+		return false
+	})
 	return found
 }
 

@@ -58,40 +58,30 @@ func markSpec(object map[string]any) (planted []fieldpath.Path) {
 	if spec, isMap := object["spec"].(map[string]any); isMap {
 		top, at = spec, fieldpath.Fields("spec")
 	}
-	var markItems func(value any, path fieldpath.Path)
-	markItems = func(value any, path fieldpath.Path) {
-		fields, isMap := value.(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			if len(path) > 0 || name != "metadata" && name != "status" {
-				markItems(fields[name], path.With(fieldpath.Field(name)))
-			}
+	fieldpath.Walk(fieldpath.Match{Path: at, Value: top}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		path := place.Path
+		if len(path) == 1 && (path[0].Name == "metadata" || path[0].Name == "status") {
+			return false
 		}
+		fields, isMap := place.Value.(map[string]any)
 		if isMap && (len(path) == len(at) || path[len(path)-1].Kind == fieldpath.IndexStep) {
 			planted = mark(fields, path, nil, planted)
 		}
-		items, _ := value.([]any)
-		for i, item := range items {
-			markItems(item, path.With(fieldpath.Index(i)))
-		}
-	}
-	markItems(top, at)
+		return true
+	})
 	return planted
 }
 
 func search(value any, path fieldpath.Path, planted []fieldpath.Path) []fieldpath.Path {
-	switch value := value.(type) {
-	case map[string]any:
-		if isPodSpec(value) {
-			return mark(value, path, podLists, planted)
+	byName := func(fieldpath.Path) []string { return []string{"name"} }
+	fieldpath.Walk(fieldpath.Match{Path: path, Value: value}, byName, func(place fieldpath.Match) bool {
+		fields, _ := place.Value.(map[string]any)
+		if !isPodSpec(fields) {
+			return true
 		}
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			planted = search(value[name], path.With(fieldpath.Field(name)), planted)
-		}
-	case []any:
-		for i, item := range value {
-			planted = search(item, path.With(fieldpath.ItemStep([]string{"name"}, item, i)), planted)
-		}
-	}
+		planted = mark(fields, place.Path, podLists, planted)
+		return false
+	})
 	return planted
 }
 
@@ -123,15 +113,9 @@ func mark(fields map[string]any, path fieldpath.Path, lists []list, planted []fi
 
 // Strip removes the field, in place, from a value and all beneath it.
 func Strip(value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		delete(value, Name)
-		for _, child := range value {
-			Strip(child)
-		}
-	case []any:
-		for _, item := range value {
-			Strip(item)
-		}
-	}
+	fieldpath.Walk(fieldpath.Match{Value: value}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		fields, _ := place.Value.(map[string]any)
+		delete(fields, Name)
+		return true
+	})
 }

@@ -45,8 +45,8 @@ func TestFindsPodsInACustomResource(t *testing.T) {
 func TestPlantsInTheSpecAndListItemsOfAKindWithNoPod(t *testing.T) {
 	g := NewWithT(t)
 	for text, want := range map[string]string{
-		`{"metadata": {"ownerReferences": [{}]}, "spec": {"labels": {"a": "b"}, "hosts": ["h"], "rules": [{"refs": [{}]}]}}`: "[spec.rules[0].refs[0].F spec.rules[0].F spec.F]",
-		`{"metadata": {"ownerReferences": [{}]}, "endpoints": [{}], "status": {"items": [{}]}}`:                              "[endpoints[0].F F status.F]",
+		`{"metadata": {"ownerReferences": [{}]}, "spec": {"labels": {"a": "b"}, "hosts": ["h"], "rules": [{"refs": [{}]}]}}`: "[spec.F spec.rules[0].F spec.rules[0].refs[0].F]",
+		`{"metadata": {"ownerReferences": [{}]}, "endpoints": [{}], "status": {"items": [{}]}}`:                              "[F endpoints[0].F status.F]",
 	} {
 		var object map[string]any
 		g.Expect(json.Unmarshal([]byte(text), &object)).To(Succeed())
