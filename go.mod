@@ -28,6 +28,7 @@ require (
 	k8s.io/apimachinery v0.37.3
 	k8s.io/apiserver v0.35.3
 	k8s.io/client-go v0.37.3
+	k8s.io/component-helpers v0.37.3
 	k8s.io/utils v0.0.0-20260626114624-be93311217bd
 	sigs.k8s.io/controller-runtime v0.23.3
 	sigs.k8s.io/e2e-framework v0.7.0

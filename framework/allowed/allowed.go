@@ -22,22 +22,22 @@ type Seen struct {
 }
 
 // Relevant says whether a manifest holds RBAC or webhook rules that Unexercised reads.
-func Relevant(object map[string]any) bool { return len(rulesOf(object)) > 0 }
+func Relevant(object map[string]any) bool {
+	p := permissionsIn(object)
+	return len(p.rules)+len(p.webhooks) > 0
+}
 
 // Unexercised tells, in short phrases, which writes and webhook operations on
 // the kinds of fixtures the manifests allow, and the tool was not seen to use.
 func Unexercised(manifests []map[string]any, seen []Seen) []string {
-	var rules []rule
-	for _, object := range manifests {
-		rules = append(rules, rulesOf(object)...)
-	}
+	p := permissionsIn(manifests...)
 	unused := map[string][]target{}
 	for _, t := range targets() {
 		for _, a := range actions {
 			if t.subresource != "" && a.creates {
 				continue
 			}
-			if verbs := a.allowedOn(t, rules); len(verbs) > 0 && !a.seenOn(t, seen) {
+			if verbs := a.allowedOn(t, p); len(verbs) > 0 && !a.seenOn(t, seen) {
 				lead := a.phrase(verbs)
 				unused[lead] = append(unused[lead], t)
 			}
@@ -52,14 +52,13 @@ func Unexercised(manifests []map[string]any, seen []Seen) []string {
 
 // MayAdmit says whether the webhook rules in the manifests cover an operation on one of these kinds. With no rules, it is true.
 func MayAdmit(manifests []map[string]any, operation string, kinds []string) bool {
-	var rules []rule
-	for _, object := range manifests {
-		rules = append(rules, slices.DeleteFunc(rulesOf(object), func(r rule) bool { return !r.webhook })...)
-	}
-	return len(rules) == 0 || slices.ContainsFunc(kinds, func(name string) bool {
+	p := permissionsIn(manifests...)
+	return len(p.webhooks) == 0 || slices.ContainsFunc(kinds, func(name string) bool {
 		kind, known := fixtures.KindNamed(name)
-		whole := target{resource: kind.GVR.GroupResource(), clusterScoped: kind.ClusterScoped}
-		return slices.ContainsFunc(rules, func(r rule) bool { return r.allows(operation, whole) || !known && slices.Contains(r.verbs, operation) })
+		if !known {
+			return p.nameOperation(operation) // only the server knows a custom kind's resource
+		}
+		return p.admitOperation(operation, target{resource: kind.GVR, clusterScoped: kind.ClusterScoped})
 	})
 }
 
@@ -77,15 +76,17 @@ var actions = []action{
 	{verbs: []string{"UPDATE"}, webhook: true},
 }
 
-func (a action) allowedOn(t target, rules []rule) []string {
-	return slices.DeleteFunc(slices.Clone(a.verbs), func(verb string) bool {
-		return !slices.ContainsFunc(rules, func(r rule) bool { return r.webhook == a.webhook && r.allows(verb, t) })
-	})
+func (a action) allowedOn(t target, p permissions) []string {
+	allows := p.allowVerb
+	if a.webhook {
+		allows = p.admitOperation
+	}
+	return slices.DeleteFunc(slices.Clone(a.verbs), func(verb string) bool { return !allows(verb, t) })
 }
 
 func (a action) seenOn(t target, seen []Seen) bool {
 	return slices.ContainsFunc(seen, func(s Seen) bool {
-		return s.Resource == t.resource && s.Subresource == t.subresource &&
+		return s.Resource == t.resource.GroupResource() && s.Subresource == t.subresource &&
 			(slices.Contains(a.verbs, s.Verb) || slices.Contains(a.verbs, s.Operation))
 	})
 }

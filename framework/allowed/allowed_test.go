@@ -25,7 +25,7 @@ func binding(kind, name string) string {
 	return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: " + kind + ", name: " + name + "}}"
 }
 
-func webhook(rules string) string {
+func configuration(rules string) string {
 	return "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, webhooks: [{rules: [" + rules + "]}]}"
 }
 
@@ -34,7 +34,7 @@ func TestUnexercised(t *testing.T) {
 	all := strings.Replace(namespaced, " jobs,", " jobs, nodes,", 1)
 	pods, deployments := schema.GroupResource{Resource: "pods"}, schema.GroupResource{Group: "apps", Resource: "deployments"}
 	workloads := role("{apiGroups: [apps], resources: [statefulsets, deployments], verbs: [get, update, patch]}")
-	podHook := webhook("{apiGroups: [''], resources: [pods], operations: [CREATE, UPDATE, DELETE]}")
+	podHook := configuration("{apiGroups: [''], resources: [pods], operations: [CREATE, UPDATE, DELETE]}")
 
 	for name, c := range map[string]struct {
 		manifests []string
@@ -61,11 +61,11 @@ func TestUnexercised(t *testing.T) {
 		"a webhook's other operation": {[]string{podHook}, []Seen{{Resource: pods, Operation: "CREATE"}, {Resource: pods, Verb: "update"}},
 			[]string{"webhook: UPDATE of pods"}},
 		"a webhook in full use": {[]string{podHook}, []Seen{{Resource: pods, Operation: "CREATE"}, {Resource: pods, Operation: "UPDATE"}}, nil},
-		"a webhook's star leaves out subresources": {[]string{webhook("{apiGroups: [batch], resources: ['*'], operations: ['*']}")}, nil,
+		"a webhook's star leaves out subresources": {[]string{configuration("{apiGroups: [batch], resources: ['*'], operations: ['*']}")}, nil,
 			[]string{"webhook: CREATE of cronjobs, jobs", "webhook: UPDATE of cronjobs, jobs"}},
-		"a webhook's star for subresources": {[]string{webhook("{apiGroups: [''], resources: ['pods/*'], operations: [UPDATE]}")}, nil,
+		"a webhook's star for subresources": {[]string{configuration("{apiGroups: [''], resources: ['pods/*'], operations: [UPDATE]}")}, nil,
 			[]string{"webhook: UPDATE of pods, pods/ephemeralcontainers, pods/resize, pods/status"}},
-		"a webhook for what has no namespace": {[]string{webhook("{apiGroups: ['*'], resources: ['*'], operations: ['*'], scope: Cluster}")}, nil,
+		"a webhook for what has no namespace": {[]string{configuration("{apiGroups: ['*'], resources: ['*'], operations: ['*'], scope: Cluster}")}, nil,
 			[]string{"webhook: CREATE of nodes", "webhook: UPDATE of nodes"}},
 		"malformed rules": {[]string{role("1, {apiGroups: apps, resources: [2], verbs: null}")}, nil, nil},
 	} {
@@ -82,7 +82,7 @@ func TestUnexercised(t *testing.T) {
 func TestRelevant(t *testing.T) {
 	for text, want := range map[string]bool{
 		role("{verbs: [get]}"):                                  true,
-		webhook("{operations: [CREATE]}"):                       true,
+		configuration("{operations: [CREATE]}"):                       true,
 		binding("ClusterRole", "admin"):                         true,
 		binding("Role", "admin"):                                false,
 		binding("ClusterRole", "view"):                          false,

@@ -11,7 +11,7 @@ import (
 
 // A target is a resource of a fixture's kind, or one of its subresources.
 type target struct {
-	resource      schema.GroupResource
+	resource      schema.GroupVersionResource
 	subresource   string
 	clusterScoped bool
 }
@@ -19,7 +19,7 @@ type target struct {
 func targets() (all []target) {
 	for _, kind := range fixtures.Kinds() {
 		for _, subresource := range append([]string{"", "status"}, kind.Subresources...) {
-			all = append(all, target{kind.GVR.GroupResource(), subresource, kind.ClusterScoped})
+			all = append(all, target{kind.GVR, subresource, kind.ClusterScoped})
 		}
 	}
 	return all

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,7 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
-	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 // OptIn is the metadata that makes webhooks take an interest in a fixture.
@@ -23,8 +24,9 @@ type attempt struct {
 	resource schema.GroupVersionResource
 	checks   []*fixtures.Check
 	fixture  fixtures.Fixture
-	// labels are the object's as sent, and as webhooks are known to leave them.
-	labels []labels.Set
+	// labels are the object's as sent, and mutatedLabels as webhooks are known to leave them.
+	labels        labels.Set
+	mutatedLabels []labels.Set
 	// stored is what the server would have stored, or else there is a refusal.
 	stored  map[string]any
 	refusal *refusal
@@ -38,7 +40,7 @@ func (a *auditor) prepare(kind fixtures.Kind, checks []*fixtures.Check, optIn Op
 	if kind.Name == "Pod" && fieldpath.Get(fixture.Object.Object, account) == nil {
 		fieldpath.Set(fixture.Object.Object, account, "default")
 	}
-	return &attempt{kind: kind, resource: kind.GVR, checks: checks, fixture: fixture, labels: []labels.Set{fixture.Object.GetLabels()}}
+	return &attempt{kind: kind, resource: kind.GVR, checks: checks, fixture: fixture, labels: fixture.Object.GetLabels()}
 }
 
 // send makes one attempt. With no checks it sends the plain control.
@@ -71,18 +73,29 @@ func (t *attempt) answer(stored *unstructured.Unstructured, err error) {
 		return
 	}
 	t.stored = stored.Object
-	t.labels = append(t.labels, stored.GetLabels())
+	t.mutatedLabels = append(t.mutatedLabels, stored.GetLabels())
 }
 
 // damage lists what happened to a check's own fields. Additions do not count, since webhooks are meant to add.
 func (t *attempt) damage(check *fixtures.Check) []diff.Change {
-	return judge.Damage(t.kind, t.fixture, check, t.stored)
+	parts := t.fixture.Parts
+	part := parts[slices.IndexFunc(parts, func(part fixtures.Part) bool { return part.Check == check })]
+	places := part.Fields
+	if len(places) == 0 {
+		for _, value := range part.Values {
+			places = append(places, value.Path)
+		}
+	}
+	changes := diff.Objects(t.fixture.Object.Object, t.stored, t.kind.ListKeys)
+	return slices.DeleteFunc(changes, func(change diff.Change) bool {
+		return change.Type == diff.Added || !slices.ContainsFunc(places, change.Path.Overlaps)
+	})
 }
 
 // harms says that the check's fields were damaged, or the object made invalid.
 func (t *attempt) harms(check *fixtures.Check) bool {
 	if t.refusal != nil {
-		return t.refusal.cause == judge.Invalid
+		return t.refusal.cause == webhook.Invalid
 	}
 	return len(t.damage(check)) > 0
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 var (
@@ -109,7 +110,7 @@ func (w *world) healthy(t *testing.T, g *WithT) {
 
 // dropsImageVolumes leaves the containers' images alone.
 func dropsImageVolumes(object map[string]any) (patch []map[string]any, _ string) {
-	for _, pointer := range pointers(object, "", []string{"reference"}) {
+	for _, pointer := range pointers(object, "reference") {
 		patch = append(patch, map[string]any{"op": "remove", "path": strings.TrimSuffix(pointer, "/reference")})
 	}
 	return patch, ""
@@ -171,7 +172,7 @@ func (w *world) outOfReach(t *testing.T, g *WithT) {
 
 func (w *world) idleOptIn(t *testing.T, g *WithT) {
 	injectIfAsked := func(object map[string]any) (patch []map[string]any, _ string) {
-		if pointers(object, "", []string{"inject"}) != nil {
+		if pointers(object, "inject") != nil {
 			return drops("appArmorProfile")(object)
 		}
 		return nil, ""
@@ -225,7 +226,7 @@ func TestSideEffects(t *testing.T) {
 	g.Expect(refused.refusal.explain()).To(ContainSubstring("old.test has side effects"))
 
 	a := auditor{surveys: []*survey{{control: refused}}}
-	coverage, why := a.coverage(hook{ValidatingWebhook: admission.ValidatingWebhook{
+	coverage, why := a.coverage(hook{Webhook: webhook.Webhook{
 		SideEffects: new(admission.SideEffectClassSome),
 		Rules: []admission.RuleWithOperations{{
 			Operations: []admission.OperationType{admission.OperationAll},

@@ -12,12 +12,13 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 // suspects names all that may have changed an attempt's object.
 func (a *auditor) suspects(sent *attempt) (names []string) {
 	for _, h := range a.chain.hooks {
-		if h.mutating && a.chain.reaches(h, sent, admission.Create) != never && !a.isDead(h) {
+		if h.mutating && a.chain.reaches(h, sent, admission.Create) != webhook.Never && !a.isDead(h) {
 			names = append(names, a.nameOf(h))
 		}
 	}
@@ -155,7 +156,7 @@ func (j *examiner) narrow(ctx context.Context, sent *attempt, r *Result) {
 			continue
 		}
 		again := j.send(ctx, sent.kind, sent.checks, fewer)
-		again.labels = append(again.labels, control.labels...)
+		again.mutatedLabels = append(again.mutatedLabels, control.mutatedLabels...)
 		switch rest := j.suspects(again); {
 		case again.keeps(j.check):
 			r.Message += "; it survives without the label " + key

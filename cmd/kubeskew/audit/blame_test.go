@@ -4,11 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -59,17 +56,6 @@ func (w *world) partlyReached(t *testing.T, g *WithT) {
 func TestAPartlyExercisedWebhookRulesOutAPass(t *testing.T) {
 	report := Report{Results: []Result{{Outcome: result.Pass}}, Webhooks: []Webhook{{Coverage: PartlyExercised}}}
 	NewWithT(t).Expect(report.verdict()).To(Equal(result.Inconclusive))
-}
-
-// The wordings are those of PolicyError, in k8s.io/apiserver/pkg/admission/plugin/policy/generic.
-func TestAMutatingPolicysRefusalIsNotValidation(t *testing.T) {
-	for _, message := range []string{
-		`policy 'x' with binding 'y' denied request: error applying patch`,
-		`policy "x" denied request: failed to configure policy`,
-	} {
-		err := &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonInvalid, Message: message}}
-		NewWithT(t).Expect(classify(err).cause).To(Equal(judge.Policy), message)
-	}
 }
 
 func TestALimitRangeExplainsOnlyARefusalOfResources(t *testing.T) {

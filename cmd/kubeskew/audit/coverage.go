@@ -12,12 +12,13 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 func (a *auditor) coverWebhooks() {
 	for _, h := range a.chain.hooks {
 		watches := slices.ContainsFunc(a.surveys, func(s *survey) bool {
-			return max(h.covers(s.kind.GVR, admission.Create), h.covers(s.kind.GVR, admission.Update)) != never
+			return webhook.MayAdmit(h.Webhook, s.kind.GVR, s.kind.ClusterScoped)
 		})
 		if watches {
 			coverage, why := a.coverage(h)
@@ -28,25 +29,25 @@ func (a *auditor) coverWebhooks() {
 
 func (a *auditor) coverage(h hook) (Coverage, string) {
 	var onCreate, onUpdateOnly, refused []string
-	reach, calls := always, 0
+	reach, calls := webhook.Always, 0
 	for _, s := range a.surveys {
 		switch created := a.chain.reaches(h, s.control, admission.Create); {
-		case created != never && s.control.refusal != nil:
+		case created != webhook.Never && s.control.refusal != nil:
 			refused = append(refused, s.kind.Name)
-		case created != never:
+		case created != webhook.Never:
 			onCreate, reach = append(onCreate, s.kind.Name), min(reach, created)
-		case a.chain.reaches(h, s.control, admission.Update) != never:
+		case a.chain.reaches(h, s.control, admission.Update) != webhook.Never:
 			onUpdateOnly = append(onUpdateOnly, s.kind.Name)
 		}
 	}
 	for _, sent := range a.accepted() {
-		if a.chain.reaches(h, sent, admission.Create) != never {
+		if a.chain.reaches(h, sent, admission.Create) != webhook.Never {
 			calls++
 		}
 	}
 	switch {
 	case len(onCreate)+len(onUpdateOnly)+len(refused) == 0:
-		if a.chain.selectsNamespace(h) == never {
+		if a.chain.selectsNamespace(h) == webhook.Never {
 			return NotSelected, "it wants a namespace with " + metav1.FormatLabelSelector(h.NamespaceSelector)
 		}
 		return NotSelected, "it wants objects with " + metav1.FormatLabelSelector(h.ObjectSelector) + "; see --label"
@@ -86,11 +87,11 @@ func (h hook) hasSideEffects(class admission.SideEffectClass) bool {
 
 // doubtOfCalls says why a webhook may not have seen each accepted fixture, or returns "". Without
 // metrics, we are sure only if it certainly matches and its failurePolicy is Fail.
-func (a *auditor) doubtOfCalls(h hook, reach match, expected int) string {
+func (a *auditor) doubtOfCalls(h hook, reach webhook.Match, expected int) string {
 	failsOpen := h.FailurePolicy != nil && *h.FailurePolicy == admission.Ignore
 	const needsMetrics = "; that takes permission to get /metrics, from the one server that all requests go to"
 	switch {
-	case reach == always && !failsOpen:
+	case reach == webhook.Always && !failsOpen:
 		return ""
 	case a.calls == nil && failsOpen:
 		return "its failurePolicy is Ignore, and nothing shows that it answered" + needsMetrics

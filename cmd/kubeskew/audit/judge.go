@@ -8,8 +8,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/diff"
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 func (a *auditor) judgeAll(ctx context.Context) {
@@ -26,7 +26,7 @@ func (a *auditor) judgeAll(ctx context.Context) {
 	a.report.Results = slices.Concat(results...)
 	for _, s := range a.surveys {
 		for _, clash := range s.clashes {
-			if !clash.refusal.cause.IsRule() {
+			if !clash.refusal.cause.IsClusterRule() {
 				a.report.Doubts = append(a.report.Doubts, fmt.Sprintf("A %s with %d checks, from %s on, was refused, though neither half of them was: %s",
 					s.kind.Name, len(clash.checks), clash.checks[0].ID, clash.refusal.message))
 			}
@@ -57,7 +57,12 @@ func (j *examiner) result(ctx context.Context, sent *attempt) Result {
 	default:
 		j.refused(ctx, sent, &r)
 	}
-	r.Outcome = judge.Weigh(r.Outcome, j.check.On(sent.kind, j.server).NeedsGate, j.Strict)
+	if r.Outcome == result.Fail && j.check.On(sent.kind, j.server).NeedsGate {
+		r.Outcome = result.Warn
+	}
+	if r.Outcome == result.Warn && j.Strict {
+		r.Outcome = result.Fail
+	}
 	return r
 }
 
@@ -69,11 +74,11 @@ func (j *examiner) refused(ctx context.Context, sent *attempt, r *Result) {
 	no := sent.refusal
 	r.Outcome, r.Message = result.Inconclusive, no.explain()
 	switch {
-	case j.check.Privileged && (no.cause == judge.Denied || no.cause == judge.PodSecurity || no.cause == judge.Policy):
+	case j.check.Privileged && (no.cause == webhook.Denied || no.cause == webhook.PodSecurity || no.cause == webhook.Policy):
 		r.Outcome, r.Message = result.NotApplicable, "it needs privilege, which the cluster declines on purpose"
-	case no.cause == judge.Companion && j.isOld():
+	case no.cause == webhook.MissingReference && j.isOld():
 		r.Outcome = result.NotApplicable
-	case no.cause == judge.Denied && j.isOld():
+	case no.cause == webhook.Denied && j.isOld():
 		r.Outcome, r.Reason, r.Webhook = result.Warn, result.Blocked, no.webhook
 		r.Message = "it refuses fields that every library knows, so perhaps on purpose"
 	case no.cause.IsWebhook():

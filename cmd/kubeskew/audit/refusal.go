@@ -6,12 +6,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 // A refusal is the server's no to a dry run.
 type refusal struct {
-	cause   judge.Cause
+	cause   webhook.Cause
 	webhook string
 	message string
 }
@@ -21,33 +21,32 @@ func classify(err error) *refusal {
 	if refused := apierrors.APIStatus(nil); errors.As(err, &refused) {
 		status = refused.Status()
 	}
-	r := &refusal{message: err.Error()}
-	r.cause, r.webhook = judge.CauseOf(&status)
-	return r
+	rejection := webhook.ParseRejection(&status)
+	return &refusal{cause: rejection.Cause, webhook: rejection.Webhook, message: err.Error()}
 }
 
 // explain says why a fixture got no further, and blames nobody.
 func (r *refusal) explain() string {
 	switch r.cause {
-	case judge.Denied:
+	case webhook.Denied:
 		return "the webhook " + r.webhook + " refuses the fixture; if it asks for a label or an annotation, pass that"
-	case judge.CallFailed:
+	case webhook.CallFailed:
 		return "the webhook " + r.webhook + " does not answer"
-	case judge.BadPatch:
+	case webhook.BadPatch:
 		return "a mutating webhook's patch does not fit the fixture"
-	case judge.SideEffects:
+	case webhook.SideEffects:
 		return "the webhook " + r.webhook + " has side effects, so the server refuses every dry run that it matches"
-	case judge.PodSecurity:
+	case webhook.PodSecurity:
 		return "Pod Security refuses the fixture; audit a namespace where it enforces less"
-	case judge.Policy:
+	case webhook.Policy:
 		return "an admission policy refuses the fixture"
-	case judge.Quota:
+	case webhook.Quota:
 		return "a quota or limit range refuses the fixture; audit a namespace that has none"
-	case judge.Permission:
+	case webhook.Permission:
 		return "you may not create this kind here, and a dry run needs the same permission"
-	case judge.Companion:
+	case webhook.MissingReference:
 		return "the fixture refers to an object that does not exist, and a dry run cannot create it"
-	case judge.Invalid:
+	case webhook.Invalid:
 		return "the server finds the fixture invalid"
 	}
 	return "the dry run failed"

@@ -60,7 +60,7 @@ func (a *auditor) bisect(ctx context.Context, s *survey, checks []*fixtures.Chec
 	sent := a.send(ctx, s.kind, checks, a.OptIn)
 	refused = sent.refusal != nil
 	if refused {
-		sent.labels = append(sent.labels, s.control.labels...)
+		sent.mutatedLabels = s.control.mutatedLabels
 	}
 	split, clash := refused && len(checks) > 1, false
 	if split {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -28,6 +30,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/clustertest"
 	"github.com/kubeskew/kubeskew/clusters/pki"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -85,21 +88,18 @@ func mark(map[string]any) ([]map[string]any, string) {
 }
 
 // pointers finds the fields with these names, as JSON pointers.
-func pointers(value any, at string, names []string) (found []string) {
-	switch value := value.(type) {
-	case []any:
-		for i, item := range value {
-			found = append(found, pointers(item, fmt.Sprint(at, "/", i), names)...)
+func pointers(object map[string]any, names ...string) (found []string) {
+	fieldpath.Walk(fieldpath.Match{Value: object}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		if len(place.Path) == 0 || !slices.Contains(names, place.Path[len(place.Path)-1].Name) {
+			return true
 		}
-	case map[string]any:
-		for key, child := range value {
-			if slices.Contains(names, key) {
-				found = append(found, at+"/"+key)
-			} else {
-				found = append(found, pointers(child, at+"/"+key, names)...)
-			}
+		pointer := ""
+		for _, step := range place.Path {
+			pointer += "/" + cmp.Or(step.Name, strconv.Itoa(step.Index))
 		}
-	}
+		found = append(found, pointer)
+		return false
+	})
 	return found
 }
 
@@ -107,7 +107,7 @@ func pointers(value any, at string, names []string) (found []string) {
 func drops(names ...string) behaviour {
 	return func(object map[string]any) ([]map[string]any, string) {
 		patch, _ := mark(object)
-		for _, pointer := range pointers(object, "", names) {
+		for _, pointer := range pointers(object, names...) {
 			patch = append(patch, map[string]any{"op": "remove", "path": pointer})
 		}
 		return patch, ""
@@ -116,7 +116,7 @@ func drops(names ...string) behaviour {
 
 func denies(names ...string) behaviour {
 	return func(object map[string]any) ([]map[string]any, string) {
-		return nil, strings.Join(pointers(object, "", names), ", ")
+		return nil, strings.Join(pointers(object, names...), ", ")
 	}
 }
 

@@ -1,31 +1,25 @@
 package draft
 
 import (
-	"maps"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+	"github.com/kubeskew/kubeskew/framework/rbac"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
-// allows reads a rule of a role or of a webhook, where * is anything.
-func allows(rule map[string]any, key string, words ...string) bool {
-	return slices.ContainsFunc(valuesAt[string](rule, key+"[*]"), func(word string) bool {
-		return word == "*" || word == "*/*" || slices.Contains(words, word)
-	})
-}
-
-func covers(rule map[string]any, group, resource string) bool {
-	return allows(rule, "apiGroups", group) && allows(rule, "resources", resource)
-}
-
-// kindsIn lists the kinds of fixture that some rule covers. Workloads, if there are any, are enough for a first profile.
-func kindsIn(rules []map[string]any) []string {
+// kindsWhere lists the kinds of fixture that pass a test. Workloads, if there are any, are enough for a first profile.
+func kindsWhere(covered func(fixtures.Kind) bool) []string {
 	var workloads, others []string
 	for _, kind := range fixtures.Kinds() {
 		switch {
-		case !slices.ContainsFunc(rules, func(rule map[string]any) bool { return covers(rule, kind.GVR.Group, kind.GVR.Resource) }):
+		case !covered(kind):
 		case kind.HasPod:
 			workloads = append(workloads, kind.Name)
 		default:
@@ -40,49 +34,65 @@ func kindsIn(rules []map[string]any) []string {
 
 // mayWrite lists the kinds on which the repository's roles allow one of the verbs.
 func (r *repository) mayWrite(verbs ...string) []string {
-	var rules []map[string]any
+	var rules []rbacv1.PolicyRule
 	for _, role := range r.objects(func(o object) bool { return o.GetKind() == "Role" || o.GetKind() == "ClusterRole" }) {
-		rules = append(rules, valuesAt[map[string]any](role.Object, "rules[*]")...)
+		rules = append(rules, rbac.RulesIn(role.Object)...)
 	}
-	return kindsIn(slices.DeleteFunc(rules, func(rule map[string]any) bool { return !allows(rule, "verbs", verbs...) }))
+	return kindsWhere(func(kind fixtures.Kind) bool {
+		return slices.ContainsFunc(verbs, func(verb string) bool {
+			return rbac.Allows(rules, rbac.Request{Verb: verb, Resource: kind.GVR.GroupResource()})
+		})
+	})
 }
 
-// A webhook is one entry of a configuration.
-type webhook struct {
+// A webhookEntry is one entry of a configuration.
+type webhookEntry struct {
 	configuration object
 	fields        map[string]any
-	// rules are those for CREATE or UPDATE.
-	rules []map[string]any
+	rules         webhook.Webhook
 }
 
-func (w webhook) mutates() bool { return w.configuration.GetKind() == "MutatingWebhookConfiguration" }
+func (w webhookEntry) mutates() bool {
+	return w.configuration.GetKind() == "MutatingWebhookConfiguration"
+}
 
-func webhooksIn(configurations []object) (all []webhook) {
+func webhooksIn(configurations []object) (all []webhookEntry) {
 	for _, configuration := range configurations {
-		for _, fields := range valuesAt[map[string]any](configuration.Object, "webhooks[*]") {
-			rules := slices.DeleteFunc(valuesAt[map[string]any](fields, "rules[*]"), func(rule map[string]any) bool {
-				return !allows(rule, "operations", "CREATE", "UPDATE")
-			})
-			if hooks.IsConfiguration(configuration) && len(rules) > 0 {
-				all = append(all, webhook{configuration, fields, rules})
+		for _, fields := range webhook.EntriesOf(configuration.Object) {
+			if rules, err := webhook.DecodeRules(fields); err == nil {
+				all = append(all, webhookEntry{configuration, fields, rules})
 			}
 		}
 	}
 	return all
 }
 
+// kindsAdmittedBy lists the kinds whose creation or update one of the webhooks may see.
+func kindsAdmittedBy(webhooks ...webhookEntry) []string {
+	return kindsWhere(func(kind fixtures.Kind) bool {
+		return slices.ContainsFunc(webhooks, func(w webhookEntry) bool {
+			return webhook.MayAdmit(w.rules, kind.GVR, kind.ClusterScoped)
+		})
+	})
+}
+
+func (w webhookEntry) admits(r resource) bool {
+	return webhook.MayAdmit(w.rules, r.GroupVersion().WithResource(r.Plural), r.ClusterScoped)
+}
+
 // labelsFor gives labels that one of the webhook's selectors picks. It is empty if an object needs none.
-func (w webhook) labelsFor(selector string) profile.Object {
-	labels := profile.Object{}
-	for _, wanted := range valuesAt[map[string]any](w.fields, selector+".matchLabels") {
-		maps.Copy(labels, wanted)
+func (w webhookEntry) labelsFor(selectorName string) profile.Object {
+	fields, _ := w.fields[selectorName].(map[string]any)
+	var selector metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) != nil {
+		return nil
 	}
-	for _, term := range valuesAt[map[string]any](w.fields, selector+".matchExpressions[*]") {
-		if key, _ := term["key"].(string); term["operator"] == "In" || term["operator"] == "Exists" {
-			labels[key] = append(valuesAt[string](term, "values[*]"), "true")[0]
+	labels := profile.Object{}
+	for key, value := range webhook.LabelsFor(&selector) {
+		// The server sets this one itself.
+		if key != corev1.LabelMetadataName {
+			labels[key] = value
 		}
 	}
-	// The server sets this one itself.
-	delete(labels, "kubernetes.io/metadata.name")
 	return literal(labels).(profile.Object)
 }

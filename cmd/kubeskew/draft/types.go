@@ -113,22 +113,18 @@ func (d *drafter) writeOperator(r resource, others []string) {
 }
 
 func (d *drafter) webhook(mutating bool) *choice {
-	hook, found := best(webhooksIn(d.objects(hooks.IsConfiguration)), func(w webhook) []int {
-		if w.mutates() != mutating || len(kindsIn(w.rules)) == 0 {
+	hook, found := best(webhooksIn(d.objects(hooks.IsConfiguration)), func(w webhookEntry) []int {
+		if w.mutates() != mutating || len(kindsAdmittedBy(w)) == 0 {
 			return nil
 		}
-		kind, _ := fixtures.KindNamed(kindsIn(w.rules)[0])
+		kind, _ := fixtures.KindNamed(kindsAdmittedBy(w)[0])
 		return []int{one(kind.HasPod)}
 	})
 	if !found {
 		return nil
 	}
 	// A tool often has one webhook for each kind.
-	var rules []map[string]any
-	for _, beside := range webhooksIn([]object{hook.configuration}) {
-		rules = append(rules, beside.rules...)
-	}
-	kinds := kindsIn(rules)
+	kinds := kindsAdmittedBy(webhooksIn([]object{hook.configuration})...)
 	return &choice{profile.Webhook, "it has a " + hook.configuration.GetKind() + " for " + kinds[0], func() {
 		p := d.startWebhook(hook)
 		d.guess("kinds", kinds, "from the webhook's rules")
@@ -136,7 +132,7 @@ func (d *drafter) webhook(mutating bool) *choice {
 	}}
 }
 
-func (d *drafter) startWebhook(hook webhook, more ...any) program {
+func (d *drafter) startWebhook(hook webhookEntry, more ...any) program {
 	if labels := hook.labelsFor("namespaceSelector"); len(labels) > 0 {
 		more = append(more, profile.Object{"object": profile.Object{
 			"apiVersion": "v1", "kind": "Namespace", "metadata": profile.Object{"name": "${namespace}", "labels": labels},
@@ -236,9 +232,9 @@ func (d *drafter) writeSamples(r resource, samples source) {
 
 func (d *drafter) sampledWebhook() *choice {
 	all := webhooksIn(d.objects(hooks.IsConfiguration))
-	hookFor := func(r resource) (webhook, bool) {
-		return best(all, func(w webhook) []int {
-			if !slices.ContainsFunc(w.rules, func(rule map[string]any) bool { return covers(rule, r.Group, r.Plural) }) {
+	hookFor := func(r resource) (webhookEntry, bool) {
+		return best(all, func(w webhookEntry) []int {
+			if !w.admits(r) {
 				return nil
 			}
 			return []int{one(w.mutates())}

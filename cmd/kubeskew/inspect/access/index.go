@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	admission "k8s.io/api/admissionregistration/v1"
-	rbac "k8s.io/api/rbac/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,8 +19,8 @@ type Index struct {
 	Gaps []string
 
 	roles    []role
-	bindings []rbac.RoleBinding
-	webhooks []webhook
+	bindings []rbacv1.RoleBinding
+	webhooks []indexedHook
 	// services are by name.
 	services  map[string][]service
 	ofAccount map[string]Access
@@ -32,7 +32,7 @@ func NewIndex(live bool) *Index {
 }
 
 // A role is a Role or a ClusterRole.
-type role = rbac.ClusterRole
+type role = rbacv1.ClusterRole
 
 type service struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -46,10 +46,11 @@ type hookSpec struct {
 	ClientConfig struct {
 		Service *admission.ServiceReference `json:"service"`
 	} `json:"clientConfig"`
-	Rules []admission.RuleWithOperations `json:"rules"`
+	Rules       []admission.RuleWithOperations `json:"rules"`
+	MatchPolicy *admission.MatchPolicyType     `json:"matchPolicy"`
 }
 
-type webhook struct {
+type indexedHook struct {
 	hookSpec
 	grants []Grant
 	// served says that a pod was found behind it.
@@ -62,9 +63,9 @@ var placeholder = regexp.MustCompile(`\{\{|\$[{(]`)
 func (x *Index) Add(object *unstructured.Unstructured) {
 	var err error
 	switch object.GroupVersionKind().GroupKind().String() {
-	case "Role." + rbac.GroupName, "ClusterRole." + rbac.GroupName:
+	case "Role." + rbacv1.GroupName, "ClusterRole." + rbacv1.GroupName:
 		x.roles, err = appendTyped(x.roles, object.Object)
-	case "RoleBinding." + rbac.GroupName, "ClusterRoleBinding." + rbac.GroupName:
+	case "RoleBinding." + rbacv1.GroupName, "ClusterRoleBinding." + rbacv1.GroupName:
 		x.bindings, err = appendTyped(x.bindings, object.Object)
 	case "Service":
 		x.services[object.GetName()], err = appendTyped(x.services[object.GetName()], object.Object)
@@ -74,7 +75,7 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 		}
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configuration)
 		for _, hook := range configuration.Webhooks {
-			x.webhooks = append(x.webhooks, webhook{hookSpec: hook, grants: hook.grants(object.GetKind() == "MutatingWebhookConfiguration")})
+			x.webhooks = append(x.webhooks, indexedHook{hookSpec: hook, grants: hook.grants(object.GetKind() == "MutatingWebhookConfiguration")})
 		}
 	}
 	if err != nil {
@@ -87,7 +88,7 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 // BearsOn says that Add has a use for the object.
 func BearsOn(object *unstructured.Unstructured) bool {
 	group := object.GroupVersionKind().Group
-	return group == rbac.GroupName || group == admission.GroupName || object.GetKind() == "Service"
+	return group == rbacv1.GroupName || group == admission.GroupName || object.GetKind() == "Service"
 }
 
 func appendTyped[T any](list []T, object map[string]any) ([]T, error) {

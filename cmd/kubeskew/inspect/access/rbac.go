@@ -6,23 +6,16 @@ import (
 	"strings"
 
 	admission "k8s.io/api/admissionregistration/v1"
-	rbac "k8s.io/api/rbac/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/rbac"
 )
 
-var (
-	everything = []string{"*"}
-	editing    = []rbac.PolicyRule{{APIGroups: everything, Resources: everything, Verbs: []string{"create", "update", "patch"}}}
-	// builtInRoles are in every cluster, so an add-on's manifests only bind them.
-	builtInRoles = map[string][]rbac.PolicyRule{
-		"cluster-admin": editing, "admin": editing, "edit": editing,
-		"view": nil, "system:auth-delegator": nil, "extension-apiserver-authentication-reader": nil,
-	}
-	classOfVerb = map[string]Class{"create": Whole, "update": Whole, "patch": Patch}
-)
+var classOfVerb = map[string]Class{"create": Whole, "update": Whole, "patch": Patch}
 
 // byRBAC works each account out once, since a cluster has far more workloads than accounts.
 func (x *Index) byRBAC(pod Pod) (a Access) {
@@ -53,19 +46,19 @@ func (x *Index) byRBAC(pod Pod) (a Access) {
 }
 
 // binds says whether a binding is for the pod, and whether it names the pod's own account.
-func binds(binding rbac.RoleBinding, pod Pod) (applies, own bool) {
+func binds(binding rbacv1.RoleBinding, pod Pod) (applies, own bool) {
 	for _, subject := range binding.Subjects {
 		switch subject.Kind {
-		case rbac.ServiceAccountKind:
+		case rbacv1.ServiceAccountKind:
 			if subject.Namespace == "" && binding.Kind == "RoleBinding" {
 				subject.Namespace = binding.Namespace
 			}
 			own = own || subject.Name == pod.Account && mayBeSame(subject.Namespace, pod.Namespace)
-		case rbac.UserKind:
+		case rbacv1.UserKind:
 			rest, isAccount := strings.CutPrefix(subject.Name, "system:serviceaccount:")
 			namespace, name, _ := strings.Cut(rest, ":")
 			own = own || isAccount && name == pod.Account && mayBeSame(namespace, pod.Namespace)
-		case rbac.GroupKind:
+		case rbacv1.GroupKind:
 			namespace, ofAccounts := strings.CutPrefix(subject.Name, "system:serviceaccounts")
 			applies = applies || subject.Name == "system:authenticated" || ofAccounts && mayBeSame(strings.TrimPrefix(namespace, ":"), pod.Namespace)
 		}
@@ -73,9 +66,9 @@ func binds(binding rbac.RoleBinding, pod Pod) (applies, own bool) {
 	return applies || own, own
 }
 
-func (x *Index) rulesOf(binding rbac.RoleBinding) (rules []rbac.PolicyRule, gap string) {
+func (x *Index) rulesOf(binding rbacv1.RoleBinding) (rules []rbacv1.PolicyRule, gap string) {
 	ref := binding.RoleRef
-	rules, found := builtInRoles[ref.Name]
+	rules, found := rbac.BuiltInRole(ref)
 	for _, r := range x.roles {
 		if r.Kind != ref.Kind || r.Name != ref.Name || r.Kind == "Role" && !mayBeSame(r.Namespace, binding.Namespace) {
 			continue
@@ -91,7 +84,7 @@ func (x *Index) rulesOf(binding rbac.RoleBinding) (rules []rbac.PolicyRule, gap 
 	return rules, gap
 }
 
-func (x *Index) aggregatedInto(r role) (rules []rbac.PolicyRule) {
+func (x *Index) aggregatedInto(r role) (rules []rbacv1.PolicyRule) {
 	if r.AggregationRule == nil {
 		return nil
 	}
@@ -107,40 +100,43 @@ func (x *Index) aggregatedInto(r role) (rules []rbac.PolicyRule) {
 }
 
 // granted leaves out subresources: a write to one cannot change the rest of a spec.
-func (x *Index) granted(rules []rbac.PolicyRule, namespace string) (a Access) {
-	allows := func(r rbac.PolicyRule, verb, group, resource string) bool {
-		return has(r.Verbs, verb) && has(r.APIGroups, group) && has(r.Resources, resource)
-	}
-	may := func(verb, group, resource string) bool {
-		return slices.ContainsFunc(rules, func(r rbac.PolicyRule) bool { return allows(r, verb, group, resource) })
-	}
+func (x *Index) granted(rules []rbacv1.PolicyRule, namespace string) (a Access) {
 	for _, kind := range fixtures.WorkloadsAndService() {
 		for verb, class := range classOfVerb {
-			for _, r := range rules {
-				if len(r.ResourceNames) == 0 {
-					r.ResourceNames = []string{""}
-				}
-				for i := 0; i < len(r.ResourceNames) && allows(r, verb, kind.GVR.Group, kind.GVR.Resource); i++ {
-					a.Grants = append(a.Grants, Grant{class, kind.Name, verb, namespace, r.ResourceNames[i]})
-				}
+			all, names := rbac.AllowedObjects(rules, rbac.Request{Verb: verb, Resource: kind.GVR.GroupResource()})
+			if all {
+				names = []string{""}
+			}
+			for _, name := range names {
+				a.Grants = append(a.Grants, Grant{class, kind.Name, verb, namespace, name})
 			}
 		}
 	}
-	switch {
-	case may("impersonate", "", "serviceaccounts"), may("impersonate", "", "users"), may("impersonate", "", "groups"):
-		a.Gaps = append(a.Gaps, "it may act as other users")
-	case slices.ContainsFunc(rules, func(r rbac.PolicyRule) bool {
-		return len(r.ResourceNames) == 0 && allows(r, "create", "", "serviceaccounts/token")
-	}):
-		a.Gaps = append(a.Gaps, "it may get the tokens of other service accounts")
-	case may("escalate", rbac.GroupName, "clusterroles"), may("bind", rbac.GroupName, "clusterroles"), may("escalate", rbac.GroupName, "roles"), may("bind", rbac.GroupName, "roles"):
-		a.Gaps = append(a.Gaps, "it may give itself more roles")
-	case !x.Live && (may("create", admission.GroupName, "mutatingwebhookconfigurations") || may("create", admission.GroupName, "validatingwebhookconfigurations")):
-		a.Gaps = append(a.Gaps, "it may register webhooks as it runs")
+	if gap := x.escalation(rules); gap != "" {
+		a.Gaps = append(a.Gaps, gap)
 	}
 	return a
 }
 
-func has[T ~string](list []T, value T) bool {
-	return slices.Contains(list, value) || slices.Contains(list, "*")
+// escalation tells how the rules let their holder do more than they list, or returns "".
+func (x *Index) escalation(rules []rbacv1.PolicyRule) string {
+	may := func(verb, group string, resources ...string) bool {
+		return slices.ContainsFunc(resources, func(resource string) bool {
+			return rbac.Allows(rules, rbac.Request{Verb: verb, Resource: schema.GroupResource{Group: group, Resource: resource}})
+		})
+	}
+	anyToken, _ := rbac.AllowedObjects(rules, rbac.Request{
+		Verb: "create", Resource: schema.GroupResource{Resource: "serviceaccounts"}, Subresource: "token",
+	})
+	switch {
+	case may("impersonate", "", "serviceaccounts", "users", "groups"):
+		return "it may act as other users"
+	case anyToken:
+		return "it may get the tokens of other service accounts"
+	case may("escalate", rbacv1.GroupName, "clusterroles", "roles"), may("bind", rbacv1.GroupName, "clusterroles", "roles"):
+		return "it may give itself more roles"
+	case !x.Live && may("create", admission.GroupName, "mutatingwebhookconfigurations", "validatingwebhookconfigurations"):
+		return "it may register webhooks as it runs"
+	}
+	return ""
 }

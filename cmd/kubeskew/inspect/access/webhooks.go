@@ -3,10 +3,10 @@ package access
 import (
 	"slices"
 
-	admission "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 func (x *Index) byWebhooks(pod Pod) (a Access) {
@@ -37,17 +37,11 @@ func (hook hookSpec) grants(mutating bool) (grants []Grant) {
 		how = "mutating webhook"
 	}
 	for _, kind := range fixtures.WorkloadsAndService() {
-		if slices.ContainsFunc(hook.Rules, func(r admission.RuleWithOperations) bool { return admits(r, kind) }) {
+		if webhook.MayAdmit(webhook.Webhook{Rules: hook.Rules, MatchPolicy: hook.MatchPolicy}, kind.GVR, kind.ClusterScoped) {
 			grants = append(grants, Grant{Class: Admission, Kind: kind.Name, How: how})
 		}
 	}
 	return grants
-}
-
-func admits(r admission.RuleWithOperations, kind fixtures.Kind) bool {
-	return (has(r.Operations, admission.Create) || has(r.Operations, admission.Update)) && has(r.APIGroups, kind.GVR.Group) &&
-		(r.Scope == nil || *r.Scope != admission.ClusterScope) &&
-		(has(r.Resources, kind.GVR.Resource) || slices.Contains(r.Resources, "*/*") || slices.Contains(r.Resources, kind.GVR.Resource+"/*"))
 }
 
 // Unserved gives, by name, the webhooks on workloads and Services behind which Of has found no pod.
