@@ -37,7 +37,7 @@ inputs:
     description: true makes warnings failures
     default: "false"
   baseline:
-    description: An earlier report.json, whose failures do not fail the job
+    description: A baseline file, or an earlier report outside the folder "out". Its failures do not fail the job
   out:
     description: The folder for the report
     default: kubeskew-report
@@ -57,6 +57,8 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/locate-cache.sh"'
       env:
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_GATES: ${{ inputs.gates }}
         INPUT_K8S: ${{ inputs.k8s }}
         INPUT_BACKEND: ${{ inputs.backend }}
 
@@ -78,6 +80,8 @@ runs:
       with:
         path: ${{ steps.locate.outputs.dir }}
         key: ${{ steps.locate.outputs.key }}
+        # After an edit of the profile, most of the servers are the same.
+        restore-keys: ${{ steps.locate.outputs.key-prefix }}
 
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/build.sh"'

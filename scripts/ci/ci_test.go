@@ -4,6 +4,7 @@ package ci
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -170,6 +171,51 @@ func TestGoIsSetUpOnlyWhereThereIsNoneToUse(t *testing.T) {
 		locate.Env = map[string]string{"PATH": tools + ":" + os.Getenv("PATH"), "GOTOOLCHAIN": "path"}
 		g.Expect(j.run(locate)).To(BeZero())
 		g.Expect(j.values).To(And(HaveKeyWithValue("steps.locate.outputs.has-go", want), HaveKeyWithValue("steps.locate.outputs.toolchain", "path")))
+	}
+}
+
+func TestTheVerdictNeedsNoJq(t *testing.T) {
+	for exit, verdict := range map[int]string{0: "pass", 1: "fail", 3: "inconclusive"} {
+		g, tools := NewWithT(t), t.TempDir()
+		kubeskew := fmt.Sprintf("#!/bin/sh\nif [ $1 = run ]; then echo {} >report.json; exit %d; fi", exit)
+		g.Expect(os.WriteFile(filepath.Join(tools, "kubeskew"), []byte(kubeskew), 0o700)).To(Succeed())
+		g.Expect(os.WriteFile(filepath.Join(tools, "jq"), []byte("#!/bin/sh\nexit 127"), 0o700)).To(Succeed())
+		j := &job{t: t, workspace: tools, temp: tools, values: map[string]string{}}
+		g.Expect(j.run(step{
+			ID: "run", Run: `"$GITHUB_ACTION_PATH/scripts/ci/publish.sh" run`,
+			Env: map[string]string{"PATH": tools + ":" + os.Getenv("PATH"), "KUBESKEW": "kubeskew", "INPUT_OUT": "."},
+		})).To(Equal(exit))
+		g.Expect(j.values).To(HaveKeyWithValue("steps.run.outputs.verdict", verdict))
+	}
+}
+
+func TestTheCacheKeyFollowsTheProfilesVersions(t *testing.T) {
+	for _, profile := range []string{"kubeskew.yaml", "."} {
+		g := NewWithT(t)
+		j := &job{t: t, workspace: t.TempDir(), temp: t.TempDir(), values: map[string]string{}}
+		locate := read(t, "action.yml").Runs.Steps[0]
+		locate.Env = map[string]string{"INPUT_PROFILE": profile}
+		keyFor := func(k8s string) string {
+			g.Expect(os.WriteFile(filepath.Join(j.workspace, "kubeskew.yaml"), []byte("k8s: "+k8s), 0o600)).To(Succeed())
+			g.Expect(j.run(locate)).To(BeZero())
+			return j.values["steps.locate.outputs.key"]
+		}
+		g.Expect(keyFor("1.30-1.31")).To(And(Equal(keyFor("1.30-1.31")), Not(Equal(keyFor("1.30-1.34")))))
+	}
+}
+
+func TestTheCacheKeyCoversEveryPackageOfTheProgram(t *testing.T) {
+	g := NewWithT(t)
+	script, err := os.ReadFile("locate-cache.sh")
+	g.Expect(err).NotTo(HaveOccurred())
+	hashed := strings.Fields(string(regexp.MustCompile(`find (.*) -type f`).FindSubmatch(script)[1]))
+	packages, err := exec.Command("go", "list", "-deps", "../../cmd/kubeskew").Output()
+	g.Expect(err).NotTo(HaveOccurred())
+	for path := range strings.FieldsSeq(string(packages)) {
+		if dir, ours := strings.CutPrefix(path, "github.com/kubeskew/kubeskew/"); ours {
+			covers := func(folder string) bool { return strings.HasPrefix(dir+"/", folder+"/") }
+			g.Expect(slices.ContainsFunc(hashed, covers)).To(BeTrue(), dir)
+		}
 	}
 }
 

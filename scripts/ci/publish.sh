@@ -15,7 +15,12 @@ echo "::$token::"
 
 # A report that was there before says nothing of this run.
 if [[ -f $INPUT_OUT/report.json && ! $started -nt $INPUT_OUT/report.json && $status -ne 2 ]]; then
-	echo "verdict=$(jq --raw-output .verdict <"$INPUT_OUT/report.json")" >>"$GITHUB_OUTPUT"
+	case $status in
+	0) verdict=pass ;;
+	1) verdict=fail ;;
+	*) verdict=inconclusive ;;
+	esac
+	echo "verdict=$verdict" >>"$GITHUB_OUTPUT"
 	"$KUBESKEW" report --format markdown -- "$INPUT_OUT" >>"$GITHUB_STEP_SUMMARY"
 	"$KUBESKEW" report --format github -- "$INPUT_OUT"
 else
