@@ -40,6 +40,9 @@ func decode(name string, r io.Reader, skipOthers bool) ([]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
+	if err := yamlfile.CheckEntries(name, text); err != nil {
+		return nil, err
+	}
 	documents, isJSON := jsonDocuments(text)
 	if !isJSON {
 		if documents, err = yamlDocuments(name, text); err != nil {

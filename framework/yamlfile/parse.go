@@ -20,6 +20,8 @@ const (
 	MaxSize = 1 << 20
 	// MaxDepth limits nesting. A CRD that embeds a CronJob is about 50 deep.
 	MaxDepth = 200
+	// MaxEntries limits the keys and list items of a file. Parsing takes some hundred bytes for each.
+	MaxEntries = 2_000_000
 	// Aliases may make a text this many times longer, and MaxSize beyond that.
 	maxGrowth = 4
 )
@@ -77,9 +79,38 @@ func Text(name string, data []byte) ([]byte, error) {
 	return text, nil
 }
 
+// CheckEntries refuses a YAML or JSON text with over MaxEntries, before a parser takes the memory for them.
+// It counts the marks that can start an entry, so those inside strings count too.
+func CheckEntries(name string, text []byte) error {
+	entries := 0
+	for i, mark := range text {
+		switch mark {
+		case ',', '[', '{':
+			entries++
+		case '-', ':', '?':
+			// Before anything but white space, these are part of a word. Unicode has line breaks too.
+			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] >= utf8.RuneSelf {
+				entries++
+			}
+		}
+	}
+	if entries > MaxEntries {
+		return tooManyEntries(name)
+	}
+	return nil
+}
+
+func tooManyEntries(name string) error {
+	return &Error{File: name, Message: fmt.Sprintf("more than the limit of %d keys and list items; split the file", MaxEntries)}
+}
+
 // Parse gives the documents of a UTF-8 text, without the empty ones.
 func Parse(name string, text []byte) ([]Document, error) {
-	limits := limits{budget: maxGrowth*len(text) + MaxSize}
+	if err := CheckEntries(name, text); err != nil {
+		return nil, err
+	}
+	// An entry of a map is two nodes.
+	limits := limits{budget: maxGrowth*len(text) + MaxSize, nodes: 2 * MaxEntries}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var documents []Document
 	for {
@@ -100,7 +131,7 @@ func Parse(name string, text []byte) ([]Document, error) {
 }
 
 // limits walks documents as decoding will, through their aliases, until a budget is spent.
-type limits struct{ budget int }
+type limits struct{ budget, nodes int }
 
 func (l *limits) check(d Document, node *yaml.Node, depth int) error {
 	if depth > MaxDepth {
@@ -108,6 +139,9 @@ func (l *limits) check(d Document, node *yaml.Node, depth int) error {
 	}
 	if l.budget -= 1 + len(node.Value); l.budget < 0 {
 		return d.errorAt(node, "aliases make the file more than %d times as large", maxGrowth)
+	}
+	if l.nodes--; l.nodes < 0 {
+		return tooManyEntries(d.file)
 	}
 	if node.Kind == yaml.AliasNode {
 		return l.check(d, node.Alias, depth+1)
