@@ -14,10 +14,23 @@ import (
 // A Backend provides clusters. Its methods are safe for concurrent use.
 type Backend interface {
 	// Prepare does the slow work for a version, such as a download or a
-	// compile, and returns at once when there is none left.
-	Prepare(ctx context.Context, version Version, progress Progress) error
+	// compile, and returns at once when there is none left. gates are those of the Spec to come.
+	Prepare(ctx context.Context, version Version, gates []string, progress Progress) error
 	// Start returns a ready cluster, or undoes what it began.
 	Start(ctx context.Context, spec Spec, progress Progress) (Cluster, error)
+}
+
+// A NodeBackend runs whole nodes, which take far more than an API server alone.
+type NodeBackend interface {
+	Backend
+	// NodeMachine describes the machine on which the nodes run.
+	NodeMachine(ctx context.Context) (Machine, error)
+}
+
+// Machine is the size of a real or virtual machine.
+type Machine struct {
+	Cores       int
+	MemoryBytes uint64
 }
 
 // Progress receives one line for each long step.

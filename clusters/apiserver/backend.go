@@ -31,8 +31,8 @@ func New(store *binaries.Store) clusters.Backend {
 	return &backend{store: store, freePort: process.FreePort}
 }
 
-func (b *backend) Prepare(ctx context.Context, version clusters.Version, progress clusters.Progress) error {
-	_, err := b.store.Get(ctx, version, progress)
+func (b *backend) Prepare(ctx context.Context, version clusters.Version, gates []string, progress clusters.Progress) error {
+	_, err := b.store.GetForGates(ctx, version, gates, progress)
 	return err
 }
 
@@ -40,7 +40,7 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if len(spec.Images) > 0 {
 		return nil, errors.New("the apiserver back end has no nodes to run images on; use --backend kind")
 	}
-	binary, err := b.store.Get(ctx, spec.Version, progress)
+	binary, err := b.store.GetForGates(ctx, spec.Version, spec.Gates, progress)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ import (
 // whole, by a rename, and only under the lock of its minor.
 type cache struct {
 	dir, program string
+	// assetsDir is the user's own folder of binaries, which may lie inside dir.
+	assetsDir string
 }
 
 // A receipt lies beside each cached program.
@@ -43,9 +45,9 @@ func (c cache) releases(version clusters.Version) []clusters.Version {
 }
 
 // find returns the newest undamaged release of a version, skipping those with a known defect.
-func (c cache) find(version clusters.Version) (Binary, bool) {
-	for _, release := range c.releases(version) {
-		if binary, sound := c.open(release); sound && passedOver(release, version) == "" {
+func (c cache) find(want request) (Binary, bool) {
+	for _, release := range c.releases(want.version) {
+		if binary, sound := c.open(release); sound && want.defectOf(release) == "" {
 			return binary, true
 		}
 	}
@@ -111,7 +113,40 @@ func (c cache) add(got fetched, source, scratch string) (Binary, error) {
 	if err := os.WriteFile(filepath.Join(staged, receiptFile), text, 0o644); err != nil {
 		return Binary{}, err
 	}
-	return binary, os.Rename(staged, c.folder(got.release))
+	err = os.Rename(staged, c.folder(got.release))
+	if errors.Is(err, fs.ErrExist) {
+		err = fmt.Errorf("%s is in the way, and is not kubeskew's to remove; move it", c.folder(got.release))
+	}
+	return binary, err
+}
+
+// owns says that a release's folder is ours to remove. The user may have put binaries in the
+// cache's folder too: those have no receipt, or belong to the assets folder.
+func (c cache) owns(release clusters.Version) bool {
+	folder := c.folder(release)
+	isAssetsFolder := realPath(c.assetsDir) == realPath(c.dir)
+	if isAssetsFolder || contains(folder, c.assetsDir) {
+		return false
+	}
+	entries, err := os.ReadDir(folder)
+	return err == nil && len(entries) == 0 || isFile(filepath.Join(folder, receiptFile))
+}
+
+// contains says that path is dir or lies below it, once links are followed.
+func contains(dir, path string) bool {
+	dir, path = realPath(dir), realPath(path)
+	rest, err := filepath.Rel(dir, path)
+	return dir != "" && path != "" && err == nil && filepath.IsLocal(rest)
+}
+
+// realPath is "" for a path that does not exist.
+func realPath(path string) string {
+	if path == "" {
+		return ""
+	}
+	absolute, _ := filepath.Abs(path)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return resolved
 }
 
 func (c cache) remove(release clusters.Version) error { return os.RemoveAll(c.folder(release)) }

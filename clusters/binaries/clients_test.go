@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/fixtures"
 	"golang.org/x/mod/modfile"
 )
 
@@ -118,7 +121,7 @@ func TestAMinorWithNoPinIsCompiledFromItsNewestFinalRelease(t *testing.T) {
 	g.Expect(store.Cached()).To(ConsistOf(version("1.60")))
 }
 
-func TestAReleaseWithADefectMustBeAskedForExactly(t *testing.T) {
+func TestAReleaseWithADefectMustOtherwiseBeAskedForExactly(t *testing.T) {
 	g := NewWithT(t)
 	fakeUpstream(t)
 	fakeClients(t, map[string]string{"go": fakeGo})
@@ -128,4 +131,30 @@ func TestAReleaseWithADefectMustBeAskedForExactly(t *testing.T) {
 	store := m.storeWithAllSources("", cache)
 	g.Expect(store.Get(t.Context(), version("1.32"), nil)).To(HaveField("Source", "compiled"))
 	g.Expect(leftovers(store)).To(ConsistOf("1.32.0", "1.32.11"))
+}
+
+func TestAReleaseWithADefectIsUsedWithTheGateThatAvoidsIt(t *testing.T) {
+	g, store := NewWithT(t), newMirror(t, "1.32.0").store("", t.TempDir())
+	g.Expect(store.Locate(version("1.32"))).To(HaveField("Source", "envtest"))
+	g.Expect(store.GetForGates(t.Context(), version("1.32"), fixtures.Gates(32), nil)).To(HaveField("Release", version("1.32.0")))
+	g.Expect(store.GetForGates(t.Context(), version("1.32"), []string{"ImageVolume"}, nil)).Error().To(MatchError(ContainSubstring("panics")))
+	g.Expect(store.Prune(t.Context(), version("1.32"), false, nil)).To(BeEmpty())
+
+	for minor := range defects {
+		g.Expect(avoidsDefect(clusters.Version{Minor: minor}, fixtures.Gates(minor))).To(BeTrue(), "defaultRunRequest relies on it")
+	}
+}
+
+func TestACompileSaysWhyThereWasNoDownload(t *testing.T) {
+	g := NewWithT(t)
+	fakeUpstream(t)
+	fakeClients(t, map[string]string{"go": fakeGo})
+	m := newMirror(t, "1.30.3")
+	m.serve = func(w http.ResponseWriter, _ *http.Request, _ int32, _ []byte) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	var steps []string
+	binary, err := m.storeWithAllSources("", t.TempDir()).Get(t.Context(), version("1.30"), func(step string) { steps = append(steps, step) })
+	g.Expect(binary, err).To(HaveField("Source", "compiled"))
+	g.Expect(steps).To(ContainElement(MatchRegexp(`envtest: .*503.*compiling`)))
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -33,6 +34,8 @@ type envtest struct {
 	address, hashes string
 	// probeLimit bounds the first answer, and stallLimit a silence in a download.
 	probeLimit, stallLimit time.Duration
+	// firstRetry is the wait before a second try. Each further wait is twice as long.
+	firstRetry time.Duration
 }
 
 func newEnvtest() *envtest {
@@ -41,6 +44,7 @@ func newEnvtest() *envtest {
 		hashes:     envtestHashes,
 		probeLimit: 8 * time.Second,
 		stallLimit: 20 * time.Second,
+		firstRetry: time.Second,
 	}
 }
 
@@ -82,7 +86,7 @@ func (e *envtest) offer(want request) (clusters.Version, error) {
 	if !found || want.program != apiServer {
 		return clusters.Version{}, errNotOffered
 	}
-	if defect := passedOver(archive.release, want.version); defect != "" {
+	if defect := want.defectOf(archive.release); defect != "" {
 		return clusters.Version{}, fmt.Errorf("has only %[1]s, which %[2]s; to use it all the same, ask for %[1]s", archive.release, defect)
 	}
 	return archive.release, nil
@@ -95,7 +99,12 @@ func (e *envtest) get(ctx context.Context, a archive) (*http.Response, error) {
 	}
 	// The hash is of the compressed bytes, which the client must not unpack for us.
 	request.Header.Set("Accept-Encoding", "identity")
-	return http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		// The whole URL would push the cause off the end of a line.
+		err = fmt.Errorf("%s: %w", request.URL.Host, failure.Err)
+	}
+	return response, err
 }
 
 // probe asks for a real archive, since they are served from a second host.
@@ -104,16 +113,20 @@ func (e *envtest) probe(ctx context.Context) error {
 	if len(archives) == 0 {
 		return errors.New("has no archives for " + platform)
 	}
+	return e.retry(ctx, func(string) {}, func() error { return e.askFor(ctx, archives[len(archives)-1]) })
+}
+
+func (e *envtest) askFor(ctx context.Context, a archive) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, e.probeLimit, fmt.Errorf("no answer in %s", e.probeLimit))
 	defer cancel()
-	response, err := e.get(ctx, archives[len(archives)-1])
+	response, err := e.get(ctx, a)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	// A mirror need not have every release.
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
-		return fmt.Errorf("%s answered %s", response.Request.URL.Host, response.Status)
+		return statusError{response}
 	}
 	return nil
 }
@@ -122,12 +135,7 @@ func (e *envtest) fetch(ctx context.Context, want request, scratch string, progr
 	archive, _ := e.newest(want.version)
 	got := fetched{filepath.Join(scratch, want.program), archive.release}
 	progress("downloading " + path.Base(archive.path))
-	err := e.download(ctx, archive, got.path, progress)
-	if errors.Is(err, errCut) && ctx.Err() == nil {
-		progress(fmt.Sprintf("%v; downloading again", err))
-		err = e.download(ctx, archive, got.path, progress)
-	}
-	return got, err
+	return got, e.retry(ctx, progress, func() error { return e.download(ctx, archive, got.path, progress) })
 }
 
 var errCut = errors.New("the download was cut")
@@ -144,7 +152,7 @@ func (e *envtest) download(ctx context.Context, a archive, destination string, p
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s for %s", response.Request.URL.Host, response.Status, a.path)
+		return fmt.Errorf("%w for %s", statusError{response}, a.path)
 	}
 
 	reported := time.Now()

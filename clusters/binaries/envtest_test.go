@@ -1,6 +1,7 @@
 package binaries
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"sync"
@@ -17,7 +18,7 @@ func TestEveryMinorHasArchivesAndAPatchToCompile(t *testing.T) {
 	for _, minor := range clusters.AllVersions() {
 		g.Expect(compiledPatches).To(HaveKey(minor.Minor))
 		for _, patches := range []map[int]int{compiledPatches, condaPatches} {
-			g.Expect(passedOver(pin(minor, patches), minor)).To(BeEmpty())
+			g.Expect(request{version: minor}.defectOf(pin(minor, patches))).To(BeEmpty())
 		}
 		archive, _ := newEnvtest().newest(minor)
 		for _, system := range []string{"linux-amd64", "linux-arm64", "darwin-amd64", "darwin-arm64"} {
@@ -70,6 +71,22 @@ func TestACutDownloadIsTriedAgain(t *testing.T) {
 		cut(w, archive, int(3-count)*1000)
 	}
 	NewWithT(t).Expect(m.store("", t.TempDir()).Get(t.Context(), version("1.30"), nil)).To(HaveField("Digest", digestOf(content("1.30.3"))))
+}
+
+func TestABusyServerIsAskedAgain(t *testing.T) {
+	m := newMirror(t, "1.30.3")
+	// The third request is the probe that succeeds.
+	busy := map[int32]int{1: http.StatusBadGateway, 2: http.StatusTooManyRequests, 4: http.StatusServiceUnavailable, 5: http.StatusTooManyRequests}
+	m.serve = func(w http.ResponseWriter, _ *http.Request, count int32, archive []byte) {
+		if count == 5 {
+			w.Header().Set("Retry-After", "1")
+		}
+		w.WriteHeader(cmp.Or(busy[count], http.StatusOK))
+		_, _ = w.Write(archive)
+	}
+	g, began := NewWithT(t), time.Now()
+	g.Expect(m.store("", t.TempDir()).Get(t.Context(), version("1.30"), nil)).To(HaveField("Digest", digestOf(content("1.30.3"))))
+	g.Expect(time.Since(began)).To(BeNumerically(">=", time.Second))
 }
 
 // getAll asks for every minor at once, as a run does.

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/kubeskew/kubeskew/clusters"
 )
@@ -102,6 +103,7 @@ func (m *mirror) storeWithAllSources(assetsDir, cacheDir string) *Store {
 	store := NewStore(assetsDir, cacheDir)
 	store.envtest.address = m.address
 	store.envtest.hashes = m.hashes
+	store.envtest.firstRetry = time.Millisecond
 	return store
 }
 

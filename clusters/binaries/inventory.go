@@ -9,14 +9,14 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 )
 
-// Locate says what Get would return for a version, and fetches nothing. If
-// Path is empty, Source and Release are those that Get would try first.
+// Locate says what a run with the default flags would use for a version, and fetches nothing. If
+// Path is empty, Source and Release are those that it would try first.
 func (s *Store) Locate(version clusters.Version) Binary {
-	want := request{apiServer, version}
+	want := defaultRunRequest(version)
 	if binary, ok := s.assets.find(want); ok {
 		return binary
 	}
-	if binary, ok := s.cache(apiServer).find(version); ok {
+	if binary, ok := s.cache(apiServer).find(want); ok {
 		return binary
 	}
 	for _, source := range s.sources {
@@ -45,7 +45,7 @@ func (s *Store) CheckSources(ctx context.Context) []SourceStatus {
 		probes.Go(func() {
 			status := SourceStatus{Name: source.name(), Remedy: source.remedy()}
 			for _, version := range clusters.AllVersions() {
-				if _, status.Problem = source.offer(request{apiServer, version}); status.Problem == nil {
+				if _, status.Problem = source.offer(defaultRunRequest(version)); status.Problem == nil {
 					status.Offers = append(status.Offers, version)
 				}
 			}
@@ -88,11 +88,11 @@ func (s *Store) Prune(ctx context.Context, version clusters.Version, all bool, p
 	defer unlock()
 	var keep Binary
 	if !all {
-		keep, _ = cache.find(version)
+		keep, _ = cache.find(defaultRunRequest(version))
 	}
 	var removed []Removed
 	for _, release := range cache.releases(version) {
-		if release == keep.Release {
+		if release == keep.Release || !cache.owns(release) {
 			continue
 		}
 		bytes := cache.size(release)

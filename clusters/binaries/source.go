@@ -84,11 +84,10 @@ func (s *sharedSource) fetchInto(ctx context.Context, cache cache, want request,
 		return Binary{}, err
 	}
 	defer remove()
-	got, err := s.fetch(ctx, request{want.program, release}, scratch, progress)
+	got, err := s.fetch(ctx, request{program: want.program, version: release}, scratch, progress)
 	if err != nil {
 		if ctx.Err() == nil {
-			// No cause here: the caller reports it if every other source fails too.
-			progress(fmt.Sprintf("not to be had from %s", s.name()))
+			progress(fmt.Sprintf("not to be had from %s: %v", s.name(), err))
 		}
 		return Binary{}, err
 	}

@@ -47,6 +47,8 @@ type Store struct {
 type request struct {
 	program string
 	version clusters.Version
+	// avoidsDefect says that the server will run with the gate that makes a known defect harmless.
+	avoidsDefect bool
 }
 
 // CacheDir is KUBESKEW_CACHE, or else kubeskew in the user's cache folder.
@@ -97,20 +99,28 @@ func OpenStore(assetsDir string) (*Store, error) {
 func (s *Store) Dir() string { return s.cache(apiServer).dir }
 
 func (s *Store) cache(program string) cache {
-	return cache{dir: filepath.Join(s.root, program+"-"+platform), program: program}
+	return cache{dir: filepath.Join(s.root, program+"-"+platform), program: program, assetsDir: s.assets.dir}
 }
 
-// Get returns the kube-apiserver of a version, fetching it if need be.
+// Get returns a kube-apiserver of a version that is sound with any feature gates, fetching it if need be.
 func (s *Store) Get(ctx context.Context, version clusters.Version, progress clusters.Progress) (Binary, error) {
 	return s.Program(ctx, apiServer, version, progress)
 }
 
+// GetForGates is Get for a server that will run with these feature gates on, which more releases may suit.
+func (s *Store) GetForGates(ctx context.Context, version clusters.Version, gates []string, progress clusters.Progress) (Binary, error) {
+	return s.get(ctx, request{apiServer, version, avoidsDefect(version, gates)}, progress)
+}
+
 // Program is Get for any program of a Kubernetes release that a source has.
 func (s *Store) Program(ctx context.Context, name string, version clusters.Version, progress clusters.Progress) (Binary, error) {
+	return s.get(ctx, request{program: name, version: version}, progress)
+}
+
+func (s *Store) get(ctx context.Context, want request, progress clusters.Progress) (Binary, error) {
 	if progress == nil {
 		progress = func(string) {}
 	}
-	want := request{name, version}
 	if known, ok := s.found.Load(want); ok {
 		// Another process may have pruned it since.
 		if binary := known.(Binary); isFile(binary.Path) {
@@ -133,7 +143,7 @@ func (s *Store) obtain(ctx context.Context, want request, progress clusters.Prog
 	}
 	cache := s.cache(want.program)
 	// Reading takes no lock, so that a read-only cache works.
-	if binary, ok := cache.find(want.version); ok {
+	if binary, ok := cache.find(want); ok {
 		return binary, nil
 	}
 	unlock, err := cache.lock(ctx, want.version.Minor, progress)
@@ -141,11 +151,11 @@ func (s *Store) obtain(ctx context.Context, want request, progress clusters.Prog
 		return Binary{}, err
 	}
 	defer unlock()
-	if binary, ok := cache.find(want.version); ok {
+	if binary, ok := cache.find(want); ok {
 		return binary, nil
 	}
 	for _, release := range cache.releases(want.version) {
-		if _, sound := cache.open(release); sound {
+		if _, sound := cache.open(release); sound || !cache.owns(release) {
 			continue
 		}
 		progress(fmt.Sprintf("the cached %s %s is damaged; fetching it again", want.program, release))
@@ -161,8 +171,11 @@ func (s *Store) fetch(ctx context.Context, cache cache, want request, progress c
 	if s.assets.dir != "" {
 		fmt.Fprintf(&reasons, "\n  %s: no %s/%s in %s", sourceAssets, want.version, want.program, s.assets.dir)
 	}
+	// A display shows only the latest step, so each step of a slower source says why the first was not used.
+	var why string
+	progressWithWhy := func(step string) { progress(why + step) }
 	for _, source := range s.sources {
-		binary, err := source.fetchInto(ctx, cache, want, progress)
+		binary, err := source.fetchInto(ctx, cache, want, progressWithWhy)
 		switch {
 		case err == nil:
 			return binary, nil
@@ -172,6 +185,7 @@ func (s *Store) fetch(ctx context.Context, cache cache, want request, progress c
 			return Binary{}, fmt.Errorf("no room for %s %s; free some, or set KUBESKEW_CACHE: %w", want.program, want.version, err)
 		}
 		fmt.Fprintf(&reasons, "\n  %s: %v", source.name(), err)
+		why = cmp.Or(why, fmt.Sprintf("[%s: %.100v] ", source.name(), err))
 	}
 	advice := "`kubeskew doctor` says how to get one"
 	if want.version.IsUnmeasured() {

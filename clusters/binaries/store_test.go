@@ -152,6 +152,21 @@ func TestPrune(t *testing.T) {
 	g.Expect(must(store.Get(t.Context(), version("1.30.2"), nil)).Path).To(BeARegularFile(), "a run fetches what was pruned under it")
 }
 
+func TestPruneLeavesTheUsersBinariesInsideTheCache(t *testing.T) {
+	g, cache, m := NewWithT(t), t.TempDir(), newMirror(t, "1.30.2", "1.30.3")
+	store := m.store("", cache)
+	fetched := must(store.Get(t.Context(), version("1.30.3"), nil)).Path
+	byHand := put(filepath.Join(store.Dir(), "1.30.9", apiServer), nil)
+	link := filepath.Join(t.TempDir(), "assets")
+	check(os.Symlink(store.Dir(), link))
+	for _, assets := range []string{store.Dir(), link, filepath.Dir(fetched)} {
+		g.Expect(m.store(assets, cache).Prune(t.Context(), version("1.30"), true, nil)).To(BeEmpty())
+	}
+	g.Expect(store.Prune(t.Context(), version("1.30"), true, nil)).To(HaveLen(1))
+	g.Expect(store.Get(t.Context(), version("1.30"), nil)).To(HaveField("Source", "envtest"))
+	g.Expect(byHand).To(BeARegularFile())
+}
+
 func TestAPrereleaseAmongAssetsStandsForItsMinorUntilThereIsARelease(t *testing.T) {
 	assets := t.TempDir()
 	put(filepath.Join(assets, "1.60.9-plan9-mips", apiServer), nil)

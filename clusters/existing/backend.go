@@ -82,7 +82,7 @@ func (b *Backend) Version(asked ...clusters.Version) (clusters.Version, error) {
 }
 
 // Prepare has nothing to fetch.
-func (b *Backend) Prepare(_ context.Context, version clusters.Version, _ clusters.Progress) error {
+func (b *Backend) Prepare(_ context.Context, version clusters.Version, _ []string, _ clusters.Progress) error {
 	_, err := b.Version(version)
 	return err
 }

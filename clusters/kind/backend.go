@@ -30,7 +30,7 @@ type backend struct {
 }
 
 // New returns the back end, or an error that is ErrNoEngine.
-func New(ctx context.Context, options Options) (clusters.Backend, error) {
+func New(ctx context.Context, options Options) (clusters.NodeBackend, error) {
 	engines, err := runningEngines(ctx, options.Engine)
 	if err != nil {
 		return nil, err
@@ -38,31 +38,41 @@ func New(ctx context.Context, options Options) (clusters.Backend, error) {
 	return &backend{options: options, engine: engines[0]}, nil
 }
 
-func (b *backend) Prepare(ctx context.Context, version clusters.Version, progress clusters.Progress) error {
-	_, _, err := b.ensureNodeImage(ctx, version, progress)
+// Prepare pulls nothing. An image is pulled when its cluster starts, so that few are pulled at once,
+// and each can be removed before the next if the disk is small.
+func (b *backend) Prepare(_ context.Context, version clusters.Version, _ []string, _ clusters.Progress) error {
+	_, err := b.options.NodeImage(version)
 	return err
 }
 
-func (b *backend) ensureNodeImage(ctx context.Context, version clusters.Version, progress clusters.Progress) (image, digest string, err error) {
-	if image, err = b.options.NodeImage(version); err != nil {
-		return "", "", err
+// A nodeImage is one that the engine has.
+type nodeImage struct {
+	name, digest string
+	// pulled says that the engine did not have it before.
+	pulled bool
+}
+
+func (b *backend) ensureNodeImage(ctx context.Context, version clusters.Version, progress clusters.Progress) (image nodeImage, err error) {
+	if image.name, err = b.options.NodeImage(version); err != nil {
+		return image, err
 	}
-	name, pinned, isPinned := strings.Cut(image, "@")
-	if digest, err = b.engine.imageID(ctx, image); err != nil {
-		progress("pulling " + name)
-		if _, err = b.engine.run(ctx, "pull", image); err != nil {
-			return "", "", err
+	tag, pinned, isPinned := strings.Cut(image.name, "@")
+	if image.digest, err = b.engine.imageID(ctx, image.name); err != nil {
+		progress("pulling " + tag)
+		if _, err = b.engine.run(ctx, "pull", image.name); err != nil {
+			return image, err
 		}
-		digest, err = b.engine.imageID(ctx, image)
+		image.pulled = true
+		image.digest, err = b.engine.imageID(ctx, image.name)
 	}
 	if isPinned {
-		digest = pinned
+		image.digest = pinned
 	}
-	return image, digest, err
+	return image, err
 }
 
 func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress clusters.Progress) (clusters.Cluster, error) {
-	image, digest, err := b.ensureNodeImage(ctx, spec.Version, progress)
+	image, err := b.ensureNodeImage(ctx, spec.Version, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +84,12 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if err != nil {
 		return nil, err
 	}
-	c.info.Source, _, _ = strings.Cut(image, "@")
-	c.info.Digest = digest
-	if err = c.boot(ctx, image, progress); err == nil {
+	c.info.Source, _, _ = strings.Cut(image.name, "@")
+	c.info.Digest = image.digest
+	if image.pulled {
+		c.pulledImage = image.name
+	}
+	if err = c.boot(ctx, image.name, progress); err == nil {
 		return c, nil
 	}
 	if ctx.Err() == nil {

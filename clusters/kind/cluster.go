@@ -33,6 +33,8 @@ type nodeCluster struct {
 	name   string
 	spec   clusters.Spec
 	info   clusters.Info
+	// pulledImage is the node image, if it was pulled for this cluster.
+	pulledImage string
 	// timeout bounds each slow step.
 	timeout time.Duration
 	// dir is private. Its subfolder sharedDir is mounted in the node.
@@ -198,8 +200,13 @@ func (c *nodeCluster) CollectLogs(ctx context.Context) error {
 // Stop deletes the node even if ctx is cancelled, as it is after Ctrl-C.
 func (c *nodeCluster) Stop(ctx context.Context) error {
 	c.stopOnce.Do(func() {
-		if err := c.ask(context.WithoutCancel(ctx), deleteTimeout, call{Operation: deleteCluster, Target: c.info.Kubeconfig}); err != nil {
+		ctx := context.WithoutCancel(ctx)
+		removeImage := c.pulledImage != "" && !c.hasSpareDisk(ctx)
+		if err := c.ask(ctx, deleteTimeout, call{Operation: deleteCluster, Target: c.info.Kubeconfig}); err != nil {
 			c.stopErr = fmt.Errorf("the kind cluster %s is left for `kubeskew clean`: %w", c.name, err)
+		}
+		if removeImage {
+			c.removePulledImage(ctx)
 		}
 		for _, release := range slices.Backward(c.release) {
 			release()

@@ -74,6 +74,47 @@ func TestAnImageNewerThanTheCatalogueGetsNoGates(t *testing.T) {
 	g.Expect(engine.KubeadmConfig()).To(And(ContainSubstring("ClusterConfiguration"), Not(ContainSubstring("feature-gates"))))
 }
 
+func TestPreparePullsNothing(t *testing.T) {
+	g, engine := NewWithT(t), kindtest.Start(t, `case "$*" in "image inspect"*) exit 1; esac`)
+	backend, err := kind.New(t.Context(), kind.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(backend.Prepare(t.Context(), clusters.Version{Minor: 30}, nil, func(string) {})).To(Succeed())
+	g.Expect(engine.Commands()).NotTo(ContainSubstring("pull"))
+}
+
+func TestAPulledImageIsRemovedIfTheDiskIsSmall(t *testing.T) {
+	const script = `case "$*" in
+		"image inspect"*) %s || [ -e "$state/pulled" ] || exit 1 ;;
+		pull*) touch "$state/pulled" ;;
+		rmi*) exit ;;
+		*" df "*) printf 'Avail\n%d\n'; exit ;;
+	esac`
+	for name, test := range map[string]struct {
+		hadImage  string
+		freeBytes int64
+		removed   bool
+	}{
+		"small disk":       {"false", 5e9, true},
+		"large disk":       {"false", 50e9, false},
+		"the user's image": {"true", 5e9, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, engine := NewWithT(t), kindtest.Start(t, fmt.Sprintf(script, test.hadImage, test.freeBytes))
+			_, err := start(t.Context(), t, kind.Options{}, clusters.Spec{Version: clusters.Version{Minor: 30}})
+			g.Expect(err).To(MatchError(ContainSubstring("the kubelet is not healthy")))
+			g.Expect(strings.Contains(engine.Commands(), "\nrmi docker.io/kindest/node:v1.30.")).To(Equal(test.removed))
+		})
+	}
+}
+
+func TestTheEngineTellsTheSizeOfItsMachine(t *testing.T) {
+	kindtest.Start(t, `case "$*" in *NCPU*MemTotal*) echo 4 8000000000; exit; esac`)
+	g := NewWithT(t)
+	backend, err := kind.New(t.Context(), kind.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(backend.NodeMachine(t.Context())).To(Equal(clusters.Machine{Cores: 4, MemoryBytes: 8e9}))
+}
+
 func TestPodmansDockerScriptIsNotDocker(t *testing.T) {
 	kindtest.Start(t, `case $1 in -v) echo podman version 5.4.2; exit; esac`)
 	_, err := kind.New(t.Context(), kind.Options{})

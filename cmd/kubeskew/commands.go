@@ -18,6 +18,7 @@ func addCommands(root *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
 			command.GroupID = group.title
+			explainArguments(command)
 		}
 		root.AddCommand(group.commands...)
 	}

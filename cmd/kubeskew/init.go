@@ -53,7 +53,7 @@ func initCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVarP(&out, "out", "o", "kubeskew.yaml", "the file to write, or - for standard output")
+	command.Flags().StringVarP(&out, "out", "o", profile.DefaultFile, "the file to write, or - for standard output")
 	command.Flags().StringVar(&from, "from", "", "the `folder` of a repository or a chart to draft the profile from")
 	return command
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -42,26 +43,37 @@ func main() {
 	// These take over in the helper processes that re-run this program.
 	tool.Main()
 	kind.Main()
-	os.Exit(execute())
-}
 
-func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-
 	cobra.EnableCommandSorting = false
-	err := rootCommand().ExecuteContext(ctx)
-	if err == nil {
-		return exitPass
-	}
-	exit := exitError{code: exitUsage, cause: err}
-	if errors.As(err, &exit); errors.Is(err, matrix.ErrMachine) {
-		exit.code = exitInconclusive
-	}
+	exit := execute(ctx, rootCommand(), os.Stdout)
 	if exit.cause != nil {
 		fmt.Fprintln(os.Stderr, "kubeskew:", exit.cause)
 	}
-	return exit.code
+	stop()
+	os.Exit(exit.code)
+}
+
+func execute(ctx context.Context, root *cobra.Command, stdout io.Writer) exitError {
+	return exitOf(untilInterrupted(ctx, func(ctx context.Context) error {
+		output := &checkedWriter{Writer: stdout}
+		root.SetOut(output)
+		return output.explain(root.ExecuteContext(ctx))
+	}))
+}
+
+func exitOf(err error) exitError {
+	if err == nil {
+		return exitError{code: exitPass}
+	}
+	exit, ok := errors.AsType[exitError](err)
+	if !ok {
+		exit = exitError{code: exitUsage, cause: err}
+	}
+	if errors.Is(err, matrix.ErrMachine) {
+		exit.code = exitInconclusive
+	}
+	return exit
 }
 
 func rootCommand() *cobra.Command {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -9,8 +11,38 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
+// A checkedWriter remembers a failed write to standard output, so that no command need check each line.
+type checkedWriter struct {
+	io.Writer
+	failure error
+}
+
+func (w *checkedWriter) Write(text []byte) (int, error) {
+	n, err := w.Writer.Write(text)
+	if err != nil {
+		w.failure = err
+	}
+	return n, err
+}
+
+// explain adds a failed write to a command's own error. A command whose output was lost did not succeed.
+func (w *checkedWriter) explain(err error) error {
+	if w.failure == nil {
+		return err
+	}
+	lost := fmt.Errorf("the output is incomplete: %w", w.failure)
+	if err == nil || errors.Is(err, w.failure) {
+		return exitError{exitInconclusive, lost}
+	}
+	exit := exitOf(err)
+	return exitError{exit.code, errors.Join(exit.cause, lost)}
+}
+
 // onTerminal says that w can be redrawn in place.
 func onTerminal(w io.Writer) bool {
+	if checked, ok := w.(*checkedWriter); ok {
+		w = checked.Writer
+	}
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

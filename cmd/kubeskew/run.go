@@ -26,7 +26,7 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run PROFILE",
 		Short: "Test a tool on real Kubernetes versions",
-		Long: `Test a tool on real Kubernetes versions. PROFILE is a file or a built-in name.
+		Long: `Test a tool on real Kubernetes versions. PROFILE is a file, a folder with kubeskew.yaml, or a built-in name.
 
 Exit codes: 0 pass, 1 fail, 2 bad usage or profile, 3 inconclusive.`,
 		Example: `  kubeskew run reloader --k8s 1.30
@@ -127,6 +127,7 @@ func (r *runner) clusterDirs() []string {
 
 // run returns the report even if it could not be saved.
 func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Report, error) {
+	mustCleanUp.Store(true)
 	folder, err := matrix.OpenFolder(dir, r.flags.cmd.ErrOrStderr(), r.clusterDirs()...)
 	if err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
@@ -188,9 +189,13 @@ func (r *runner) test(ctx context.Context, run *planned, root, published string)
 		outcome.Suite.Digest, err = artifact.OfPath(self)
 		return err
 	})
+	parallel := r.flags.parallel
+	if parallel == 0 {
+		parallel = matrix.DefaultParallel(ctx, r.backend)
+	}
 	m := &matrix.Matrix{
 		Plan: p, Ready: built, Selected: run.selected, Backend: r.backend, Versions: r.versions, Root: root, Published: published, Progress: progress,
-		Parallel: cmp.Or(r.flags.parallel, matrix.DefaultParallel(p.Backend == kindBackend)), Worker: []string{self, workerCommandName},
+		Parallel: parallel, Worker: []string{self, workerCommandName},
 	}
 	m.Run(ctx, outcome)
 	r.kept = m.Kept()

@@ -56,6 +56,10 @@ func (r *planned) listSpecs() (err error) {
 	if r.checks, r.selected, err = spec.List(&r.Plan); err != nil {
 		return err
 	}
+	if extra := len(r.checks) - result.MaxChecks; extra > 0 {
+		return fmt.Errorf("a report holds %d checks, and each sample or object of --fixtures is one: leave out %d, or split them over several runs",
+			result.MaxChecks, extra)
+	}
 	var ids []string
 	for _, check := range r.checks {
 		ids = append(ids, check.ID)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/report"
 )
 
@@ -97,7 +98,8 @@ func pullVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters
 	var pulls sync.WaitGroup
 	for i, version := range versions {
 		pulls.Go(func() {
-			binary, err := store.Get(cmd.Context(), version, versionProgress(cmd.ErrOrStderr(), &turn, version))
+			progress := versionProgress(cmd.ErrOrStderr(), &turn, version)
+			binary, err := store.GetForGates(cmd.Context(), version, fixtures.Gates(version.Minor), progress)
 			if failures[i] = err; err == nil {
 				versionProgress(cmd.OutOrStdout(), &turn, version)(fmt.Sprintf("ready: %s (%s)", binary.Path, binary.Source))
 			}

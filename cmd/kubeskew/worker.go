@@ -19,6 +19,7 @@ func workerCommand() *cobra.Command {
 		Use:    workerCommandName,
 		Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			mustCleanUp.Store(true)
 			// A tool that inherited the pipe could hold it open, or write results into it.
 			syscall.CloseOnExec(matrix.EventsFD)
 			work := spec.Run

@@ -72,7 +72,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	progress := func(message string) { m.Progress.Set(version.String(), message) }
 
 	// A version that is still being fetched or compiled holds no slot.
-	err := m.Backend.Prepare(ctx, version, progress)
+	err := m.Backend.Prepare(ctx, version, featureGates(m.Plan.Gates, version), progress)
 	job := &plan.Job{Version: version, Root: m.Root, Dir: ClusterDir(m.Plan.Backend, version)}
 	select {
 	case <-m.Ready:
@@ -177,15 +177,21 @@ func (m *Matrix) keep(cluster clusters.Cluster, job *plan.Job) bool {
 // ClusterSpec asks for the cluster that a job needs.
 func ClusterSpec(job *plan.Job) clusters.Spec {
 	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed, Redact: job.Redact}
-	if job.Gates == plan.AllGates {
-		spec.Gates = fixtures.Gates(job.Version.Minor)
-	}
+	spec.Gates = featureGates(job.Gates, job.Version)
 	if job.Installed {
 		spec.Images = job.Images()
 	} else {
 		spec.CallsBack = job.Profile.MayServeWebhooks()
 	}
 	return spec
+}
+
+// featureGates lists the gates that a value of --gates turns on.
+func featureGates(choice string, version clusters.Version) []string {
+	if choice == plan.AllGates {
+		return fixtures.Gates(version.Minor)
+	}
+	return nil
 }
 
 func summary(cluster result.Cluster, results []result.Result) string {

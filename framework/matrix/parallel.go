@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"context"
 	"math"
 	"os"
 	"runtime"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/pbnjay/memory"
+
+	"github.com/kubeskew/kubeskew/clusters"
 )
 
 // A server idles for about half of its boot, and for most of the rest of a run, so several share a core.
@@ -19,14 +22,28 @@ const (
 // BootsAtOnce is how many clusters may be booting.
 func BootsAtOnce() int { return bootsPerCore * runtime.GOMAXPROCS(0) }
 
-// DefaultParallel is how many clusters to run at once.
-func DefaultParallel(wholeClusters bool) int {
-	const gib = 1 << 30
-	byCores, byMemory := serversPerCore*runtime.GOMAXPROCS(0), int(usableMemory()/gib)
-	if wholeClusters {
-		byCores, byMemory = min(runtime.GOMAXPROCS(0)/2, nodesThatInotifyAllows()), byMemory/3
+const (
+	memoryPerServer = 1 << 30
+	memoryPerNode   = 3 << 30
+	coresPerNode    = 2
+)
+
+// DefaultParallel is how many of a back end's clusters to run at once.
+func DefaultParallel(ctx context.Context, backend clusters.Backend) int {
+	nodes, runsNodes := backend.(clusters.NodeBackend)
+	if !runsNodes {
+		return ServersAtOnce()
 	}
-	return max(1, min(byCores, byMemory))
+	machine, err := nodes.NodeMachine(ctx)
+	if err != nil {
+		return 1 // which a machine of any size can do
+	}
+	return max(1, min(machine.Cores/coresPerNode, int(machine.MemoryBytes/memoryPerNode), nodesThatInotifyAllows()))
+}
+
+// ServersAtOnce is how many plain API servers this machine can run.
+func ServersAtOnce() int {
+	return max(1, min(serversPerCore*runtime.GOMAXPROCS(0), int(usableMemory()/memoryPerServer)))
 }
 
 // nodesThatInotifyAllows is three with Ubuntu's default. A node beyond the limit fails with "too many open files".

@@ -30,7 +30,7 @@ type Loaded struct {
 	document yamlfile.Document
 }
 
-// Load reads a profile from a file, a folder's profile.yaml or the built-in ones.
+// Load reads a profile from a file, a folder or the built-in ones.
 func Load(fileOrBuiltIn string, set map[string]string) (*Loaded, error) {
 	loaded, err := find(fileOrBuiltIn)
 	if err != nil {
@@ -62,7 +62,7 @@ func find(source string) (*Loaded, error) {
 	}
 	file := source
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		file = filepath.Join(file, profiles.File)
+		file = fileIn(file)
 	}
 	raw, err := yamlfile.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -76,6 +76,18 @@ func find(source string) (*Loaded, error) {
 	}
 	dir, err := filepath.Abs(filepath.Dir(file))
 	return &Loaded{Source: file, Dir: dir, Raw: raw}, err
+}
+
+// DefaultFile is the name that `kubeskew init` gives a profile.
+const DefaultFile = "kubeskew.yaml"
+
+// fileIn takes profile.yaml, as a built-in profile or a report names it, or else DefaultFile.
+func fileIn(dir string) string {
+	file := filepath.Join(dir, profiles.File)
+	if _, err := os.Stat(file); err == nil {
+		return file
+	}
+	return filepath.Join(dir, DefaultFile)
 }
 
 func readBuiltIn(name string) (*Loaded, error) {

@@ -11,7 +11,8 @@ import (
 // A matrix has a cell for each check on each cluster, so their numbers are bounded.
 const (
 	maxClusters = 256
-	maxChecks   = 4096
+	// MaxChecks counts each object of --fixtures as one.
+	MaxChecks = 4096
 )
 
 // validate refuses a report from which a wrong verdict could follow, or whose
@@ -23,8 +24,8 @@ func (r *Report) validate() error {
 	if r.Rules < 0 {
 		return fmt.Errorf("rules is %d, not a version of the rules", r.Rules)
 	}
-	if len(r.Clusters) > maxClusters || len(r.Checks) > maxChecks {
-		return fmt.Errorf("a report may have %d clusters and %d checks at most", maxClusters, maxChecks)
+	if len(r.Clusters) > maxClusters || len(r.Checks) > MaxChecks {
+		return fmt.Errorf("a report may have %d clusters and %d checks at most", maxClusters, MaxChecks)
 	}
 	if err := insideFolder(r.Profile.File); err != nil {
 		return fmt.Errorf("profile.file: %w", err)

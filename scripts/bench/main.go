@@ -32,7 +32,7 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.kubeskew, "kubeskew", "bin/kubeskew", "the program to time")
 	flag.StringVar(&b.etcd, "etcd", "etcd", "the etcd program, for envtest")
-	flag.IntVar(&b.parallel, "parallel", matrix.DefaultParallel(false), "clusters at once")
+	flag.IntVar(&b.parallel, "parallel", matrix.ServersAtOnce(), "clusters at once")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to take each measure; the median counts")
 	only := regexp.MustCompile("")
 	flag.TextVar(only, "only", only, "take only the rows whose name matches this `pattern`")
