@@ -109,8 +109,8 @@ func (v verification) run(ctx context.Context, w io.Writer) error {
 }
 
 func rulesOf(c certificate.Certificate) string {
-	text := fmt.Sprintf("The certificate was issued under rules %d.", c.Report.MadeUnder())
-	if c.Report.MadeUnder() < result.CurrentRules {
+	text := fmt.Sprintf("The certificate was issued under rules %d.", c.Report.Rules)
+	if c.Report.Rules < result.CurrentRules {
 		text += fmt.Sprintf(" Rules %[1]d ask for more: to demand them, add --rules %[1]d.", result.CurrentRules)
 	}
 	return text

@@ -72,7 +72,7 @@ func (b Build) is(a result.Artifact) bool {
 func (c Certificate) SawRun(build Build, levels []result.Conformance) bool {
 	return !slices.ContainsFunc(levels, func(level result.Conformance) bool {
 		return !slices.ContainsFunc(programs(c.Report.ArtifactsOn(level.Cluster)), func(a result.Artifact) bool {
-			return build.is(a) && !c.Report.OnVendorsWord(a)
+			return build.is(a) && !a.VendorsWord
 		})
 	})
 }

@@ -23,7 +23,7 @@ type Demand struct {
 // Meets fails unless the levels, which are the certificate's, meet the demand.
 func (c Certificate) Meets(demand Demand, levels []result.Conformance) error {
 	var faults []string
-	if made := c.Report.MadeUnder(); made < demand.Rules {
+	if made := c.Report.Rules; made < demand.Rules {
 		faults = append(faults, fmt.Sprintf("its run was made under rules %d", made))
 	}
 	var asked []result.Conformance
@@ -44,8 +44,9 @@ func (c Certificate) Meets(demand Demand, levels []result.Conformance) error {
 			faults = append(faults, kind+" was not tested on "+versions)
 		}
 	}
-	// Certificates signed under FirstRules did not have to test a workload, and stay valid.
-	if len(faults) == 0 && len(demand.Conformant) > 0 && len(demand.Kinds) == 0 && c.Report.LevelRules() > result.FirstRules {
+	// Old certificates did not have to test a workload, and stay valid.
+	needsWorkload := len(demand.Conformant) > 0 && len(demand.Kinds) == 0 && !c.Report.LenientLevels
+	if needsWorkload && len(faults) == 0 {
 		if versions := versionsWithout(asked, isWorkload); versions != "" {
 			faults = append(faults, fmt.Sprintf("no workload was tested on %s: if that is what you want, add --kinds %s", versions, strings.Join(c.Report.Profile.Kinds, ",")))
 		}

@@ -29,7 +29,7 @@ type Certificate struct {
 
 // Issue writes the signed folder, which must be new or empty. It appears whole or not at all.
 func (c Certificate) Issue(ctx context.Context, folder string, key Key) error {
-	if made := c.Report.MadeUnder(); made > result.CurrentRules {
+	if made := c.Report.Rules; made > result.CurrentRules {
 		return fmt.Errorf("the report was made under rules %d: certify it with a newer kubeskew", made)
 	}
 	if err := errors.Join(checkBound(c.Report), refuseSecrets(c.Report.Folder)); err != nil {
@@ -80,7 +80,7 @@ func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
 	saved := c.Report
 	return sign(ctx, dir, key, statement{
 		Type: statementType, Subject: subjectsOf(saved), PredicateType: predicateType,
-		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, Rules: saved.MadeUnder(), LevelRules: saved.LevelRules(), claim: claimOf(saved), Files: files},
+		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, Rules: saved.Rules, LevelRules: result.CurrentRules, claim: claimOf(saved), Files: files},
 	})
 }
 

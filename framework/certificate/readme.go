@@ -19,7 +19,7 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 		"vendor     " + c.Vendor.Vendor + ", " + c.Vendor.URL + ", " + c.Vendor.Contact,
 		"issued     " + c.Issued.UTC().Format(time.RFC3339),
 		"kubeskew   " + c.Report.Suite.Version + ", catalogue " + c.Report.Suite.CatalogueVersion,
-		"rules      " + c.rules(),
+		"rules      " + describeRules(c.Report),
 	}
 	lines = append(lines, c.artifactLines()...)
 	for i := range lines {
@@ -28,20 +28,10 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 	return strings.Join(lines, "\n") + "\n\n" + report.Levels(c.Report, levels)
 }
 
-func (c Certificate) rules() string {
-	if made := c.Report.MadeUnder(); made > result.FirstRules {
-		return fmt.Sprint(made)
-	}
-	if c.Report.LevelRules() > result.FirstRules {
-		return "1: the run tried only newly created objects, so it is partial at best"
-	}
-	return "1: only newly created objects were tried, and the levels ignore owns, --settle and webhook operations"
-}
-
 func (c Certificate) artifactLines() (lines []string) {
 	for _, a := range c.Report.Tool.Artifacts {
 		lines = append(lines, report.Line(fmt.Sprintf("%-10s %s %s", a.Kind, a.Name, cmp.Or(a.Digest, "(not pinned to a digest)"))))
-		if covers := report.Covers(c.Report, a); covers != "" {
+		if covers := report.Covers(a); covers != "" {
 			lines = append(lines, report.Line(fmt.Sprintf("%-10s (%s)", "", covers)))
 		}
 	}

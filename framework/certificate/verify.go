@@ -2,7 +2,6 @@ package certificate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,7 +64,7 @@ func read(folder string, open func(envelope string) (statement, error)) (Certifi
 	if err != nil {
 		return Certificate{}, err
 	}
-	if r.SignedUnder, err = s.levelRules(r); err != nil {
+	if err := s.applyRules(r); err != nil {
 		return Certificate{}, err
 	}
 	if err := errors.Join(s.followsFrom(r), checkAttachments(r, files), checkBound(r)); err != nil {
@@ -120,6 +119,7 @@ func statementIn(envelope dsse.Envelope, payload []byte) (s statement, err error
 	if err := json.Unmarshal(payload, &s); err != nil || envelope.PayloadType != payloadType || s.Type != statementType || s.PredicateType != predicateType {
 		return s, fmt.Errorf("what the envelope holds is not a statement of type %s", predicateType)
 	}
+	s.upgrade()
 	return s, nil
 }
 
@@ -145,18 +145,6 @@ func compareFiles(signed, found map[string]string) error {
 		return errors.New("the folder is not as it was signed:\n  " + strings.Join(faults, "\n  "))
 	}
 	return nil
-}
-
-// levelRules gives the rules that the statement's levels follow. They may be later than the run's, never earlier.
-func (s statement) levelRules(r *result.Report) (result.Rules, error) {
-	run, levels := cmp.Or(s.Predicate.Rules, result.FirstRules), cmp.Or(s.Predicate.LevelRules, result.FirstRules)
-	switch {
-	case levels > result.CurrentRules:
-		return 0, fmt.Errorf("the certificate was issued under rules %d, and this kubeskew knows %d: use a newer one", levels, result.CurrentRules)
-	case run != r.MadeUnder() || levels < run:
-		return 0, fmt.Errorf("the statement has rules %d and levelRules %d, but the run was made under rules %d", run, levels, r.MadeUnder())
-	}
-	return levels, nil
 }
 
 func (s statement) followsFrom(r *result.Report) error {

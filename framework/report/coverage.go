@@ -53,7 +53,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	if r.Tool.Type == "operator" && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Case != "create" && one.Kind != "" }) {
 		lines = append(lines, "an update of the resource")
 	}
-	if r.Tool.Type == "operator" && r.MadeUnder() > result.FirstRules {
+	if r.Tool.Type == "operator" {
 		lines = append(lines, "a status on the objects that the operator makes")
 	}
 	for _, line := range FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
@@ -142,7 +142,7 @@ func whereTheToolWrote(situations []result.Tried) string {
 
 func onVendorsWord(r *result.Report) (names []string) {
 	for _, artifact := range r.Tool.Artifacts {
-		if r.OnVendorsWord(artifact) {
+		if artifact.VendorsWord {
 			names = append(names, artifact.Name)
 		}
 	}
@@ -150,8 +150,8 @@ func onVendorsWord(r *result.Report) (names []string) {
 }
 
 // Covers says what an artifact's digest vouches for, where that is not plain.
-func Covers(r *result.Report, artifact result.Artifact) string {
-	if r.OnVendorsWord(artifact) {
+func Covers(artifact result.Artifact) string {
+	if artifact.VendorsWord {
 		return vendorsWord
 	}
 	return artifact.Covers

@@ -94,7 +94,7 @@ func TestLimits(t *testing.T) {
 	g.Expect(of(two, func(*result.Report) {})).To(BeEmpty())
 	g.Expect(of(two, func(*result.Report) {}, unselected)).To(ConsistOf("only Deployment tested"))
 	g.Expect(of(three, func(r *result.Report) { r.Profile.KindsLeftOut = []string{"CronJob"} })).To(ConsistOf("3 of 4 kinds"))
-	g.Expect(of(two, func(r *result.Report) { r.Rules, r.Clusters[0].Situations = 0, nil })).To(ConsistOf("1 of 6 situations"))
+	g.Expect(of(two, rt.OfFirstRelease)).To(ConsistOf("1 of 6 situations"))
 	g.Expect(of(two, func(r *result.Report) { r.Tool.Type, r.Clusters[0].Situations = "filter", nil })).To(BeEmpty())
 	g.Expect(of(two, func(r *result.Report) { r.Expect([]string{"1.31"}, nil) })).To(BeEmpty(), "a cluster that never ran has a finding of its own")
 }

@@ -177,7 +177,7 @@ func subject(r *result.Report) facts {
 	out.prose("k8s.io/api", r.Tool.Library)
 	out.prose("controller-runtime", r.Tool.ControllerRuntime)
 	for _, artifact := range r.Tool.Artifacts {
-		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), Covers(r, artifact))
+		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), Covers(artifact))
 	}
 	out.verbatim("profile", r.Profile.Source, r.Profile.Digest)
 	out.prose("kinds", strings.Join(r.Profile.Kinds, ", "))

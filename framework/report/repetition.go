@@ -27,7 +27,7 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 		repetition.Same, len(repetition.Different), len(repetition.Untold), repetition.Unmatched))
 	var pairs []string
 	for _, pair := range slices.Concat(repetition.Different, repetition.Untold) {
-		was, now := pair[0], pair[1]
+		was, now := pair.Old, pair.New
 		pairs = append(pairs, strings.Join(strings.Fields(fmt.Sprintf("%s on %s %s %s %s: was %s %s and is %s %s",
 			now.Check, now.K8s, now.Kind, now.Variant, now.Case, was.Outcome, was.Reason, now.Outcome, now.Reason)), " "))
 	}

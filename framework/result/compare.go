@@ -1,9 +1,6 @@
 package result
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Comparison is how a later report differs from an earlier one.
 type Comparison struct {
@@ -20,40 +17,40 @@ type Comparison struct {
 	StillDamaged, StillPassing int
 }
 
-// Compare matches the results of two reports by identity.
+// Compare tells what was fixed and what regressed.
 func Compare(old, new *Report) Comparison {
 	c := Comparison{Old: old, New: new}
-	earlier := old.byIdentity()
-	for i := range new.Results {
-		now := &new.Results[i]
-		before := earlier[now.Identity]
-		answered := before != nil && (before.Outcome == Pass || before.Damaged())
-		switch {
-		case now.Outcome == NotApplicable:
-			continue
-		case now.Outcome == Inconclusive:
-			c.Untold = append(c.Untold, *now)
-		case now.Damaged() && answered && before.covers(now):
-			c.StillDamaged++
-		case now.Damaged() && (!answered || !old.couldShow(now)):
-			c.Appeared = append(c.Appeared, *now)
-		case now.Damaged():
-			c.Regressed = append(c.Regressed, *now)
-		case answered && before.Damaged() && !new.couldShow(before):
-			c.Untold = append(c.Untold, *before)
-		case answered && before.Damaged():
-			c.Fixed = append(c.Fixed, *before)
-		case answered:
-			c.StillPassing++
-		}
-		delete(earlier, now.Identity)
-	}
-	for _, before := range old.Results {
-		if before.Damaged() && earlier[before.Identity] != nil {
-			c.Untold = append(c.Untold, before)
-		}
+	for _, pair := range pairUp(old, new) {
+		c.add(pair)
 	}
 	return c
+}
+
+func (c *Comparison) add(pair Pair) {
+	before, now := pair.Old, pair.New
+	passedBefore := before != nil && before.Outcome == Pass
+	damagedBefore := before != nil && before.Damaged()
+	answeredBefore := passedBefore || damagedBefore
+	switch {
+	case now == nil || now.Outcome == NotApplicable:
+		if damagedBefore {
+			c.Untold = append(c.Untold, *before)
+		}
+	case now.Outcome == Inconclusive:
+		c.Untold = append(c.Untold, *now)
+	case pair.noWorseDamage():
+		c.StillDamaged++
+	case now.Damaged() && answeredBefore && c.Old.couldShow(now):
+		c.Regressed = append(c.Regressed, *now)
+	case now.Damaged():
+		c.Appeared = append(c.Appeared, *now)
+	case damagedBefore && c.New.couldShow(before):
+		c.Fixed = append(c.Fixed, *before)
+	case damagedBefore:
+		c.Untold = append(c.Untold, *before)
+	case passedBefore:
+		c.StillPassing++
+	}
 }
 
 // couldShow says that the report tried the situation in which another saw damage.
@@ -78,38 +75,10 @@ func (c Comparison) Verdict() Outcome {
 // ApplyBaseline marks as Known the failures that an earlier report has too,
 // and works the verdict out again.
 func (r *Report) ApplyBaseline(baseline *Report) {
-	earlier := baseline.byIdentity()
-	for i := range r.Results {
-		now := &r.Results[i]
-		before := earlier[now.Identity]
-		now.Known = now.Outcome == Fail && before != nil && before.covers(now)
+	for _, pair := range pairUp(baseline, r) {
+		if pair.New != nil {
+			pair.New.Known = pair.New.Outcome == Fail && pair.noWorseDamage()
+		}
 	}
 	r.Finish()
-}
-
-// unprefixed removes "kubeskew" from the names in a path, since reports of FirstRules lack that prefix.
-var unprefixed = strings.NewReplacer("[name=kubeskew-", "[name=", "[mountPath=/kubeskew/", "[mountPath=/")
-
-// covers says that later shows the same damage as r, or a part of it, in any situation.
-func (r *Result) covers(later *Result) bool {
-	if !r.Damaged() || r.Reason != later.Reason || r.Outcome == Warn && later.Outcome == Fail {
-		return false
-	}
-	// Paths are not compared: where future fields are planted differs between releases of kubeskew.
-	if SuiteOf(r.Check) == FutureSuite {
-		return true
-	}
-	had := make(map[string]bool, len(r.Paths))
-	for _, path := range r.Paths {
-		had[unprefixed.Replace(path)] = true
-	}
-	return !slices.ContainsFunc(later.Paths, func(path string) bool { return !isUnder(unprefixed.Replace(path), had) })
-}
-
-func (r *Report) byIdentity() map[Identity]*Result {
-	index := make(map[Identity]*Result, len(r.Results))
-	for i := range r.Results {
-		index[r.Results[i].Identity] = &r.Results[i]
-	}
-	return index
 }

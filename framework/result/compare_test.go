@@ -88,7 +88,7 @@ func in(situation result.Situation) func(*result.Result) {
 func TestBaselineCoversAnySituation(t *testing.T) {
 	lost := rt.Damage(rt.Sleep, result.Lost)
 	old := on130(lost)
-	old.Rules, old.Clusters[0].Situations = 0, nil
+	rt.OfFirstRelease(old)
 	for _, baseline := range []*result.Report{old, on130(lost, in(result.Created))} {
 		r := on130(lost, in(result.Deleted))
 		NewWithT(t).Expect(result.Compare(baseline, r).StillDamaged).To(Equal(2))

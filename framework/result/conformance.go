@@ -145,7 +145,7 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	c.explain("not run", missing)
 	c.explain("not tested, as the profile owns or overwrites the field", owned)
 	c.explain("no pass", withoutPass)
-	if r.LevelRules() > FirstRules {
+	if !r.LenientLevels {
 		c.Why = append(c.Why, r.shortcuts()...)
 	}
 	if len(cluster.UncheckedFields) > 0 {
@@ -167,11 +167,7 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 
 // shortcuts lists the ways in which the whole run tested too little, each with its remedy.
 func (r *Report) shortcuts() (why []string) {
-	if made := r.MadeUnder(); made == FirstRules {
-		why = append(why, "the run was made under rules 1, which tried only newly created objects: run it again with this kubeskew")
-	} else if made > CurrentRules {
-		why = append(why, fmt.Sprintf("the run was made under rules %d: use a newer kubeskew", made))
-	}
+	why = r.rulesMismatch()
 	if r.Options.SettledBriefly() {
 		why = append(why, fmt.Sprintf("--settle was %s: run with %s or more", r.Options.Settle, DefaultSettle))
 	}

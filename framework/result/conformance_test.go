@@ -30,7 +30,7 @@ func TestConformance(t *testing.T) {
 		return r
 	}
 	settling := func(settle string) *result.Report { return with(func(r *result.Report) { r.Options.Settle = settle }) }
-	signedLongAgo := with(func(r *result.Report) { r.Rules, r.SignedUnder, r.Options.Settle = 0, result.FirstRules, "1ms" })
+	signedLongAgo := with(func(r *result.Report) { r.Rules, r.LenientLevels, r.Options.Settle = result.FirstRules, true, "1ms" })
 
 	for name, c := range map[string]struct {
 		report *result.Report
@@ -50,7 +50,7 @@ func TestConformance(t *testing.T) {
 		"a status is left alone":        {on130(rt.Set(rt.Sleep, "", result.NotApplicable, result.LeftAlone)), result.Conformant},
 		"one kind fails, one is waived": {on130(rt.Damage(rt.Sleep, result.Lost), rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.LeftAlone)), result.NotConformant},
 		"the server has newer fields":   {with(func(r *result.Report) { r.Clusters[0].UncheckedFields = []string{"pod.spec.teleport"} }), result.Partial},
-		"made under the first rules":    {with(func(r *result.Report) { r.Rules = 0 }), result.Partial},
+		"made under the first rules":    {with(rt.OfFirstRelease), result.Partial},
 		"made under later rules":        {with(func(r *result.Report) { r.Rules++ }), result.Partial},
 		"a shorter settle":              {settling("1.999s"), result.Partial},
 		"an unreadable settle":          {settling("long"), result.Partial},

@@ -87,6 +87,7 @@ func Decode(name string, data []byte) (*Report, error) {
 	if err := report.validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	report.upgrade()
 	report.Finish()
 	return &report, nil
 }

@@ -31,6 +31,16 @@ func (i Identity) Target() Target { return Target{i.K8s, i.Backend, i.Gates} }
 // Target is what the cluster's results carry.
 func (c Cluster) Target() Target { return Target{c.K8s, c.Backend, c.Gates} }
 
+// cluster is nil if the report lacks the target.
+func (r *Report) cluster(target Target) *Cluster {
+	for i := range r.Clusters {
+		if r.Clusters[i].Target() == target {
+			return &r.Clusters[i]
+		}
+	}
+	return nil
+}
+
 // Is says that the cluster ran a version: 1.30.3 is 1.30 too.
 func (c Cluster) Is(version string) bool {
 	return c.K8s == version || strings.HasPrefix(c.K8s, version+".") || c.ServerVersion == "v"+version

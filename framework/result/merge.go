@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 )
@@ -101,7 +100,7 @@ func (m *merger) addClusters(shard *Report) error {
 			continue
 		}
 		if earlier := m.sources[target]; earlier != nil {
-			if !reflect.DeepEqual(earlier.answersOn(target), shard.answersOn(target)) {
+			if !agreeOn(target, earlier, shard) {
 				return fmt.Errorf("%s and %s cannot be merged: both have %s, with different results; leave one out", earlier.Folder, shard.Folder, target)
 			}
 			continue
@@ -145,18 +144,9 @@ func (move Move) apply(r Result) Result {
 	return r
 }
 
-// answersOn gives a cluster's results without the messages, diagnosis and situation, which may differ from run to run.
-func (r *Report) answersOn(target Target) (answers []Result) {
-	for _, cluster := range r.Clusters {
-		if cluster.Target() == target && cluster.Error != "" {
-			answers = append(answers, Result{Outcome: Inconclusive})
-		}
-	}
-	for _, one := range r.Results {
-		if one.Target() == target {
-			one.Message, one.NextStep, one.Situation, one.Diagnosis, one.Provisional = "", "", "", nil, nil
-			answers = append(answers, one)
-		}
-	}
-	return answers
+// agreeOn says that either of two reports may stand for a cluster that both have.
+func agreeOn(target Target, a, b *Report) bool {
+	bothOrNeitherFinished := (a.cluster(target).Error == "") == (b.cluster(target).Error == "")
+	differs := func(pair Pair) bool { return pair.target() == target && !pair.interchangeable() }
+	return bothOrNeitherFinished && !slices.ContainsFunc(pairUp(a, b), differs)
 }

@@ -40,7 +40,7 @@ func TestMergeRefusesAnotherSubject(t *testing.T) {
 		{"different profiles", func(r *result.Report) { r.Profile.Digest = other }},
 		{"different catalogues", func(r *result.Report) { r.Suite.CatalogueDigest = other }},
 		{"versions of kubeskew", func(r *result.Report) { r.Suite.Version = "v9" }},
-		{"different rules", func(r *result.Report) { r.Rules = 0 }},
+		{"different rules", rt.OfFirstRelease},
 		{"--strict", func(r *result.Report) { r.Options.Strict = true }},
 		{"--checks", func(r *result.Report) { r.Options.Checks = "preserve.*" }},
 		{"with different results", func(r *result.Report) { *r = *on130(rt.Damage(rt.Sleep, result.Lost)) }},

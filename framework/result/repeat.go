@@ -1,35 +1,28 @@
 package result
 
-import "slices"
-
 // A Repetition compares a run with the one that it repeats, on the clusters that both have.
 type Repetition struct {
 	// Same counts the results with the same outcome and reason. Unmatched are in only one of the two.
 	Same, Unmatched int
-	// Different and Untold are pairs of the earlier result and the later. In Untold, one of them is inconclusive.
-	Different, Untold [][2]*Result
+	// In Untold, one of each pair is inconclusive.
+	Different, Untold []Pair
 }
 
-// Repeat matches the results by identity.
+// Repeat tells whether a later run gave the results of an earlier one.
 func Repeat(earlier, later *Report) (r Repetition) {
-	before := earlier.byIdentity()
-	for i := range later.Results {
-		now := &later.Results[i]
-		switch was := before[now.Identity]; {
-		case was == nil:
+	sameChecks := later.Options.Checks == earlier.Options.Checks
+	for _, pair := range pairUp(earlier, later) {
+		switch {
+		case pair.New == nil && (!sameChecks || later.cluster(pair.target()) == nil):
+			// The later run left it out on purpose.
+		case !pair.inBoth():
 			r.Unmatched++
-		case was.Outcome == Inconclusive || now.Outcome == Inconclusive:
-			r.Untold = append(r.Untold, [2]*Result{was, now})
-		case was.Outcome == now.Outcome && was.Reason == now.Reason:
+		case pair.Old.Outcome == Inconclusive || pair.New.Outcome == Inconclusive:
+			r.Untold = append(r.Untold, pair)
+		case pair.sameOutcome():
 			r.Same++
 		default:
-			r.Different = append(r.Different, [2]*Result{was, now})
-		}
-		delete(before, now.Identity)
-	}
-	for identity := range before {
-		if later.Options.Checks == earlier.Options.Checks && slices.ContainsFunc(later.Clusters, func(c Cluster) bool { return c.Target() == identity.Target() }) {
-			r.Unmatched++
+			r.Different = append(r.Different, pair)
 		}
 	}
 	return r

@@ -12,7 +12,7 @@ type Report struct {
 	Verdict Outcome   `json:"verdict"`
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
-	// Rules are those of the kubeskew that ran. Zero means FirstRules.
+	// Rules are those of the kubeskew that ran.
 	Rules   Rules   `json:"rules,omitempty"`
 	Suite   Suite   `json:"suite"`
 	Tool    Tool    `json:"tool"`
@@ -27,8 +27,8 @@ type Report struct {
 	Results  []Result   `json:"results"`
 	// Folder is where the report lies, if known. The terminal names evidence by it.
 	Folder string `json:"-"`
-	// SignedUnder is set for the report of a verified certificate, which keeps the levels that it states.
-	SignedUnder Rules `json:"-"`
+	// LenientLevels is set for an old certificate, signed when testing too little did not lower a level.
+	LenientLevels bool `json:"-"`
 }
 
 // Suite identifies the kubeskew that ran. Digests are "sha256:" and hex.
@@ -138,6 +138,8 @@ type Cluster struct {
 	Installed bool `json:"installed,omitempty"`
 	// Situations are those that were tried.
 	Situations []Tried `json:"situations,omitempty"`
+	// unlistedSituations were tried too, by a run that did not note whether the tool wrote.
+	unlistedSituations []Situation
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.
 	Unexercised []string `json:"unexercised,omitempty"`
 	// UncheckedFields are in the schema of a server that is newer than the catalogue, and have no check yet.

@@ -2,6 +2,7 @@ package result_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -20,7 +21,9 @@ func TestSavedReportOfVersion1(t *testing.T) {
 
 	r, err := result.Read(savedReport)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(encoded(r)).To(MatchJSON(text), "every key is still understood")
+	upgraded := strings.Replace(string(text), "{", `{"rules": 1,`, 1)
+	g.Expect(encoded(r)).To(MatchJSON(upgraded), "every key is still understood")
+	g.Expect(r.SituationsLeftOut(&r.Clusters[0])).To(And(HaveLen(5), Not(ContainElement(result.Created))))
 	g.Expect(r.Verdict).To(Equal(result.Fail))
 	g.Expect(r.Results).To(ContainElement(And(
 		HaveField("Identity", result.Identity{Check: "preserve.prestop-sleep", K8s: "1.30", Kind: "Deployment", Backend: "apiserver", Gates: "all"}),

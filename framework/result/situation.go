@@ -36,10 +36,10 @@ func (r *Report) SituationsLeftOut(cluster *Cluster) []Situation {
 }
 
 func (r *Report) tried(target Target, situation Situation) bool {
-	if r.MadeUnder() == FirstRules {
-		return situation == Created
+	cluster := r.cluster(target)
+	if cluster == nil {
+		return false
 	}
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool {
-		return c.Target() == target && slices.ContainsFunc(c.Situations, func(t Tried) bool { return t.Name == situation })
-	})
+	listed := slices.ContainsFunc(cluster.Situations, func(t Tried) bool { return t.Name == situation })
+	return listed || slices.Contains(cluster.unlistedSituations, situation)
 }

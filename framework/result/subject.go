@@ -21,7 +21,7 @@ func differ(a, b *Report) string {
 		{"profiles", a.Profile.Digest, b.Profile.Digest, false},
 		{"catalogues", a.Suite.CatalogueDigest, b.Suite.CatalogueDigest, false},
 		{"versions of kubeskew", a.Suite.Version, b.Suite.Version, false},
-		{"rules", fmt.Sprint(a.MadeUnder()), fmt.Sprint(b.MadeUnder()), false},
+		{"rules", fmt.Sprint(a.Rules), fmt.Sprint(b.Rules), false},
 		{"values of --checks", a.Options.Checks, b.Options.Checks, false},
 		{"values of --strict", fmt.Sprint(a.Options.Strict), fmt.Sprint(b.Options.Strict), false},
 	} {
@@ -72,15 +72,6 @@ func (r *Report) ArtifactsOn(cluster *Cluster) []Artifact {
 		return cluster.Shard.Artifacts
 	}
 	return r.Tool.Artifacts
-}
-
-// OnVendorsWord says that only the profile, and not kubeskew's own start of it, shows that an artifact ran.
-// Reports of FirstRules lack VendorsWord, so there a wrapper with another digest shows it.
-func (r *Report) OnVendorsWord(artifact Artifact) bool {
-	if artifact.VendorsWord || r.MadeUnder() > FirstRules || artifact.Kind != "binary" {
-		return artifact.VendorsWord
-	}
-	return slices.ContainsFunc(r.Tool.Artifacts, func(a Artifact) bool { return a.Kind == "wrapper" && a.Digest != artifact.Digest })
 }
 
 // OtherInputs tells, in a line each, how what a later report tested differs from what an earlier one did.

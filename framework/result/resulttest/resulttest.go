@@ -2,6 +2,7 @@
 package resulttest
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"time"
@@ -179,4 +180,21 @@ func HostileReport() *result.Report {
 	cluster.Situations, cluster.Unexercised = []result.Tried{{Name: h, Wrote: true}}, []string{h}
 	r.Finish()
 	return r
+}
+
+// OfFirstRelease makes a report what it would be if the first release had saved it, and this one had read it.
+func OfFirstRelease(r *result.Report) {
+	r.Rules = 0
+	for i := range r.Clusters {
+		r.Clusters[i].Situations = nil
+	}
+	var saved bytes.Buffer
+	if err := r.Encode(&saved); err != nil {
+		panic(err)
+	}
+	read, err := result.Decode(result.FileName, saved.Bytes())
+	if err != nil {
+		panic(err)
+	}
+	*r = *read
 }
