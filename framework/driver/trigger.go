@@ -87,9 +87,6 @@ func (f *Fixture) runOne(ctx context.Context, step profile.Step, recorded *recor
 	}
 	step.Apply = profile.WithoutMissingParts(step.Apply, f.vars)
 	step, err := profile.Expand(step, f.vars)
-	if err == nil && step.Patch != nil {
-		err = t.namespace.MayPatch(ctx, step.Patch.Target)
-	}
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type Exec struct {
 	// Args are expanded already. Args[0] is named as in a profile's command.
 	Args  []string
 	Stdin []byte
-	// Direct gives it the host's DirectKubeconfig.
+	// Direct gives it the host's DirectKubeconfig or StepProxy.
 	Direct bool
 }
 

@@ -30,7 +30,7 @@ func (h *Host) makeFolders() error {
 	if err != nil {
 		return fmt.Errorf("files: %w", err)
 	}
-	return errors.Join(makeHome(h.home, h.proxyKubeconfig()), h.makeDirectHome(), h.writeCertificate(certDir), h.makeTempDir(root, certDir), writeFiles(workDir, files))
+	return errors.Join(makeHome(h.home, h.proxyKubeconfig(h.config.Proxy)), h.makeDirectHome(), h.writeCertificate(certDir), h.makeTempDir(root, certDir), writeFiles(workDir, files))
 }
 
 // webhookServerDir is where controller-runtime looks for serving-certs unless told otherwise, in the temporary folder.

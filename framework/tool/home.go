@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubeskew/kubeskew/framework/record/proxy"
 )
 
 func kubeconfigIn(home string) string { return filepath.Join(home, ".kube", "config") }
@@ -36,9 +38,8 @@ func makeHome(home string, kubeconfig clientcmdapi.Config) error {
 	return clientcmd.WriteToFile(kubeconfig, kubeconfigIn(home))
 }
 
-func (h *Host) proxyKubeconfig() clientcmdapi.Config {
+func (h *Host) proxyKubeconfig(access proxy.Access) clientcmdapi.Config {
 	const name = "kubeskew"
-	access := h.config.Proxy
 	// Nothing can listen on port 0. With no server at all, clients try localhost:8080.
 	server := "https://" + cmp.Or(access.Address, "127.0.0.1:0")
 	return clientcmdapi.Config{
@@ -50,6 +51,9 @@ func (h *Host) proxyKubeconfig() clientcmdapi.Config {
 }
 
 func (h *Host) makeDirectHome() error {
+	if h.config.StepProxy.Address != "" {
+		return makeHome(h.directHome, h.proxyKubeconfig(h.config.StepProxy))
+	}
 	if h.config.DirectKubeconfig == "" {
 		return nil
 	}

@@ -33,6 +33,8 @@ type HostConfig struct {
 	Proxy proxy.Access
 	// DirectKubeconfig, if set, leads past the proxy. It is for programs that are not the tool.
 	DirectKubeconfig string
+	// StepProxy, if set, takes its place: those programs then go through a proxy of their own.
+	StepProxy proxy.Access
 	// LogFile is appended to.
 	LogFile, CacheDir string
 	// Secrets are values to keep out of the log, besides our own token and any private key.
@@ -141,7 +143,7 @@ func (h *Host) chooseIsolation() (err error) {
 }
 
 func (h *Host) openLog() (err error) {
-	h.secrets = h.config.Secrets.With(h.config.Proxy.Token)
+	h.secrets = h.config.Secrets.With(h.config.Proxy.Token, h.config.StepProxy.Token)
 	if h.log, err = openLog(h.config.LogFile); err == nil {
 		h.log.listener, h.cleanups = h.config.Listener, append(h.cleanups, h.log.Close)
 	}

@@ -7,21 +7,31 @@ import (
 	"net/http"
 	"strings"
 
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-var protobufCodec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+var protobufCodec = func() *protobuf.Serializer {
+	kinds := runtime.NewScheme()
+	utilruntime.Must(scheme.AddToScheme(kinds))
+	utilruntime.Must(apiextensions.AddToScheme(kinds))
+	return protobuf.NewSerializer(kinds, kinds)
+}()
 
 func mediaType(header http.Header) string {
 	media, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	return media
 }
+
+// BodyAsJSON is a request's body in JSON, or nil if it cannot be read.
+func BodyAsJSON(header http.Header, body []byte) []byte { return asJSON(mediaType(header), body) }
 
 // asJSON gives nil for a body that it cannot read. Protobuf has no field
 // names, so it goes through our own structs, and loses what they lack.

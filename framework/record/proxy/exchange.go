@@ -31,7 +31,8 @@ const (
 	writeLimit = 65 * time.Second
 )
 
-var requestInfos = request.RequestInfoFactory{
+// RequestInfos reads a URL as the API server does.
+var RequestInfos = request.RequestInfoFactory{
 	APIPrefixes:          sets.NewString("api", "apis"),
 	GrouplessAPIPrefixes: sets.NewString("api"),
 }
@@ -60,7 +61,7 @@ func newExchange(r *http.Request, sink record.Sink, planter *plant.Planter) *exc
 		sink:  sink,
 	}
 	// A path that cannot be understood is the server's to refuse.
-	if info, err := requestInfos.NewRequestInfo(r); err == nil {
+	if info, err := RequestInfos.NewRequestInfo(r); err == nil {
 		e.Verb = info.Verb
 		e.Resource = schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
 		e.Subresource, e.Namespace, e.Name = info.Subresource, info.Namespace, info.Name

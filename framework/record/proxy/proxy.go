@@ -37,8 +37,8 @@ type Config struct {
 	Sink     record.Sink
 	// With a Planter, the tool reads planted objects, and the server never sees the planted field.
 	Planter *plant.Planter
-	// Permit, if set, is asked about each write, exec, attach and port-forward. The tool gets its error as a 403.
-	Permit func(context.Context, *record.Request) error
+	// BeforeWrite, if set, is called before each write is sent on.
+	BeforeWrite func(context.Context, *record.Request)
 }
 
 // A Proxy serves one process of a tool.
@@ -104,7 +104,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	e := newExchange(r, p.config.Sink, p.config.Planter)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	// These are streams, and can change a pod whether they come as a GET or a POST.
+	// These are streams, even if they come as a POST.
 	intoPod := slices.Contains([]string{"exec", "attach", "portforward"}, e.Subresource)
 	if e.write && !intoPod {
 		if err := e.takeBody(w, r); err != nil {
@@ -118,11 +118,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		// Closing the server does not end a connection that was upgraded.
 		defer context.AfterFunc(p.open, cancel)()
 	}
-	if p.config.Permit != nil && (e.write || intoPod) {
-		if err := p.config.Permit(ctx, &e.Request); err != nil {
-			e.fail(w, failure(http.StatusForbidden, "kubeskew: "+err.Error()))
-			return
-		}
+	if p.config.BeforeWrite != nil && e.write {
+		p.config.BeforeWrite(ctx, &e.Request)
 	}
 	forwarder := httputil.ReverseProxy{
 		Rewrite: func(request *httputil.ProxyRequest) {

@@ -36,7 +36,7 @@ const (
 type Registrar struct {
 	Client           client.Client
 	Namespace, RunID string
-	// Shared keeps cluster-scoped objects from the webhooks too.
+	// Shared says that a configuration without the run's label is someone else's.
 	Shared  bool
 	Timeout time.Duration
 
@@ -55,11 +55,6 @@ func (r *Registrar) Register(ctx context.Context, configuration *Configuration, 
 		hook := original.DeepCopy()
 		hook.ClientConfig = route(hook.Name, localURL(hook.ClientConfig, toolAddress))
 		hook.NamespaceSelector = require(hook.NamespaceSelector, corev1.LabelMetadataName, metav1.LabelSelectorOpIn, r.Namespace)
-		if r.Shared {
-			for i := range hook.Rules {
-				hook.Rules[i].Scope = ptr.To(admission.NamespacedScope)
-			}
-		}
 		relayed.Webhooks = append(relayed.Webhooks, *hook)
 	}
 	probe := r.instrument(&relayed, route(ProbeWebhook, "https://"+ProbeAddress))

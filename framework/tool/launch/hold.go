@@ -15,7 +15,7 @@ func Hold(ctx context.Context, job *plan.Job, ready func()) (err error) {
 	if err != nil {
 		return err
 	}
-	t := &Tool{Namespace: namespace, Build: &job.Build, Recorder: unrecorded{}, LogName: "tool", BeforeWrite: func(context.Context, *record.Request) {}}
+	t := &Tool{Namespace: namespace, Build: &job.Build, Recorder: unrecorded{}, LogName: "tool"}
 	defer func() { err = errors.Join(err, t.Stop(ctx)) }()
 	if err := t.Start(ctx); err != nil {
 		return err
@@ -32,5 +32,9 @@ func Hold(ctx context.Context, job *plan.Job, ready func()) (err error) {
 type unrecorded struct{}
 
 func (unrecorded) Add(record.Event) {}
+
+func (unrecorded) Request(record.Request) {}
+
+func (unrecorded) Admission(record.Admission) {}
 
 func (unrecorded) Position() int { return 0 }

@@ -41,9 +41,6 @@ func (t *Tool) install(ctx context.Context) error {
 	if t.pods = podsOf(manifests, n); len(t.pods.workloads) == 0 {
 		return errors.New("install: the manifests have no workload, so no write could be told to be the tool's")
 	}
-	if err := n.confine(manifests); err != nil {
-		return fmt.Errorf("install: %w", err)
-	}
 	isToolWebhook := func(name string) bool {
 		return !n.Job.Cluster.Shared || slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool {
 			// The audit log names a validating webhook itself, but a mutating one by its configuration.

@@ -32,9 +32,6 @@ func (t *Tool) startLocal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := n.confine(manifests); err != nil {
-		return fmt.Errorf("setup: %w", err)
-	}
 	if n.setUp {
 		// Keep the webhook configurations of the first start: they match nothing, and the tool may have edited them.
 		manifests = slices.DeleteFunc(manifests, hooks.IsConfiguration)

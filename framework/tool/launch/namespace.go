@@ -3,14 +3,13 @@ package launch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,6 +24,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record/auditlog"
+	"github.com/kubeskew/kubeskew/framework/tool/fence"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
 
@@ -42,7 +42,10 @@ type Namespace struct {
 	Serial    atomic.Int32
 	Resources map[schema.GroupVersionResource]bool
 
-	config  *rest.Config
+	// programConfig is what the tool and exec steps act with.
+	programConfig *rest.Config
+	// fence is set on someone else's cluster.
+	fence   *fence.Fence
 	applier *setup.Applier
 	// setUp and installed say that an earlier start has applied the setup or the install.
 	setUp, installed bool
@@ -58,10 +61,17 @@ func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace
 	if err != nil {
 		return nil, err
 	}
-	n := &Namespace{Name: job.Namespace(), Job: job, Progress: progress, config: config, Resources: map[schema.GroupVersionResource]bool{}}
+	n := &Namespace{Name: job.Namespace(), Job: job, Progress: progress, programConfig: config, Resources: map[schema.GroupVersionResource]bool{}}
 	own := rest.CopyConfig(config)
 	own.ContentType = runtime.ContentTypeJSON
 	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return repeater{next, n.expectInAuditLog} })
+	if job.Cluster.Shared {
+		mayCreate := func(kind schema.GroupVersionKind) bool { return slices.Contains(job.MayCreate, plan.KindName(kind)) }
+		if n.fence, err = fence.New(own, fence.Run{ID: job.RunID, Namespace: n.Name, MayCreate: mayCreate}); err != nil {
+			return nil, err
+		}
+		own, n.programConfig = n.fence.Around(own, fence.Profile), n.fence.Around(config, fence.Program)
+	}
 	e2e, err := klient.New(own)
 	if err != nil {
 		return nil, err
@@ -119,25 +129,8 @@ func (n *Namespace) Selector() string { return clusters.RunLabel + "=" + n.Job.R
 
 // Clean removes what the run made, on a cluster that will outlive it.
 func (n *Namespace) Clean(ctx context.Context) error {
-	if !n.Job.Cluster.Shared {
+	if n.fence == nil {
 		return nil
 	}
-	var failures []error
-	for resource, clusterScoped := range n.Resources {
-		api, ours := n.Dynamic.Resource(resource).Namespace(n.Name), metav1.ListOptions{}
-		if clusterScoped {
-			api, ours.LabelSelector = n.Dynamic.Resource(resource), n.Selector()
-		}
-		list, err := api.List(ctx, ours)
-		for i := 0; err == nil && i < len(list.Items); i++ {
-			if len(list.Items[i].GetFinalizers()) > 0 {
-				failures = append(failures, client.IgnoreNotFound(n.applier.Release(ctx, &list.Items[i])))
-			}
-			if clusterScoped {
-				failures = append(failures, client.IgnoreNotFound(api.Delete(ctx, list.Items[i].GetName(), metav1.DeleteOptions{})))
-			}
-		}
-		failures = append(failures, client.IgnoreNotFound(err))
-	}
-	return errors.Join(append(failures, n.applier.RemoveAll(ctx))...)
+	return n.fence.RemoveAll(ctx)
 }

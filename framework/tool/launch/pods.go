@@ -101,7 +101,7 @@ func (c container) id() string { return c.pod.Name + "/" + c.Name }
 
 func (p *pods) list(ctx context.Context) (all []*corev1.Pod, containers []container, err error) {
 	for _, w := range p.workloads {
-		found, err := p.namespace.Core.Pods(w.namespace).List(ctx, w.selector)
+		found, err := p.listOne(ctx, w)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -118,6 +118,21 @@ func (p *pods) list(ctx context.Context) (all []*corev1.Pod, containers []contai
 		}
 	}
 	return all, containers, nil
+}
+
+// listOne leaves out someone else's pods that happen to have the same labels.
+func (p *pods) listOne(ctx context.Context, w workload) (*corev1.PodList, error) {
+	n := p.namespace
+	if n.fence != nil {
+		ours, err := n.fence.OwnsNamespace(ctx, w.namespace)
+		if err != nil {
+			return nil, err
+		}
+		if !ours {
+			w.selector.LabelSelector = strings.TrimPrefix(w.selector.LabelSelector+","+n.Selector(), ",")
+		}
+	}
+	return n.Core.Pods(w.namespace).List(ctx, w.selector)
 }
 
 // discard deletes the pods of an earlier start, so that the tool starts anew.

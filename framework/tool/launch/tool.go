@@ -103,13 +103,7 @@ func (t *Tool) Start(ctx context.Context) error {
 
 func (t *Tool) openHost(ctx context.Context) error {
 	n, job := t.Namespace, t.Namespace.Job
-	front, err := proxy.Start(proxy.Config{Upstream: n.config, Sink: t, Planter: t.Planter, Permit: func(ctx context.Context, request *record.Request) error {
-		err := n.fence(ctx, request)
-		if err == nil {
-			t.BeforeWrite(ctx, request)
-		}
-		return err
-	}})
+	front, err := proxy.Start(proxy.Config{Upstream: n.programConfig, Sink: t, Planter: t.Planter, BeforeWrite: t.BeforeWrite})
 	if err != nil {
 		return err
 	}
@@ -125,9 +119,17 @@ func (t *Tool) openHost(ctx context.Context) error {
 		LogFile: filepath.Join(job.Root, job.Dir, t.LogName+".log"), CacheDir: job.CacheDir, Progress: n.Progress,
 		Listener: t.complaintScanner(),
 	}
-	if !t.OneShot() {
-		// Exec steps bypass the proxy, so that their writes are not taken for the tool's.
+	// Exec steps bypass the tool's proxy, so that their writes are not taken for the tool's.
+	switch {
+	case t.OneShot():
+	case n.fence == nil:
 		config.DirectKubeconfig = job.Cluster.Kubeconfig
+	default:
+		forSteps, err := proxy.Start(proxy.Config{Upstream: n.programConfig, Sink: unrecorded{}})
+		if err != nil {
+			return err
+		}
+		t.sources, config.StepProxy = append(t.sources, forSteps), forSteps.Access()
 	}
 	if t.Host, err = tool.NewHost(ctx, config); err != nil {
 		return err
@@ -191,6 +193,9 @@ func takesLock(request *record.Request) bool {
 // apply applies manifests, and marks a refusal of their content.
 func (t *Tool) apply(ctx context.Context, manifests []*unstructured.Unstructured) error {
 	err := t.Namespace.applier.Apply(ctx, t.Namespace.Name, manifests...)
+	if left := t.Namespace.applier.Unconfinable(); len(left) > 0 {
+		t.Recorder.Add(record.Event{Note: "left out what could affect other objects of this cluster: " + strings.Join(left, ", ")})
+	}
 	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || meta.IsNoMatchError(err) || err != nil && strings.Contains(err.Error(), "field not declared in schema") {
 		return fmt.Errorf("%w: %w", ErrSetupRefused, err)
 	}

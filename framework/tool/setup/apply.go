@@ -19,6 +19,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/tool/fence"
 )
 
 // FieldManager is that of a profile's objects. Fixtures have another, so that applying a few
@@ -31,8 +32,7 @@ var (
 	apiServiceKind = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
 )
 
-// An Applier writes objects to one cluster and remembers those that it made.
-// It is safe for concurrent use.
+// An Applier writes objects to one cluster. It is safe for concurrent use.
 type Applier struct {
 	// SkipUnknownKinds makes Apply pass over objects whose kind the server lacks. Set it before use.
 	SkipUnknownKinds bool
@@ -44,10 +44,9 @@ type Applier struct {
 	shared bool
 
 	mutex sync.Mutex
-	made  map[identity]bool
 	// ours says, of the namespaces seen so far, whether this run made them.
-	ours    map[string]bool
-	skipped map[string]bool
+	ours                  map[string]bool
+	skipped, unconfinable map[string]bool
 }
 
 type identity struct {
@@ -71,7 +70,7 @@ func (id identity) object() *unstructured.Unstructured {
 
 // NewApplier returns an Applier that, on a shared cluster, changes only what this run made.
 func NewApplier(c client.Client, runID string, shared bool) *Applier {
-	return &Applier{client: c, runID: runID, shared: shared, made: map[identity]bool{}, ours: map[string]bool{}, skipped: map[string]bool{}}
+	return &Applier{client: c, runID: runID, shared: shared, ours: map[string]bool{}, skipped: map[string]bool{}, unconfinable: map[string]bool{}}
 }
 
 // The stages of Apply. Admission comes last, since it could refuse the rest.
@@ -113,6 +112,8 @@ func (a *Applier) Apply(ctx context.Context, namespace string, objects ...*unstr
 			switch {
 			case a.SkipUnknownKinds && meta.IsNoMatchError(err):
 				a.locked(func() { a.skipped[object.GetAPIVersion()+" "+identify(object).String()] = true })
+			case fence.IsUnconfinable(err):
+				a.locked(func() { a.unconfinable[identify(object).String()] = true })
 			case err != nil:
 				return err
 			case current == crdStage:
@@ -131,6 +132,12 @@ func (a *Applier) Apply(ctx context.Context, namespace string, objects ...*unstr
 // Skipped names the objects that SkipUnknownKinds has left out, sorted.
 func (a *Applier) Skipped() (names []string) {
 	a.locked(func() { names = slices.Sorted(maps.Keys(a.skipped)) })
+	return names
+}
+
+// Unconfinable names the objects that Apply has left out since they could affect someone else's, sorted.
+func (a *Applier) Unconfinable() (names []string) {
+	a.locked(func() { names = slices.Sorted(maps.Keys(a.unconfinable)) })
 	return names
 }
 
@@ -165,11 +172,7 @@ func (a *Applier) store(ctx context.Context, namespace string, object *unstructu
 	if !ours {
 		return a.storeAmongOthers(ctx, object)
 	}
-	if err := a.serverSideApply(ctx, object); err != nil {
-		return err
-	}
-	a.remember(object)
-	return nil
+	return a.serverSideApply(ctx, object)
 }
 
 // storeAmongOthers writes where an object of the same name may be someone else's.
@@ -203,7 +206,6 @@ func (a *Applier) getOrCreate(ctx context.Context, object *unstructured.Unstruct
 	if err != nil {
 		return nil, false, err
 	}
-	a.remember(labelled)
 	return labelled, true, nil
 }
 
@@ -233,10 +235,6 @@ func (a *Applier) ensureNamespace(ctx context.Context, name string) (ours bool, 
 	ours = a.marks(namespace)
 	a.locked(func() { a.ours[name] = ours })
 	return ours, nil
-}
-
-func (a *Applier) remember(object *unstructured.Unstructured) {
-	a.locked(func() { a.made[identify(object)] = true })
 }
 
 func (a *Applier) locked(do func()) {

@@ -38,9 +38,8 @@ func TestApplier(t *testing.T) {
 		}
 		return found, nil
 	}
-	gone := MatchError(apierrors.IsNotFound, "not found")
 
-	t.Run("a resource may come before its CRD, and is removed despite a finalizer", func(t *testing.T) {
+	t.Run("a resource may come before its CRD", func(t *testing.T) {
 		g, applier := NewWithT(t), setup.NewApplier(c, "first", true)
 		widget := object("{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, finalizers: [example.com/hold]}}")
 		crds, err := render(t, profile.Source{Path: "chart/crds"})
@@ -49,13 +48,9 @@ func TestApplier(t *testing.T) {
 		g.Expect(widget.GetNamespace()).To(BeEmpty())
 		g.Expect(stored(widget, "first")).To(HaveField("GetFinalizers()", HaveLen(1)))
 		g.Expect(stored(crds[0], "")).To(HaveField("GetLabels()", HaveKeyWithValue(clusters.RunLabel, "first")))
-
-		g.Expect(applier.RemoveAll(ctx)).To(Succeed())
-		g.Eventually(func() error { _, err := stored(crds[0], ""); return err }, "1m").Should(gone)
-		g.Expect(stored(object("{apiVersion: v1, kind: Namespace, metadata: {name: first}}"), "")).To(HaveField("GetDeletionTimestamp()", Not(BeNil())))
 	})
 
-	t.Run("on a shared cluster, what others made is neither overwritten nor removed", func(t *testing.T) {
+	t.Run("on a shared cluster, what others made is not overwritten", func(t *testing.T) {
 		g, applier := NewWithT(t), setup.NewApplier(c, "second", true)
 		theirs := object("{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {a: theirs}}")
 		namespace := object("{apiVersion: v1, kind: Namespace, metadata: {name: theirs}}")
@@ -66,9 +61,8 @@ func TestApplier(t *testing.T) {
 		namespace.SetLabels(map[string]string{"ours": "true"})
 		g.Expect(applier.Apply(ctx, "theirs", clash)).To(MatchError(ContainSubstring("overwrites only what this run made")))
 		g.Expect(applier.Apply(ctx, "theirs", namespace, ours, ours)).To(Succeed())
-		g.Expect(applier.RemoveAll(ctx)).To(Succeed())
 
-		g.Expect(stored(ours, "theirs")).Error().To(gone)
+		g.Expect(stored(ours, "theirs")).To(HaveField("GetLabels()", HaveKeyWithValue(clusters.RunLabel, "second")))
 		g.Expect(stored(theirs, "theirs")).To(HaveField("Object", HaveKeyWithValue("data", theirs.Object["data"])))
 		g.Expect(stored(namespace, "")).To(And(HaveField("GetDeletionTimestamp()", BeNil()), HaveField("GetLabels()", Not(HaveKey("ours")))))
 
