@@ -79,21 +79,21 @@ var unfitForID = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 
 // Fixture builds the object that carries these checks. One of the user's own comes alone.
 // The control of a sampled kind is its first sample, since we know of nothing plainer.
-func (p *Plan) Fixture(kind fixtures.Kind, name, namespace string, checks []*fixtures.Check) fixtures.Fixture {
+func (j *Job) Fixture(kind fixtures.Kind, name, namespace string, checks []*fixtures.Check) fixtures.Fixture {
 	if kind.Sampled && len(checks) == 0 {
-		control := p.firstOwn(kind.Name).build(kind, name, namespace, fixtures.Plain())
+		control := j.buildOwn(j.firstOwn(kind.Name), kind, name, namespace, fixtures.Plain())
 		control.Parts[0].Fields = nil
 		return control
 	}
 	if len(checks) != 1 || !IsOwn(checks[0].ID) {
 		return fixtures.Build(kind, name, namespace, checks)
 	}
-	at := slices.IndexFunc(p.Own, func(own Own) bool { return own.Check == checks[0] || own.StatusCheck == checks[0] })
-	return p.Own[at].build(kind, name, namespace, checks[0])
+	at := slices.IndexFunc(j.Own, func(own Own) bool { return own.Check == checks[0] || own.StatusCheck == checks[0] })
+	return j.buildOwn(&j.Own[at], kind, name, namespace, checks[0])
 }
 
-func (o Own) build(kind fixtures.Kind, name, namespace string, check *fixtures.Check) fixtures.Fixture {
-	object := &unstructured.Unstructured{Object: fixtures.Copy(o.Object, strings.NewReplacer("${case}", name, "${namespace}", namespace))}
+func (j *Job) buildOwn(own *Own, kind fixtures.Kind, name, namespace string, check *fixtures.Check) fixtures.Fixture {
+	object := &unstructured.Unstructured{Object: fixtures.Copy(own.Object, strings.NewReplacer("${case}", name, "${namespace}", namespace))}
 	if object.SetName(name); !kind.ClusterScoped {
 		object.SetNamespace(namespace)
 	}
@@ -103,13 +103,10 @@ func (o Own) build(kind fixtures.Kind, name, namespace string, check *fixtures.C
 	if fieldpath.Get(object.Object, fieldpath.Fields("metadata", "labels", "app")) == nil {
 		fieldpath.Set(object.Object, fieldpath.Fields("metadata", "labels", "app"), name)
 	}
-	if kind.HasPod {
-		// As with our own fixtures, no node may run it.
-		selector := kind.PodPath.With(fieldpath.Fields("spec", "nodeSelector")...)
-		unmatched, _ := fieldpath.Get(fixtures.Build(kind, name, namespace, nil).Object.Object, selector).(map[string]any)
-		for label, value := range unmatched {
-			fieldpath.Set(object.Object, selector.With(fieldpath.Field(label)), value)
-		}
+	if j.Cluster.HasControllers {
+		keepFromRunning(object.Object, namespace)
+	} else if kind.HasPod {
+		selectNoNode(object.Object, kind.PodSpec()) // a copy of the fixture is known by it
 	}
 
 	part := fixtures.Part{Check: check, Values: fieldpath.Leaves(fieldpath.Match{Value: object.Object}, kind.ListKeys)}

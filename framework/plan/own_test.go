@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -51,7 +53,7 @@ func TestASampleIsRenamedAndHasItsStatusOnlyForThatCheck(t *testing.T) {
 	g := NewWithT(t)
 	p := planWith(g, profile.Controller, aRoute, aRouteInService)
 	build := func(checks ...*fixtures.Check) map[string]any {
-		return p.Fixture(p.Kind("Route"), "n", "ns", checks).Object.Object
+		return (&Job{Plan: *p}).Fixture(p.Kind("Route"), "n", "ns", checks).Object.Object
 	}
 	g.Expect(build()).To(HaveKeyWithValue("spec", HaveKeyWithValue("host", "n.ns")))
 	g.Expect(build(p.Own[1].Check)).NotTo(HaveKey("status"))
@@ -71,4 +73,41 @@ func TestOnlyAToolThatMeetsStoredObjectsHasChecksOfStatus(t *testing.T) {
 	g.Expect(webhook.StatusChecks(Family{Kind: "Pod", Operation: Update, OptedOut: true})).To(BeEmpty())
 	g.Expect(planWith(g, profile.Filter).StatusChecks(Family{Kind: "Pod"})).To(BeEmpty())
 	g.Expect(planWith(g, profile.Operator).StatusChecks(Family{Kind: "Pod", Operation: Update})).To(BeEmpty())
+}
+
+func TestControllersFindNothingToRunInTheUsersOwnFixtures(t *testing.T) {
+	const (
+		pod     = "{nodeName: real, containers: [{name: c}], volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {volumeName: real}}}}]}"
+		stopped = `{nodeName: kubeskew-no-such-node, nodeSelector: {kubeskew.io/no-such-node: "true"}, containers: [{name: c}],
+			volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: ns}}}}]}`
+	)
+	for _, c := range []struct{ apiVersion, kind, spec, want string }{
+		{"v1", "Pod", "POD", "POD"},
+		{"apps/v1", "Deployment", "{replicas: 200, template: {spec: POD}}", "{replicas: 3, template: {spec: POD}}"},
+		{"apps/v1", "StatefulSet",
+			"{replicas: 2, template: {spec: POD}, volumeClaimTemplates: [{spec: {storageClassName: ssd}}]}",
+			"{replicas: 2, template: {spec: POD}, volumeClaimTemplates: [{spec: {storageClassName: ns}}]}"},
+		{"batch/v1", "CronJob",
+			"{jobTemplate: {spec: {parallelism: 50, template: {spec: POD}}}}",
+			"{jobTemplate: {spec: {parallelism: 3, template: {spec: POD}}}}"},
+		{"a.example/v1", "Training",
+			"{roles: [{replicas: 9, template: {spec: POD}}, {template: {spec: POD}}], cache: {replicas: 9}}",
+			"{roles: [{replicas: 3, template: {spec: POD}}, {template: {spec: POD}}], cache: {replicas: 9}}"},
+	} {
+		t.Run(c.kind, func(t *testing.T) {
+			g := NewWithT(t)
+			manifest := func(spec, pod string) string {
+				return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}, spec: %s}", c.apiVersion, c.kind, strings.ReplaceAll(spec, "POD", pod))
+			}
+			job := &Job{Plan: *planWith(g, profile.Controller, manifest(c.spec, pod))}
+			build := func() []byte {
+				text, err := yaml.Marshal(job.Fixture(job.Kind(c.kind), "n", "ns", []*fixtures.Check{job.Own[0].Check}).Object.Object["spec"])
+				g.Expect(err).NotTo(HaveOccurred())
+				return text
+			}
+			g.Expect(build()).To(ContainSubstring("nodeName: real"))
+			job.Cluster.HasControllers = true
+			g.Expect(build()).To(MatchYAML(strings.ReplaceAll(c.want, "POD", stopped)))
+		})
+	}
 }
