@@ -19,7 +19,7 @@ import (
 )
 
 // Main must be the first call in main, and in the TestMain of tests that run
-// a profile with fixedPorts or inCluster. In a sandbox's init, it does not return.
+// a profile. In a sandbox's init, it does not return.
 func Main() { sandbox.Main() }
 
 // HostConfig is what a Host needs.

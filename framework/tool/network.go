@@ -61,7 +61,7 @@ func (h *Host) bridgePorts() error {
 }
 
 // sandboxConfig has routes to the proxy and the stubs.
-func (h *Host) sandboxConfig() sandbox.Config {
+func (h *Host) sandboxConfig(overlay sandbox.Overlay) sandbox.Config {
 	access := h.config.Proxy
 	routes := map[int]sandbox.Route{}
 	outward := slices.Clone(h.stubPorts)
@@ -75,7 +75,7 @@ func (h *Host) sandboxConfig() sandbox.Config {
 	if h.tempDir != "" {
 		inTmp = filepath.Join(h.tempDir, webhookServerDir) // some tools spell out /tmp
 	}
-	return sandbox.Config{Routes: routes, InTmp: inTmp, ServiceAccount: map[string][]byte{
+	return sandbox.Config{Routes: routes, InTmp: inTmp, Overlay: overlay, ServiceAccount: map[string][]byte{
 		"token":     []byte(access.Token),
 		"ca.crt":    access.CAPEM,
 		"namespace": []byte(h.namespace()),

@@ -22,6 +22,8 @@ type Box struct {
 	control *control
 }
 
+var errNoMain = errors.New("this executable cannot be a sandbox's init, for it has not called Main")
+
 var available = sync.OnceValue(func() error {
 	box, err := prepare(&exec.Cmd{}, Config{})
 	if err == nil {
@@ -50,7 +52,7 @@ func Start(cmd *exec.Cmd, config Config) (*Box, error) {
 // prepare starts this same executable as the init of new namespaces.
 func prepare(cmd *exec.Cmd, config Config) (*Box, error) {
 	if !mainWasCalled {
-		return nil, errors.New("this executable cannot be a sandbox's init, for it has not called Main")
+		return nil, errNoMain
 	}
 	ours, theirs, err := newControl()
 	if err != nil {
@@ -81,7 +83,7 @@ func prepare(cmd *exec.Cmd, config Config) (*Box, error) {
 }
 
 func (b *Box) furnish(config Config) error {
-	if _, err := b.control.ask(order{SetUp: true, ServiceAccount: config.ServiceAccount, InTmp: config.InTmp}); err != nil {
+	if _, err := b.control.ask(order{SetUp: true, ServiceAccount: config.ServiceAccount, InTmp: config.InTmp, Overlay: config.Overlay}); err != nil {
 		return err
 	}
 	for port, route := range config.Routes {

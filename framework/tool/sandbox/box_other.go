@@ -24,5 +24,11 @@ func Available() error { return errNotLinux }
 // Start fails.
 func Start(*exec.Cmd, Config) (*Box, error) { return nil, errNotLinux }
 
+// OverlayAvailable says why there are no overlays here.
+func OverlayAvailable() error { return errNotLinux }
+
+// StartWithOverlay fails.
+func StartWithOverlay(*exec.Cmd, Overlay) (*process.Process, error) { return nil, errNotLinux }
+
 // Dial fails.
 func (*Box) Dial(string) (net.Conn, error) { return nil, errNotLinux }

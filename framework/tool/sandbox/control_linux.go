@@ -16,6 +16,7 @@ type order struct {
 	SetUp          bool
 	ServiceAccount map[string][]byte
 	InTmp          string
+	Overlay        Overlay
 	// Listen and Dial are addresses. They are answered with a socket, which
 	// stays in the sandbox's network whoever holds it.
 	Listen, Dial string

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -27,6 +26,10 @@ var mainWasCalled bool
 // sandbox's init, it does not return.
 func Main() {
 	mainWasCalled = true
+	if os.Args[0] == overlayName {
+		fmt.Fprint(os.NewFile(controlDescriptor, "failures"), becomeProgram(os.Args[1], os.Args[2], os.Args[3:]))
+		os.Exit(1)
+	}
 	if os.Args[0] != initName || os.Getpid() != 1 {
 		return
 	}
@@ -55,7 +58,7 @@ func serveOrders() error {
 func obey(o order) (socket, error) {
 	switch {
 	case o.SetUp:
-		return nil, errors.Join(raiseLoopback(), mountFolders(o.ServiceAccount, o.InTmp))
+		return nil, errors.Join(raiseLoopback(), o.Overlay.mount(), mountFolders(o.ServiceAccount, o.InTmp))
 	case o.Listen != "":
 		listener, err := net.Listen("tcp", o.Listen)
 		if err != nil {
@@ -87,9 +90,8 @@ func raiseLoopback() error {
 }
 
 func run(program string, args []string) error {
-	// Capabilities belong to a thread. The program inherits only the one for ports such as 443.
-	runtime.LockOSThread()
-	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
+	// The program inherits only the capability for ports such as 443.
+	if err := dropCapabilities(); err != nil {
 		return err
 	}
 	pid, err := syscall.ForkExec(program, args, &syscall.ProcAttr{

@@ -17,9 +17,16 @@ type Config struct {
 	// ServiceAccount holds the files of ServiceAccountDir, by name.
 	ServiceAccount map[string][]byte
 	// InTmp, if set, is a folder that is also seen in /tmp, under its own name.
-	InTmp string
+	InTmp   string
+	Overlay Overlay
 	// Routes are the only ways out: what a connection to each loopback port inside is joined to.
 	Routes map[int]Route
+}
+
+// An Overlay shows one file in place of others.
+type Overlay struct {
+	File string
+	Over []string
 }
 
 // A Route opens the far end of a connection.
