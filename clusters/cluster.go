@@ -49,8 +49,6 @@ type Spec struct {
 	CallsBack bool
 	// LogDir receives the cluster's logs. It exists.
 	LogDir string
-	// Redact, if set, takes secrets out of collected logs, which may include the tool's own.
-	Redact func(string) string
 }
 
 // A Cluster is running until Stop.

@@ -9,8 +9,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/e2e/harness"
-	"github.com/kubeskew/kubeskew/framework/record"
 )
 
 // vendorsFiles lean on all that a certificate must carry: a wrapper, a file that it reads, a chart that
@@ -22,7 +22,7 @@ type: controller
 vars: {root: "", password: ""}
 command: [./start.sh, "${root}/out/acme", "--fault-file=${root}/conf/fault.txt", "${namespace}"]
 artifacts: ["${root}/out/acme"]
-env: {DB_PASSWORD: "${password}", SIGNING_KEY_FILE: ./signing}
+env: {DB_PASSWORD: "${password}"}
 ready: {log: specimen ready}
 kinds: [Deployment]
 setup: [{path: ../chart, values: {price: "$$5"}}, overlay]
@@ -39,12 +39,11 @@ owns:
   - metadata.annotations["specimen.kubeskew.io/mark"]
 `,
 	"ci/start.sh":                   "#!/bin/sh\necho \"starting $1\"\nexec \"$1\" controller --fault=\"$(cat \"${2#*=}\")\" --namespace=\"$3\"\n",
-	"ci/signing":                    "hush-hush-signing",
 	"conf/fault.txt":                "put\n",
 	"chart/Chart.yaml":              "{apiVersion: v2, name: acme, version: 1.0.0}",
-	"chart/templates/config.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'for-{{ .Release.Namespace }}'}, data: {price: '{{ .Values.price }}', password: 'hush-hush$chart'}}",
+	"chart/templates/config.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'for-{{ .Release.Namespace }}'}, data: {price: '{{ .Values.price }}', password: 'not-secret$chart'}}",
 	"ci/overlay/kustomization.yaml": "resources: [../../base/secret.yaml]",
-	"base/secret.yaml":              "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: hush-hush-token}}",
+	"base/secret.yaml":              "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: not-secret-token}}",
 	"web.yaml": `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
   template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}}}`,
 	"vendor.yaml": "{vendor: Acme, product: Widget, version: 1, url: 'https://example.org', contact: a@example.org}",
@@ -77,29 +76,29 @@ func TestACustomerRepeatsACertifiedRun(t *testing.T) {
 	shell(t, vendor, 0, "mkdir out; cp "+harness.SpecimenProgram(t, "v0.28")+" out/acme; openssl genpkey -algorithm ed25519 -out key.pem; openssl pkey -in key.pem -pubout -out key.pub")
 	shell(t, vendor, 1, `kubeskew run ci/profile.yaml --k8s 1.30 --set root="$PWD" --set password=hush-hush-password --fixtures web.yaml --checks 'plain,apparmor-profile,own.*' --out report`)
 	const certify = "kubeskew certify report --vendor vendor.yaml --key key.pem --out "
-	shell(t, vendor, 0, certify+customer+"/certificate; cp out/acme key.pub "+customer)
-	g.Expect(shell(t, vendor, 0, "echo patch > conf/fault.txt; "+certify+"later")).To(ContainSubstring("fault.txt (file) is missing from"))
+	// What is packed is what the run used, whatever has become of the files since.
+	shell(t, vendor, 0, "echo patch > conf/fault.txt; rm -r chart; "+certify+customer+"/certificate; cp out/acme key.pub "+customer)
 	g.Expect(os.RemoveAll(vendor)).To(Succeed())
 
 	certificate := filepath.Join(customer, "certificate")
-	shell(t, certificate, 1, "grep -r -e hush-hush -e "+vendor+" .")
-	for _, path := range record.FilesIn(filepath.Join(certificate, "apiserver-1.30")) {
-		recording, err := record.Load(path)
-		g.Expect(record.ToJSON(recording).String(), err).NotTo(ContainSubstring(vendor))
-	}
+	wantNoText(t, certificate, "hush-hush")
 	shell(t, certificate, 0, "touch .DS_Store inputs/.DS_Store; chmod -R a-x+X .; kubeskew verify . --key ../key.pub --binary ../acme")
 
 	command := regexp.MustCompile(`(?m)^kubeskew reproduce .*`).FindString(shell(t, certificate, 0, "cat README.md"))
-	g.Expect(shell(t, certificate, 0, command)).To(And(
+	g.Expect(shell(t, certificate, 2, command)).To(And(
+		ContainSubstring("signature was not checked"), ContainSubstring("command: ./start.sh"),
+		ContainSubstring("helm template: ../chart"), ContainSubstring("run git: overlay"), ContainSubstring("nothing was run"),
+	))
+	g.Expect(shell(t, certificate, 0, command+" --run-vendor-code")).To(And(
 		ContainSubstring("FAIL acme failed 1 check"), ContainSubstring("SAME The results and the inputs"), ContainSubstring("3 the same, 0 different"), ContainSubstring("not checked"),
 	))
 
-	const again = "kubeskew reproduce certificate --key key.pub --binary "
+	const again = "kubeskew reproduce certificate --run-vendor-code --key key.pub --binary "
 	g.Expect(shell(t, customer, 1, again+harness.SpecimenProgram(t, "v0.34"))).To(And(
 		ContainSubstring("DIFFERENT The results"), ContainSubstring("was fail lost and is pass"), ContainSubstring("your acme is not the build that was tested"),
 	))
 	g.Expect(shell(t, customer, 2, "kubeskew reproduce certificate")).To(ContainSubstring("give --binary once for each"))
-	g.Expect(shell(t, customer, 1, "echo >> certificate/inputs/start.sh; "+again+"acme")).To(ContainSubstring(`"inputs/start.sh" was changed`))
+	g.Expect(shell(t, customer, 1, "echo >> certificate/inputs/ci/start.sh; "+again+"acme")).To(ContainSubstring(`"inputs/ci/start.sh" was changed`))
 }
 
 func TestACustomerRepeatsTheRunOfAScript(t *testing.T) {
@@ -114,8 +113,39 @@ func TestACustomerRepeatsTheRunOfAScript(t *testing.T) {
 		kubeskew run profile.yaml --k8s 1.30 --checks plain
 		kubeskew certify kubeskew-report --vendor vendor.yaml --key key.pem --out ../certificate; cd ..; rm -r vendor`)
 
-	const again, packed = "kubeskew reproduce certificate", "the certificate's own copy of widget ran"
+	const again, packed = "kubeskew reproduce certificate --run-vendor-code", "the certificate's own copy of widget ran"
 	g.Expect(shell(t, dir, 0, again)).To(And(ContainSubstring("SAME"), ContainSubstring(packed)))
 	g.Expect(shell(t, dir, 0, again+" --binary widget")).To(And(ContainSubstring("SAME"), Not(ContainSubstring(packed))))
 	g.Expect(shell(t, dir, 1, again+" --binary broken")).To(And(ContainSubstring("was pass"), ContainSubstring("your widget is not the build that was tested")))
+}
+
+func TestAVendorsScriptRunsOnlyWithConsentAndSeesNothingOfTheCustomers(t *testing.T) {
+	t.Parallel()
+	seen := filepath.Join(t.TempDir(), "seen")
+	g, dir := NewWithT(t), writeFiles(t, map[string]string{
+		"widget":           "#!/bin/sh\n{ env; ls -A \"$HOME\"; } > " + seen + "\nsed 's/^metadata:$/&\\n  annotations: {seen: by-widget}/'\n",
+		"profile.yaml":     "{apiVersion: kubeskew/v1, name: widget, type: filter, kinds: [Service], command: [./widget], owns: [metadata.annotations]}",
+		"vendor.yaml":      vendorsFiles["vendor.yaml"],
+		"home/.ssh/config": "",
+	})
+	shell(t, dir, 0, signingKey+`kubeskew run profile.yaml --k8s 1.30 --checks plain
+		kubeskew certify kubeskew-report --vendor vendor.yaml --key key.pem --out certificate; rm `+seen)
+
+	cache, err := binaries.CacheDir()
+	g.Expect(err).NotTo(HaveOccurred())
+	reproduce := "KUBESKEW_CACHE=" + cache + " HOME=$PWD/home CUSTOMERS_OWN=1 kubeskew reproduce certificate --key key.pub --out again"
+	g.Expect(shell(t, dir, 2, reproduce)).To(And(ContainSubstring("signature is valid"), ContainSubstring("command: ./widget")))
+	g.Expect(seen).NotTo(BeAnExistingFile())
+	shell(t, dir, 0, reproduce+" --run-vendor-code")
+	g.Expect(os.ReadFile(seen)).To(And(ContainSubstring("PATH="), Not(MatchRegexp(`CUSTOMERS_OWN|\.ssh`))))
+}
+
+func TestACertificateOfRules2IsRepeatedAndJudgedAgain(t *testing.T) {
+	t.Parallel()
+	saved, err := filepath.Abs("../framework/certificate/testdata/v2")
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(shell(t, dir, 0, "kubeskew reproduce "+saved+" --key "+saved+".pub --run-vendor-code")).To(ContainSubstring("SAME"))
+	shell(t, dir, 0, "kubeskew rejudge "+saved+" --out rejudged")
+	wantSameVerdicts(t, saved, filepath.Join(dir, "rejudged"))
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/tool"
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
@@ -68,7 +69,7 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 		source, settings = specimens.Profile("controller"), append([]string{"binary=" + program}, settings...)
 	}
 	options := plan.Plan{Backend: "apiserver", Gates: plan.AllGates, Timeout: 30 * time.Second, Settle: result.DefaultSettle}
-	if prepared, err = matrix.Prepare(ctx, options, source, settings, job.Version); err != nil {
+	if prepared, err = matrix.Prepare(ctx, options, secret.NewSet(), source, settings, job.Version); err != nil {
 		return ctx, err
 	}
 	if _, err = prepared.AddFixtures(nil); err == nil {

@@ -174,11 +174,8 @@ func (c *nodeCluster) ask(ctx context.Context, timeout time.Duration, request ca
 	var chatter strings.Builder
 	_, err := c.engine.ask(ctx, request, &chatter)
 	// A log that cannot be written must not keep a node from being deleted.
-	_, _ = io.WriteString(c.log, c.scrub(chatter.String()))
-	switch {
-	case err != nil && ctx.Err() == nil:
-		return errors.New(c.scrub(err.Error()))
-	case err != nil && errors.Is(context.Cause(ctx), late):
+	_, _ = io.WriteString(c.log, chatter.String())
+	if err != nil && errors.Is(context.Cause(ctx), late) {
 		return late
 	}
 	return err
@@ -189,12 +186,7 @@ func (c *nodeCluster) Info() clusters.Info { return c.info }
 func (c *nodeCluster) Lost() <-chan error { return c.lost }
 
 func (c *nodeCluster) CollectLogs(ctx context.Context) error {
-	dir := filepath.Join(c.spec.LogDir, "kind")
-	err := c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: dir})
-	if scrubErr := c.scrubFiles(dir); scrubErr != nil {
-		return errors.Join(err, scrubErr, os.RemoveAll(dir)) // they may hold secrets still
-	}
-	return err
+	return c.ask(ctx, logsTimeout, call{Operation: collectLogs, Target: filepath.Join(c.spec.LogDir, "kind")})
 }
 
 // Stop deletes the node even if ctx is cancelled, as it is after Ctrl-C.

@@ -50,18 +50,16 @@ func TestTheLimitOnCreationIsTheUsers(t *testing.T) {
 	g.Expect(engine.Clusters()).To(BeEmpty())
 }
 
-func TestLogsAndErrorsHoldNoSecrets(t *testing.T) {
+func TestANodeThatFailsLeavesItsLogs(t *testing.T) {
 	g := NewWithT(t)
-	t.Setenv("HTTPS_PROXY", "http://user:hunter2@proxy.example.test")
-	kindtest.Start(t, `case $1 in logs) echo "token swordfish through $HTTPS_PROXY"; exit 1; esac`)
-	spec := clusters.Spec{Version: clusters.Version{Minor: 30}, LogDir: t.TempDir(), Redact: strings.NewReplacer("swordfish", "***").Replace}
+	kindtest.Start(t, `case $1 in logs) echo "the last words"; exit 1; esac`)
+	spec := clusters.Spec{Version: clusters.Version{Minor: 30}, LogDir: t.TempDir()}
 	_, err := start(t.Context(), t, kind.Options{}, spec)
-	const scrubbed = "token *** through http://REDACTED@proxy.example.test"
-	g.Expect(err).To(MatchError(And(ContainSubstring(scrubbed), Not(MatchRegexp("hunter2|swordfish")))))
+	g.Expect(err).To(MatchError(ContainSubstring("the last words")))
 	serial, _ := filepath.Glob(filepath.Join(spec.LogDir, "kind", "*", "serial.log"))
 	g.Expect(serial).To(HaveLen(1))
 	for _, file := range append(serial, filepath.Join(spec.LogDir, "kind.log")) {
-		g.Expect(os.ReadFile(file)).To(And(ContainSubstring(scrubbed), Not(MatchRegexp("hunter2|swordfish"))))
+		g.Expect(os.ReadFile(file)).To(ContainSubstring("the last words"))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"github.com/spf13/cobra"
 
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
@@ -85,4 +86,17 @@ func TestAnOldReportIsNotCertifiedAsConformant(t *testing.T) {
 	g, verify := NewWithT(t), newSigner(t).certify(savedCertificate)
 	g.Expect(verify(exitPass)).To(And(ContainSubstring("issued under rules 1"), ContainSubstring("partial on 1.29")))
 	g.Expect(verify(exitFail, "--conformant", "1.29")).To(ContainSubstring("tried only newly created objects"))
+}
+
+func TestACertificateOfRules2Verifies(t *testing.T) {
+	const saved = "../../framework/certificate/testdata/v2"
+	g := NewWithT(t)
+	g.Expect(expectExit(t, exitPass, "verify", saved, "--key", saved+".pub", "--rules", "2")).To(ContainSubstring("issued under rules 2"))
+	g.Expect(expectExit(t, exitPass, "report", saved)).To(ContainSubstring("widget"))
+}
+
+func TestReproduceDoesNotAdoptABackEnd(t *testing.T) {
+	r := rt.FromImage(rt.Report(rt.Small("1.34")), rt.Digest("a"))
+	flags := addRunFlags(&cobra.Command{})
+	NewWithT(t).Expect(flags.adopt(r)).To(MatchError(ContainSubstring("choose --backend kind")))
 }

@@ -68,7 +68,7 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "The swap:")
 		runner.versions = runner.versions[len(runner.versions)-1:]
-		swapping := swapOf(builds[0], builds[1], flags.swapCommand(args[0], *from, *to, builds))
+		swapping := swapOf(builds[0], builds[1], flags.swapCommand(args[0], *from, *to))
 		if err := swapping.listSpecs(); err != nil {
 			return err
 		}
@@ -89,19 +89,18 @@ func swapOf(old, next *planned, command []string) *planned {
 	swap := *next
 	swap.command, swap.Plan.Predecessor = command, &old.Plan.Build
 	swap.Plan.Inherited, swap.Plan.Checks = next.Plan.Checks, ""
-	swap.Plan.Secrets = slices.Concat(old.Plan.Secrets, next.Plan.Secrets)
 	swap.Plan.RunID = owner.NewID()
 	return &swap
 }
 
-func (f *runFlags) swapCommand(source string, from, to []string, builds []*planned) []string {
-	command := f.rerunCommand(source, f.set, &builds[1].Plan)
+func (f *runFlags) swapCommand(source string, from, to []string) []string {
+	command := f.rerunCommand(source, f.set)
 	command[1] = f.cmd.Name()
 	for _, setting := range from {
-		command = append(command, "--from", builds[0].Plan.Redact(setting))
+		command = append(command, "--from", setting)
 	}
 	for _, setting := range to {
-		command = append(command, "--to", builds[1].Plan.Redact(setting))
+		command = append(command, "--to", setting)
 	}
 	return command
 }

@@ -46,9 +46,11 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	cobra.EnableCommandSorting = false
-	exit := execute(ctx, rootCommand(), os.Stdout)
+	root := rootCommand()
+	root.SetErr(redactingFile{os.Stderr})
+	exit := execute(ctx, root, os.Stdout)
 	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "kubeskew:", exit.cause)
+		fmt.Fprintln(root.ErrOrStderr(), "kubeskew:", exit.cause)
 	}
 	stop()
 	os.Exit(exit.code)

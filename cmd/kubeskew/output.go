@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // A checkedWriter remembers a failed write to standard output, so that no command need check each line.
@@ -38,12 +39,27 @@ func (w *checkedWriter) explain(err error) error {
 	return exitError{exit.code, errors.Join(exit.cause, lost)}
 }
 
+// knownSecrets are those in the inputs of this process's command.
+var knownSecrets = secret.NewSet()
+
+// A redactingFile hides secrets in errors and progress, which are printed before there is a report to redact.
+type redactingFile struct{ file *os.File }
+
+func (f redactingFile) Fd() uintptr { return f.file.Fd() }
+
+func (f redactingFile) Write(text []byte) (int, error) {
+	if _, err := f.file.WriteString(knownSecrets.Hide(string(text))); err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
+
 // onTerminal says that w can be redrawn in place.
 func onTerminal(w io.Writer) bool {
 	if checked, ok := w.(*checkedWriter); ok {
 		w = checked.Writer
 	}
-	file, ok := w.(*os.File)
+	file, ok := w.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 

@@ -37,7 +37,7 @@ Any other change to the profile needs a new run. The exit codes are those of run
 				return fmt.Errorf("--out: %w", err)
 			}
 			defer folder.Discard()
-			rejudging := matrix.Rejudging{Earlier: earlier, Worker: []string{self, workerCommandName}, Root: folder.Draft}
+			rejudging := matrix.Rejudging{Earlier: earlier, Worker: []string{self, workerCommandName}, Root: folder.Draft, Secrets: knownSecrets}
 			outcome, err := rejudging.Run(cmd.Context(), mended)
 			if cmd.Context().Err() != nil {
 				return exitError{exitInconclusive, err}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/certificate"
-	"github.com/kubeskew/kubeskew/framework/certificate/kit"
+	"github.com/kubeskew/kubeskew/framework/certificate/bundle"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/secret"
@@ -26,8 +28,9 @@ func reproduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reproduce FOLDER --binary FILE [--key PUB]",
 		Short: "Repeat a certificate's run, and compare the results",
-		Long: `Repeat the run of the certificate in FOLDER, with your own copy of the tool. It starts the commands
-in the vendor's profile. The flags of run default to what the vendor used.
+		Long: `Repeat the run of the certificate in FOLDER, with your own copy of the tool. If that takes anything
+else, such as a script or helm, it lists that and asks first. The flags of run default to what
+the vendor used, except --backend.
 
 Exits with 0 if the results and the inputs are the same, even if the tool fails; with 1 if they
 are not, or the certificate is not valid; and with 3 if not all could be compared.`,
@@ -37,6 +40,7 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 	flags := addRunFlags(cmd)
 	keyFile := cmd.Flags().String("key", "", "the PEM `FILE` of the vendor's public key, to check the signature first")
 	binaries := cmd.Flags().StringArray("binary", nil, "your copy of the tool's program, as a `FILE`; once for each, if it has several")
+	cmd.Flags().Bool(consentFlag, false, "run the vendor's scripts and other commands without asking")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, folder, signed := cmd.Context(), args[0], cmd.Flags().Changed("key")
@@ -55,21 +59,18 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 			return exitError{exitInconclusive, err}
 		}
 		defer remove()
-		index, otherBuilds, err := kit.Unpack(folder, dir, *binaries)
+		inputs, err := bundle.Unpack(folder, flags.installs(), dir, *binaries)
 		if err != nil {
 			return errors.New(report.Printable(err.Error()))
 		}
-		if err := os.Setenv("PATH", filepath.Join(dir, kit.ProgramDir)+string(filepath.ListSeparator)+os.Getenv("PATH")); err != nil {
-			return err
-		}
-		run, err := flags.plan(ctx, filepath.Join(dir, kit.ProfileFile), flags.set)
+		run, err := flags.planRepetition(inputs, signed)
 		if err != nil {
 			return err
 		}
 		defer run.Release()
-		run.Plan.Profile.Source = filepath.Join(folder, kit.Dir, kit.ProfileFile)
 		// The current folder may be the certificate's, so a rerun goes beside the report.
-		run.command = slices.Replace(run.command, 1, 3, "reproduce", folder, "--out", filepath.Join(flags.out, "..", report.RerunFolder))
+		rerunFolder := filepath.Join(flags.out, "..", report.RerunFolder)
+		run.command = slices.Replace(flags.rerunCommand(folder, flags.set), 1, 3, "reproduce", folder, "--out", rerunFolder)
 		for _, binary := range *binaries {
 			run.command = append(run.command, "--binary", binary)
 		}
@@ -82,12 +83,46 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 			return shown
 		}
 		reproduction := report.Reproduction{
-			Certified: certified, Repeated: repeated, Signed: signed, Withheld: index.Withheld,
-			PackedScript: index.PackedScript(*binaries), OtherInputs: flags.otherInputs(certified, run, otherBuilds),
+			Certified: certified, Repeated: repeated, Signed: signed, Withheld: inputs.Withheld,
+			PackedScript: inputs.PackedScript, OtherInputs: flags.otherInputs(certified, run, inputs),
 		}
 		return exitFor(reproduction.Print(cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout())))
 	}
 	return cmd
+}
+
+// planRepetition plans the run of a certificate's inputs. Planning may run helm, so it gets consent first.
+func (f *runFlags) planRepetition(inputs *bundle.Unpacked, signed bool) (*planned, error) {
+	own, err := profile.ParseSettings(f.set)
+	if err != nil {
+		return nil, err
+	}
+	values := inputs.Settings()
+	maps.Copy(values, own)
+	source := inputs.Path(inputs.Profile)
+	loaded, err := profile.Load(source, values)
+	if err != nil {
+		return nil, err
+	}
+	if err := askConsent(f.cmd, inputs.Foreign(loaded, f.installs()), signed); err != nil {
+		return nil, err
+	}
+
+	if err := os.Setenv("PATH", inputs.ProgramDir()+string(filepath.ListSeparator)+os.Getenv("PATH")); err != nil {
+		return nil, err
+	}
+	var settings []string
+	for name, value := range values {
+		settings = append(settings, name+"="+value)
+	}
+	repeated := *f
+	repeated.fixtures = slices.Concat(inputs.FixtureFiles(), f.fixtures)
+	run, err := repeated.plan(f.cmd.Context(), source, settings)
+	if err != nil {
+		return nil, err
+	}
+	run.Plan.Profile.Source, run.Plan.CleanEnvironment = inputs.Source, true
+	return run, nil
 }
 
 func readCertificate(ctx context.Context, folder, keyFile string, signed bool) (*result.Report, error) {
@@ -116,25 +151,30 @@ func isWithin(path, dir string) bool {
 	return errors.Join(pathErr, dirErr, err) == nil && filepath.IsLocal(rest)
 }
 
-// adopt sets each flag that the user did not give to its value in the certified run. If the
-// report has several back ends, only one is repeated.
+// adopt sets each flag that the user did not give to its value in the certified run. The back end
+// is never adopted, as it may start containers or use the customer's cluster.
 func (f *runFlags) adopt(r *result.Report) (err error) {
 	flags := f.cmd.Flags()
 	asked := slices.DeleteFunc(slices.Clone(r.Clusters), func(c result.Cluster) bool {
-		return flags.Changed("backend") && c.Backend != f.backend.name || flags.Changed("gates") && c.Gates != f.gates
+		return c.Backend != f.backend.name || flags.Changed("gates") && c.Gates != f.gates
 	})
 	if len(asked) == 0 {
-		return errors.New("the certificate has no run on that --backend with those --gates")
+		var runs []string
+		for _, c := range r.Clusters {
+			runs = append(runs, report.Line("--backend "+c.Backend+" --gates "+c.Gates))
+		}
+		slices.Sort(runs)
+		return fmt.Errorf("the certificate has no run on that --backend with those --gates; choose %s", strings.Join(slices.Compact(runs), ", or "))
 	}
 	first := asked[0]
 	var versions []string
 	for _, c := range asked {
-		if c.Backend == first.Backend && c.Gates == first.Gates {
+		if c.Gates == first.Gates {
 			versions = append(versions, cmp.Or(c.Asked, c.K8s))
 		}
 	}
 	for name, value := range map[string]string{
-		"backend": first.Backend, "gates": first.Gates, "k8s": strings.Join(versions, ","), "checks": r.Options.Checks,
+		"gates": first.Gates, "k8s": strings.Join(versions, ","), "checks": r.Options.Checks,
 		"strict": strconv.FormatBool(r.Options.Strict), "local": strconv.FormatBool(!first.Installed), "timeout": r.Options.Timeout, "settle": r.Options.Settle,
 	} {
 		if flag := flags.Lookup(name); !flag.Changed {
@@ -150,7 +190,8 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 
 // otherInputs names the inputs that differ from those of the certified run. Supplying a
 // secret that the certificate withheld does not count.
-func (f *runFlags) otherInputs(certified *result.Report, run *planned, otherBuilds []string) (inputs []string) {
+func (f *runFlags) otherInputs(certified *result.Report, run *planned, unpacked *bundle.Unpacked) (inputs []string) {
+	otherBuilds := unpacked.OtherBuilds
 	for _, name := range otherBuilds {
 		inputs = append(inputs, "your "+name+" is not the build that was tested")
 	}
@@ -169,7 +210,11 @@ func (f *runFlags) otherInputs(certified *result.Report, run *planned, otherBuil
 	}
 	for _, setting := range f.set {
 		name, _, _ := strings.Cut(setting, "=")
-		if was := run.Plan.Profile.Defaults[name]; was != run.Plan.Profile.Vars[name] && !strings.Contains(was, secret.Marker) {
+		was, wasSet := unpacked.Settings()[name]
+		if !wasSet {
+			was = run.Plan.Profile.Defaults[name]
+		}
+		if was != run.Plan.Profile.Vars[name] && !strings.Contains(was, secret.Marker) && !unpacked.LacksFileOf(name) {
 			inputs = append(inputs, "--set "+name)
 		}
 	}

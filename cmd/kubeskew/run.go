@@ -144,8 +144,13 @@ func (r *runner) run(ctx context.Context, run *planned, dir string) (*result.Rep
 }
 
 func publish(folder *matrix.Folder, outcome *result.Report) error {
+	// Finish cuts long texts, and could cut a secret beyond recognition.
+	err := matrix.Redact(folder.Draft, outcome, knownSecrets)
 	outcome.Finish()
-	if err := folder.Publish(outcome); err != nil {
+	if err == nil {
+		err = folder.Publish(outcome)
+	}
+	if err != nil {
 		return exitError{exitInconclusive, fmt.Errorf("saving the report: %w", err)}
 	}
 	return nil
@@ -180,6 +185,9 @@ func (r *runner) test(ctx context.Context, run *planned, root, published string)
 	group.Go(func() error {
 		if err := run.Resolve(ctx, func(message string) { progress.Set(toolRow, message) }); err != nil {
 			return err
+		}
+		if err := run.SaveInputs(root); err != nil {
+			return fmt.Errorf("saving the run's inputs: %w", err)
 		}
 		progress.Done(toolRow, fmt.Sprintf("%s %s", run.Tool.Name, run.Tool.Version))
 		close(built)

@@ -68,14 +68,14 @@ func (f *runFlags) validate() error {
 }
 
 // rerunCommand repeats the run, except the flags that a report adds for each finding.
-func (f *runFlags) rerunCommand(source string, settings []string, p *plan.Plan) []string {
+func (f *runFlags) rerunCommand(source string, settings []string) []string {
 	set, _ := profile.ParseSettings(settings) // planning has read them
 	command := []string{"kubeskew", "run", source}
 	if !filepath.IsAbs(os.Args[0]) {
 		command[0] = os.Args[0] // such as bin/kubeskew, which is not on PATH
 	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
-		command = append(command, "--set", name+"="+p.Redact(set[name]))
+		command = append(command, "--set", name+"="+set[name])
 	}
 	for _, path := range f.fixtures {
 		command = append(command, "--fixtures", path)

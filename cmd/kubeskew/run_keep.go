@@ -55,7 +55,7 @@ func offer(ctx context.Context, out io.Writer, kept *matrix.Kept) error {
 		})
 		if err != nil {
 			fmt.Fprintln(out, "The tool is not running:")
-			for line := range strings.SplitSeq(err.Error(), "\n") {
+			for line := range strings.SplitSeq(knownSecrets.Hide(err.Error()), "\n") {
 				fmt.Fprintln(out, " ", report.Line(line))
 			}
 		}

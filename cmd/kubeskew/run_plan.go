@@ -22,6 +22,9 @@ type planned struct {
 	selected []result.Identity
 }
 
+// installs says that the tool runs inside the cluster, if its profile has an install.
+func (f *runFlags) installs() bool { return f.backend.name != apiserverBackend && !f.local }
+
 // plan reads the profile and all that it names. Any error is bad usage. The caller releases the result.
 func (f *runFlags) plan(ctx context.Context, source string, settings []string) (*planned, error) {
 	versions, err := f.versions()
@@ -29,10 +32,10 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 		return nil, err
 	}
 	prepared, err := matrix.Prepare(ctx, plan.Plan{
-		Build:  plan.Build{Installed: f.backend.name != apiserverBackend && !f.local},
+		Build:  plan.Build{Installed: f.installs()},
 		Checks: plan.Filter(f.checks), Backend: f.backend.name, Gates: f.gates, Strict: f.strict, Keep: f.keep, MayCreate: f.backend.mayCreate,
 		Timeout: f.timeout, Settle: f.settle,
-	}, source, settings, versions...)
+	}, knownSecrets, source, settings, versions...)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +51,7 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 		run.Release()
 		return nil, err
 	}
-	run.command = f.rerunCommand(source, settings, &run.Plan)
+	run.command = f.rerunCommand(source, settings)
 	return run, nil
 }
 

@@ -82,7 +82,7 @@ func TestUnexercised(t *testing.T) {
 func TestRelevant(t *testing.T) {
 	for text, want := range map[string]bool{
 		role("{verbs: [get]}"):                                  true,
-		configuration("{operations: [CREATE]}"):                       true,
+		configuration("{operations: [CREATE]}"):                 true,
 		binding("ClusterRole", "admin"):                         true,
 		binding("Role", "admin"):                                false,
 		binding("ClusterRole", "view"):                          false,

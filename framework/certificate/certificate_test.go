@@ -114,19 +114,20 @@ func TestEachKindOfKeySignsAndVerifies(t *testing.T) {
 		))
 		o.Expect(o.path("cert/profile.yaml")).To(BeARegularFile())
 		o.Expect(o.path("cert/stale-1.22")).NotTo(BeAnExistingFile())
+		o.Expect(o.path("cert/apiserver-1.30/tool.log")).NotTo(BeAnExistingFile())
 	}
 }
 
 func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 	for want, tamper := range map[string]func(*office){
-		`"report.json" was changed`:            func(o *office) { o.write("cert/report.json", o.read("cert/report.json")+" ") },
-		`"README.md" was changed`:              func(o *office) { o.write("cert/README.md", "conformant") },
-		`"apiserver-1.30/tool.log" is missing`: func(o *office) { o.Expect(os.Remove(o.path("cert/apiserver-1.30/tool.log"))).To(Succeed()) },
-		`"apiserver-1.30/.hidden" was added`:   func(o *office) { o.write("cert/apiserver-1.30/.hidden", "") },
-		"is a symbolic link":                   func(o *office) { o.Expect(os.Symlink("README.md", o.path("cert/link"))).To(Succeed()) },
-		"no such file":                         func(o *office) { o.Expect(os.Remove(o.path("cert/" + EnvelopeFile))).To(Succeed()) },
-		"not a DSSE envelope":                  func(o *office) { o.write("cert/"+EnvelopeFile, "<html>") },
-		"made with another key":                func(o *office) { _, o.public = o.keys(newEd25519()) },
+		`"report.json" was changed`:          func(o *office) { o.write("cert/report.json", o.read("cert/report.json")+" ") },
+		`"README.md" was changed`:            func(o *office) { o.write("cert/README.md", "conformant") },
+		`"junit.xml" is missing`:             func(o *office) { o.Expect(os.Remove(o.path("cert/junit.xml"))).To(Succeed()) },
+		`"apiserver-1.30/.hidden" was added`: func(o *office) { o.write("cert/apiserver-1.30/.hidden", "") },
+		"is a symbolic link":                 func(o *office) { o.Expect(os.Symlink("README.md", o.path("cert/link"))).To(Succeed()) },
+		"no such file":                       func(o *office) { o.Expect(os.Remove(o.path("cert/" + EnvelopeFile))).To(Succeed()) },
+		"not a DSSE envelope":                func(o *office) { o.write("cert/"+EnvelopeFile, "<html>") },
+		"made with another key":              func(o *office) { _, o.public = o.keys(newEd25519()) },
 		"the signature does not match": func(o *office) {
 			start := base64.StdEncoding.EncodeToString([]byte(`{"_type":`))
 			o.write("cert/"+EnvelopeFile, strings.Replace(o.read("cert/"+EnvelopeFile), start, "ICAg"+start, 1))
@@ -150,15 +151,16 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 }
 
 func TestIssueRefusesAndLeavesNothing(t *testing.T) {
-	token := "Authorization: Bearer " + strings.Repeat("x", 40)
+	const evidence = "out/apiserver-1.30/evidence/"
+	token := "Authorization: Bearer " + strings.Repeat("x7", 20)
 	for want, spoil := range map[string]func(*office){
-		"key.pem:1 looks like a private key":  func(o *office) { o.write("out/key.pem", o.read("key.pem")) },
-		"tool.log:3 looks like a private key": func(o *office) { o.write("out/apiserver-1.30/tool.log", "a\nb\n"+token) },
-		"long.log:1 looks like a private key": func(o *office) { o.write("out/long.log", strings.Repeat(".", 128<<10-20)+token) },
-		"is a symbolic link":                  func(o *office) { o.Expect(os.Symlink(o.path("key.pem"), o.path("out/apiserver-1.30/k"))).To(Succeed()) },
-		"is not the profile that ran":         func(o *office) { o.write("out/profile.yaml", "name: other\n") },
-		"prestop-sleep.yaml\" is missing":     func(o *office) { o.Expect(os.RemoveAll(o.path("out/apiserver-1.30"))).To(Succeed()) },
-		"no digest of the tool":               func(o *office) { o.Expect(report.Save(o.path("out"), rt.FromImage(failsOn130(), ""))).To(Succeed()) },
+		"key.pem:1 has a secret":          func(o *office) { o.write(evidence+"key.pem", o.read("key.pem")) },
+		"a.yaml:3 has a secret":           func(o *office) { o.write(evidence+"a.yaml", "a\nb\n"+token) },
+		"long.txt:1 has a secret":         func(o *office) { o.write(evidence+"long.txt", strings.Repeat(".", 128<<10-20)+token) },
+		"is a symbolic link":              func(o *office) { o.Expect(os.Symlink(o.path("key.pem"), o.path(evidence+"k"))).To(Succeed()) },
+		"is not the profile that ran":     func(o *office) { o.write("out/profile.yaml", "name: other\n") },
+		"prestop-sleep.yaml\" is missing": func(o *office) { o.Expect(os.RemoveAll(o.path("out/apiserver-1.30"))).To(Succeed()) },
+		"no digest of the tool":           func(o *office) { o.Expect(report.Save(o.path("out"), rt.FromImage(failsOn130(), ""))).To(Succeed()) },
 	} {
 		o := newOffice(t, failsOn130())
 		spoil(o)

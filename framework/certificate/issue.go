@@ -12,9 +12,8 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
-	"github.com/kubeskew/kubeskew/framework/certificate/kit"
+	"github.com/kubeskew/kubeskew/framework/certificate/bundle"
 	"github.com/kubeskew/kubeskew/framework/outputdir"
-	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -23,8 +22,8 @@ type Certificate struct {
 	Vendor Vendor
 	Issued time.Time
 	Report *result.Report
-	// Kit is what a customer needs to repeat the run. Only Issue uses it, and it may be nil.
-	Kit *kit.Kit
+	// Inputs are what a customer needs to repeat the run. Only Issue uses them, and they may be nil.
+	Inputs *bundle.Packed
 }
 
 // Issue writes the signed folder, which must be new or empty. It appears whole or not at all.
@@ -32,7 +31,7 @@ func (c Certificate) Issue(ctx context.Context, folder string, key Key) error {
 	if made := c.Report.Rules; made > result.CurrentRules {
 		return fmt.Errorf("the report was made under rules %d: certify it with a newer kubeskew", made)
 	}
-	if err := errors.Join(checkBound(c.Report), refuseSecrets(c.Report.Folder)); err != nil {
+	if err := checkBound(c.Report); err != nil {
 		return err
 	}
 	return outputdir.Fill(folder, EnvelopeFile, func(dir string) error {
@@ -57,27 +56,25 @@ func checkBound(r *result.Report) error {
 }
 
 func (c Certificate) fill(ctx context.Context, dir string, key Key) error {
-	if err := report.Copy(dir, c.Report); err != nil {
+	saved, err := c.copyContents(dir)
+	if err != nil {
+		return err
+	}
+	if err := c.refuseSecrets(dir, saved); err != nil {
+		return err
+	}
+	from := c.Report.Folder
+	c.Report = saved
+	if err := os.WriteFile(filepath.Join(dir, "README.md"), []byte(c.readme()), 0o644); err != nil {
 		return err
 	}
 	files, err := digestFolder(dir)
 	if err != nil {
 		return err
 	}
-	if err := checkAttachments(c.Report, files); err != nil {
-		return fmt.Errorf("%s: %w", c.Report.Folder, err)
+	if err := checkAttachments(saved, files); err != nil {
+		return fmt.Errorf("%s: %w", from, err)
 	}
-	// The claim is made from the report as a verifier will read it.
-	if c.Report, err = c.makePortable(dir); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, "README.md"), []byte(c.readme()), 0o644); err != nil {
-		return err
-	}
-	if files, err = digestFolder(dir); err != nil {
-		return err
-	}
-	saved := c.Report
 	return sign(ctx, dir, key, statement{
 		Type: statementType, Subject: subjectsOf(saved), PredicateType: predicateType,
 		Predicate: predicate{Vendor: c.Vendor, Issued: c.Issued, Rules: saved.Rules, LevelRules: result.CurrentRules, claim: claimOf(saved), Files: files},

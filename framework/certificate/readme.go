@@ -68,19 +68,19 @@ For an image, give --image sha256:HEX in place of --binary.
 | %[4]s | The signed in-toto statement, with the digest of every other file |
 | report.json | The results, from which the levels follow |
 | report.html, report.md, junit.xml, badge.svg | The same, in other formats |
-| inputs | The profile as it ran, its rendered manifests and its files, less secrets |
-| A folder for each cluster | Logs and evidence |
+| inputs | The profile, manifests and other files, as the run used them |
+| A folder for each cluster | Recordings and evidence |
 `
 
 const reproduceText = `Run this in this folder; each --binary is your own copy of the tool. It repeats the run, and says
-whether the results and the inputs are the same. It starts the vendor's commands and scripts, so
-read the folder inputs first. Add --key ../vendor.pub to have the signature checked.
+whether the results and the inputs are the same. If it would run anything but your own copy, it
+lists that and asks first. Add --key ../vendor.pub to have the signature checked.
 
 `
 
 func (c Certificate) readme() string {
 	reproduce := "This certificate does not hold the inputs of its run, so only the vendor can repeat it.\n"
-	if c.Kit != nil {
+	if c.isRepeatable() {
 		reproduce = reproduceText + report.CodeBlock(report.Line(shellescape.QuoteCommand(c.reproduceCommand())))
 	}
 	return fmt.Sprintf(readmeText,

@@ -15,7 +15,7 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
-	"github.com/kubeskew/kubeskew/framework/certificate/kit"
+	"github.com/kubeskew/kubeskew/framework/certificate/bundle"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
@@ -134,7 +134,7 @@ func compareFiles(signed, found map[string]string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if _, listed := signed[name]; !listed && !kit.IsDesktopLitter(name) {
+		if _, listed := signed[name]; !listed && !bundle.IsDesktopLitter(name) {
 			faults = append(faults, fmt.Sprintf("%q was added", name))
 		}
 	}

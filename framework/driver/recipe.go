@@ -158,15 +158,10 @@ func (r *Recipe) encode() ([]byte, error) {
 	}
 	comment(fmt.Sprintf("With %s at work on Kubernetes %s, run:", r.job.Profile.Name, r.job.Version))
 	for _, command := range r.commands {
-		// Redact first: after quoting, a secret would no longer be recognised.
-		words := make([]string, len(command))
-		for i, word := range command {
-			words[i] = r.job.Redact(word)
-		}
-		comment("  " + strings.ReplaceAll(shellescape.QuoteCommand(words), " '|' ", " | "))
+		comment("  " + strings.ReplaceAll(shellescape.QuoteCommand(command), " '|' ", " | "))
 	}
 	for _, remark := range r.remarks {
-		comment(r.job.Redact(remark))
+		comment(remark)
 	}
 	for _, object := range r.objects {
 		// Drop the namespace, so that the objects go to the kubeconfig's, as the commands do.

@@ -25,7 +25,7 @@ func TestASavedRecordingGetsTheSameAnswer(t *testing.T) {
 	g, file := NewWithT(t), filepath.Join(t.TempDir(), record.FileName("main"))
 	for _, r := range allRows() {
 		s := r.told(t, true)
-		g.Expect(s.recording.Save(file, nil)).To(Succeed())
+		g.Expect(s.recording.Save(file)).To(Succeed())
 		loaded, err := record.Load(file)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(judge.Read(s.job, loaded).Judge(s.question(r.ask))).To(Equal(s.ask(r.ask)), r.name)
@@ -60,7 +60,7 @@ func FuzzRecording(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, row, fromEnd, cut uint, put []byte) {
 		s, file := allRows()[row%uint(len(allRows()))].told(t, true), filepath.Join(t.TempDir(), record.FileName("main"))
-		s.must(s.recording.Save(file, nil))
+		s.must(s.recording.Save(file))
 		s.must(record.Rewrite(file, func(text string) string {
 			at := len(text) - int(fromEnd%uint(len(text)))
 			return text[:at] + string(put) + text[min(len(text), at+int(cut%256)):]

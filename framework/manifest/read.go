@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubeskew/kubeskew/framework/outputdir"
 )
 
 // Read gives the objects in a file, or in the YAML and JSON files at any depth
@@ -32,6 +34,12 @@ func Read(path string) (objects []*unstructured.Unstructured, err error) {
 
 var templateName = regexp.MustCompile(`(?i)\.(ya?ml|json)\.(\w*te?m?pl(ate)?|j2|jinja2?|in|erb|envsubst)$|\.(jsonnet|libsonnet)$`)
 
+// FilesIn lists the files of a folder that Read reads.
+func FilesIn(dir string) ([]string, error) {
+	files, _, err := filesIn(dir)
+	return files, err
+}
+
 // filesIn lists a folder's YAML and JSON files, and separately the templates that would need rendering.
 func filesIn(dir string) (files, unrendered []string, err error) {
 	// The separator makes the walk enter a folder that is a link.
@@ -43,7 +51,7 @@ func filesIn(dir string) (files, unrendered []string, err error) {
 		}
 		inTemplates := templates != "" && strings.HasPrefix(file, templates)
 		switch hidden := file != root && strings.HasPrefix(entry.Name(), "."); {
-		case entry.IsDir() && hidden:
+		case entry.IsDir() && (hidden || file != root && outputdir.IsOutput(file)):
 			return fs.SkipDir
 		case entry.IsDir():
 			if !inTemplates && file != root && isChartTemplates(file) {

@@ -32,7 +32,7 @@ func ClusterDir(backend string, version clusters.Version) string {
 }
 
 func reportEntries(clusterDirs []string) []string {
-	return slices.Concat(report.FileNames(), []string{profileCopy}, clusterDirs)
+	return slices.Concat(report.FileNames(), []string{profileCopy}, result.InputsDirs, clusterDirs)
 }
 
 // CheckFolder refuses a folder in which a report would overwrite anything that kubeskew did not write.

@@ -17,10 +17,9 @@ import (
 
 const profileCopy = "profile.yaml"
 
-// SaveProfile copies the profile, less its secrets, into the report's folder, and says what it leaves out.
+// SaveProfile copies the profile into the report's folder, and says what it leaves out.
 func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
-	text := []byte(p.Redact(string(p.Profile.Raw)))
-	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: digest.OfBytes(text)}
+	about := result.Profile{Source: p.Profile.Source, File: profileCopy, Digest: digest.OfBytes(p.Profile.Raw)}
 	for _, version := range p.Profile.K8s.Versions() {
 		about.K8s = append(about.K8s, plan.Minor(version.Minor))
 	}
@@ -54,7 +53,7 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 			about.Unsupported = append(about.Unsupported, result.Unsupported{What: what, Reason: entry.Reason})
 		}
 	}
-	return about, os.WriteFile(filepath.Join(root, profileCopy), text, 0o644)
+	return about, os.WriteFile(filepath.Join(root, profileCopy), p.Profile.Raw, 0o644)
 }
 
 // webhookOperations lists the operations that were tried, and those left out although the

@@ -2,8 +2,6 @@ package matrix
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 
 	"k8s.io/client-go/tools/clientcmd"
@@ -42,7 +40,7 @@ func (k *Kept) NeedsTool() bool {
 func (k *Kept) RunTool(ctx context.Context, worker []string, dir string, ready func()) error {
 	k.job.Root, k.job.Dir = dir, ""
 	if _, err := supervise(ctx, worker, &k.job, &result.Cluster{}, k.Lost(), func(string) { ready() }); err != nil && ctx.Err() == nil {
-		return errors.New(k.job.Redact(err.Error()))
+		return err
 	}
 	return nil
 }
@@ -50,22 +48,4 @@ func (k *Kept) RunTool(ctx context.Context, worker []string, dir string, ready f
 // HoldTool runs the tool in the worker that RunTool starts. It reports progress only once, when the tool is ready.
 func HoldTool(ctx context.Context, job *plan.Job, progress func(string), _ *result.Cluster) ([]result.Result, error) {
 	return nil, launch.Hold(ctx, job, func() { progress("ready") })
-}
-
-// freezeLogs puts a copy in place of each log that a kept cluster still writes to.
-// The next run would take a log that grew after the report for one that the user edited.
-func freezeLogs(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".log" {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(os.Remove(path), os.WriteFile(path, text, 0o644)); err != nil {
-				return err
-			}
-		}
-	}
-	return err
 }

@@ -107,7 +107,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	} else if about.ServerVersion != "" {
 		reason = result.Harness
 	}
-	about.Error = job.Redact(strings.ReplaceAll(err.Error(), m.Root, cmp.Or(m.Published, m.Root)))
+	about.Error = strings.ReplaceAll(err.Error(), m.Root, cmp.Or(m.Published, m.Root))
 	// A tool that lost its cluster, or was cut short, proves nothing either way.
 	results = make([]result.Result, len(m.Selected))
 	for i, identity := range m.Selected {
@@ -154,8 +154,6 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	}
 	if err != nil || !failed || !m.keep(cluster, job) {
 		leftover = errors.Join(leftover, cluster.Stop(stopping))
-	} else {
-		leftover = errors.Join(leftover, freezeLogs(spec.LogDir))
 	}
 	if leftover != nil {
 		about.Notes = append(about.Notes, "while putting the cluster away: "+leftover.Error())
@@ -176,7 +174,7 @@ func (m *Matrix) keep(cluster clusters.Cluster, job *plan.Job) bool {
 
 // ClusterSpec asks for the cluster that a job needs.
 func ClusterSpec(job *plan.Job) clusters.Spec {
-	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed, Redact: job.Redact}
+	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed}
 	spec.Gates = featureGates(job.Gates, job.Version)
 	if job.Installed {
 		spec.Images = job.Images()

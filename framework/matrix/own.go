@@ -26,6 +26,7 @@ func (r *Prepared) addSamples(ctx context.Context, options setup.Options) error 
 	}
 	samples, err := setup.Render(ctx, loaded.Dir, sources, options)
 	for i := 0; err == nil && i < len(samples); i++ {
+		r.Secrets.AddObject(samples[i].Object)
 		manifest.AsFixture(samples[i])
 		err = r.Plan.AddOwn(samples[i])
 	}
@@ -61,6 +62,8 @@ func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 			}
 			delete(object.Object, "status")
 			manifest.AsFixture(object)
+			r.Secrets.AddObject(object.Object)
+			r.fixtureFiles = appendNew(r.fixtureFiles, found.File)
 			taken++
 			if err := r.Plan.AddOwn(object); err != nil {
 				return nil, fmt.Errorf("--fixtures: %s: %w", found.File, err)

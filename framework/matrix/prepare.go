@@ -29,17 +29,22 @@ var ErrMachine = errors.New("unpacking the profile")
 // Prepared is a plan whose tool can run here.
 type Prepared struct {
 	Plan plan.Plan
+	// Secrets are those in the inputs.
+	Secrets *secret.Set
 	// Tool and Inputs are known after Resolve.
 	Tool   result.Tool
 	Inputs []result.Artifact
 	// Release removes the folder of a built-in profile.
 	Release   func()
 	manifests []*unstructured.Unstructured
+	// sourceFiles and fixtureFiles have been read, and are for SaveInputs.
+	sourceFiles  map[string][]string
+	fixtureFiles []string
 }
 
 // Prepare loads a profile, with the NAME=VALUE settings of --set, into a plan made from the
 // flags. The plan's Installed stays set only if the profile has an install.
-func Prepare(ctx context.Context, p plan.Plan, source string, settings []string, asked ...clusters.Version) (*Prepared, error) {
+func Prepare(ctx context.Context, p plan.Plan, secrets *secret.Set, source string, settings []string, asked ...clusters.Version) (*Prepared, error) {
 	set, err := profile.ParseSettings(settings)
 	if err != nil {
 		return nil, err
@@ -51,17 +56,16 @@ func Prepare(ctx context.Context, p plan.Plan, source string, settings []string,
 		return nil, err
 	}
 	p.Installed, p.RunID = p.Installed && p.Profile.Install != nil, owner.NewID()
-	p.FindSecrets()
-	prepared := &Prepared{Plan: p, Release: func() {}}
+	prepared := &Prepared{Plan: p, Secrets: secrets, Release: func() {}, sourceFiles: map[string][]string{}}
 	versions := p.Profile.K8s.Choose(asked)
-	if err := prepared.checkTool(ctx, clusters.Version{Minor: versions[len(versions)-1].Minor}); err != nil {
+	if err := prepared.checkTool(ctx, versions); err != nil {
 		prepared.Release()
 		return nil, err
 	}
 	return prepared, nil
 }
 
-func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error {
+func (r *Prepared) checkTool(ctx context.Context, versions []clusters.Version) error {
 	loaded := r.Plan.Profile
 	if loaded.BuiltIn {
 		dir, remove, err := process.TempDir("kubeskew-profile-")
@@ -73,6 +77,7 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 			return fmt.Errorf("%w: %w", ErrMachine, err)
 		}
 	}
+	learnSecrets(r.Secrets, loaded)
 	if err := loaded.CheckRunnable(r.Plan.Installed); err != nil {
 		return err
 	}
@@ -87,7 +92,12 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 	sources = slices.DeleteFunc(slices.Clone(sources), func(source profile.Source) bool {
 		return profile.Mentions(source.Path, "workDir") // which is filled only during the run
 	})
+	newest := clusters.Version{Minor: versions[len(versions)-1].Minor}
+	if err := r.readForOtherVersions(ctx, sources, versions[:len(versions)-1]); err != nil {
+		return err
+	}
 	options := setup.Options{Namespace: "default", ServerVersion: "v" + newest.String() + ".0", Vars: r.Plan.StandInVars("default", newest)}
+	options.OnRead = r.noteSourceFile
 	sources, err := profile.Expand(sources, options.Vars)
 	if err != nil {
 		return err
@@ -96,7 +106,7 @@ func (r *Prepared) checkTool(ctx context.Context, newest clusters.Version) error
 		return err
 	}
 	for _, object := range r.manifests {
-		r.Plan.Secrets = r.Plan.Secrets.With(secret.In(object.Object)...)
+		r.Secrets.AddObject(object.Object)
 		if allowed.Relevant(object.Object) {
 			r.Plan.Permissions = append(r.Plan.Permissions, object.Object)
 		}

@@ -15,12 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/certificate/bundle"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // A Rejudging makes a new report from the recordings of an earlier one.
@@ -29,6 +31,8 @@ type Rejudging struct {
 	// Worker is the command that calls Work, and Root the new report's folder.
 	Worker []string
 	Root   string
+	// Secrets takes note of those in a changed profile.
+	Secrets *secret.Set
 }
 
 // Run returns the new report. If mended is not "", that profile replaces the saved one. Any
@@ -38,6 +42,9 @@ func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, err
 	fresh.Clusters = slices.Clone(earlier.Clusters)
 	headers, err := r.readHeaders()
 	if err != nil {
+		return nil, err
+	}
+	if err := report.CopyInputs(r.Root, earlier.Folder); err != nil {
 		return nil, err
 	}
 	p, err := r.plan(mended)
@@ -78,8 +85,10 @@ func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, err
 	return &fresh, nil
 }
 
+// withSource names another profile in a rerun command. That of a certificate names its folder, and stays.
 func withSource(command []string, source string) []string {
-	if command = slices.Clone(command); len(command) > 2 {
+	command = slices.Clone(command)
+	if len(command) > 2 && command[1] != "reproduce" {
 		command[2] = source
 	}
 	return command
@@ -121,16 +130,35 @@ func (r *Rejudging) plan(mended string) (*plan.Plan, error) {
 	p := &plan.Plan{Build: plan.Build{Profile: ran, Library: r.Earlier.Tool.Library}, Checks: plan.Filter(options.Checks), Strict: options.Strict}
 	ran.Source = r.Earlier.Profile.Source
 	if mended != "" {
-		if p.Profile, err = profile.Load(mended, nil); err != nil {
+		if p.Profile, err = r.loadMended(mended, ran); err != nil {
 			return nil, err
-		}
-		p.FindSecrets()
-		if keys := ran.DiffersInWhatRuns(p.Profile); len(keys) > 0 {
-			return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. Only owns, expect, unsupported, takes and k8s can change without a new run", mended, strings.Join(keys, ", "))
 		}
 	}
 	p.Timeout, _ = time.ParseDuration(options.Timeout) // only messages use it
 	return p, nil
+}
+
+// loadMended gives the changed profile with its secrets hidden, as they are in the recordings.
+func (r *Rejudging) loadMended(source string, ran *profile.Loaded) (*profile.Loaded, error) {
+	mended, err := profile.Load(source, nil)
+	if err != nil {
+		return nil, err
+	}
+	learnSecrets(r.Secrets, mended)
+	keys, hidden := ran.DiffersInWhatRuns(mended)
+	if len(keys) > 0 {
+		return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. "+
+			"Only owns, expect, unsupported, takes and k8s can change without a new run", source, strings.Join(keys, ", "))
+	}
+	r.Secrets.Add(hidden...)
+	if err := bundle.ReplaceProfile(r.Root, mended, r.Secrets); err != nil {
+		return nil, err
+	}
+	text, err := r.Secrets.HideYAML(mended.Raw)
+	if err != nil {
+		return nil, err
+	}
+	return mended.WithText(text)
 }
 
 func (r *Rejudging) judgeCluster(ctx context.Context, p plan.Plan, cluster *result.Cluster, header *record.Header) ([]result.Result, error) {

@@ -103,3 +103,9 @@ func withLock(folder string, do func() error) error {
 	defer lock.Close()
 	return do()
 }
+
+// IsOutput says that kubeskew wrote a folder. A report holds copies of the inputs, which must not be read as more of them.
+func IsOutput(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, ListFile))
+	return err == nil
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 const ownPrefix = "preserve.own."
@@ -59,7 +58,6 @@ func (p *Plan) AddOwn(object *unstructured.Unstructured) error {
 	if tested := p.Kind(own.Kind).GVK; !tested.Empty() && tested != object.GroupVersionKind() {
 		return fmt.Errorf("%s %q is %s, and one run tests one version of a kind; change it to %s", own.Kind, name, object.GetAPIVersion(), tested.GroupVersion())
 	}
-	p.Secrets = p.Secrets.With(secret.In(object.Object)...)
 	// The ID becomes a Ginkgo label, which allows fewer characters than some object names.
 	base := ownPrefix + unfitForID.ReplaceAllString(name, "-")
 	id := base

@@ -10,7 +10,6 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
-	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // The values of --gates.
@@ -50,9 +49,10 @@ type Plan struct {
 	Strict, Keep    bool
 	Timeout, Settle time.Duration
 
+	// CleanEnvironment keeps the user's variables and home folder from the tool and its steps.
+	CleanEnvironment bool
+
 	RunID, CacheDir string
-	// Secrets must not reach a report.
-	Secrets secret.Set
 }
 
 // Job is a plan on one cluster.

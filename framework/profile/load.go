@@ -42,6 +42,12 @@ func Load(fileOrBuiltIn string, set map[string]string) (*Loaded, error) {
 	return loaded, nil
 }
 
+// WithText reads another text as if it stood in this profile's place.
+func (l *Loaded) WithText(raw []byte) (*Loaded, error) {
+	other := &Loaded{Source: l.Source, Dir: l.Dir, Raw: raw, BuiltIn: l.BuiltIn}
+	return other, other.parse(nil)
+}
+
 // ParseSettings reads the values of --set.
 func ParseSettings(settings []string) (map[string]string, error) {
 	values := map[string]string{}

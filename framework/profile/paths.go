@@ -25,6 +25,14 @@ func (l *Loaded) WithOwnVars(text string, wanted func(name string) bool) string 
 	})
 }
 
+// Program is the first word of the command, with the profile's own variables filled in.
+func (l *Loaded) Program() string {
+	if len(l.Command) == 0 {
+		return ""
+	}
+	return l.WithOwnVars(l.Command[0], func(string) bool { return true })
+}
+
 // Arguments lists those of the commands, and their environment as NAME=VALUE, with the profile's own variables filled in.
 func (l *Loaded) Arguments() []string {
 	texts := slices.Clone(l.Artifacts)

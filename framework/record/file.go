@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 const (
@@ -27,6 +25,12 @@ const (
 // FileName is that of a recording, in its cluster's folder.
 func FileName(name string) string { return "recording-" + name + ".jsonl.zst" }
 
+// IsFile says that a path is that of a recording.
+func IsFile(path string) bool {
+	matches, _ := filepath.Match(FileName("*"), filepath.Base(path)) // the pattern is well formed
+	return matches
+}
+
 // FilesIn lists the recordings in a cluster's folder.
 func FilesIn(dir string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(dir), FileName("*")) // the pattern is well formed
@@ -39,26 +43,18 @@ func FilesIn(dir string) (paths []string) {
 // Swap names the recording in which one build takes over from another.
 const Swap = "swap"
 
-// Save writes the header and each event as a line of JSON, without these secrets or anything that looks like one.
-func (r *Recording) Save(path string, secrets secret.Set) error {
-	var file, line bytes.Buffer
+// Save writes the header and each event as a line of JSON.
+func (r *Recording) Save(path string) error {
+	var file bytes.Buffer
 	compressed, err := newEncoder(&file)
 	if err != nil {
 		return err
 	}
-	encoder, hidden := json.NewEncoder(&line), redactor{secrets: secrets, standIns: map[string]string{}, uses: map[string]int{}}
+	encoder := json.NewEncoder(compressed)
 	encoder.SetEscapeHTML(false)
-	write := func(value any) error {
-		line.Reset()
-		if err := encoder.Encode(value); err != nil {
-			return err
-		}
-		_, err := compressed.Write(hidden.line(line.Bytes()))
-		return err
-	}
-	err = write(r.Header)
+	err = encoder.Encode(r.Header)
 	for _, event := range r.Events {
-		err = errors.Join(err, write(event))
+		err = errors.Join(err, encoder.Encode(event))
 	}
 	if err := errors.Join(err, compressed.Close()); err != nil {
 		return err
@@ -104,11 +100,15 @@ func Rewrite(path string, change func(string) string) error {
 	if err != nil {
 		return fmt.Errorf("%s: the recording is damaged: %w", path, err)
 	}
+	changed := change(string(text))
+	if changed == string(text) {
+		return nil
+	}
 	encoder, err := newEncoder(nil)
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(path, encoder.EncodeAll([]byte(change(string(text))), nil), 0o644), encoder.Close())
+	return errors.Join(os.WriteFile(path, encoder.EncodeAll([]byte(changed), nil), 0o644), encoder.Close())
 }
 
 func newEncoder(w io.Writer) (*zstd.Encoder, error) {

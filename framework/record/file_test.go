@@ -48,9 +48,18 @@ func randomRecording(r *rand.Rand, text func() string) *Recording {
 	return recording
 }
 
-func saved(t *testing.T, recording *Recording, secrets secret.Set) (path string) {
+// redacted saves a recording, and hides the values in its file.
+func redacted(t *testing.T, recording *Recording, values ...string) (path string) {
+	var secrets secret.Set
+	secrets.Add(values...)
+	path = saved(t, recording)
+	NewWithT(t).Expect(Rewrite(path, secrets.HideJSON)).To(Succeed())
+	return path
+}
+
+func saved(t *testing.T, recording *Recording) (path string) {
 	path = filepath.Join(t.TempDir(), FileName("main"))
-	NewWithT(t).Expect(recording.Save(path, secrets)).To(Succeed())
+	NewWithT(t).Expect(recording.Save(path)).To(Succeed())
 	return path
 }
 
@@ -58,7 +67,7 @@ func TestARecordingSurvivesItsFile(t *testing.T) {
 	g, r := NewWithT(t), rand.New(rand.NewPCG(1, 2))
 	for range 30 {
 		recording := randomRecording(r, func() string { return randomText(r) })
-		path := saved(t, recording, nil)
+		path := saved(t, recording)
 		g.Expect(Load(path)).To(Equal(recording))
 		g.Expect(LoadHeader(path)).To(Equal(&Recording{Header: recording.Header}))
 		g.Expect(FilesIn(filepath.Dir(path))).To(ConsistOf(path))
@@ -70,7 +79,7 @@ func TestNoSecretIsSaved(t *testing.T) {
 	for range 30 {
 		value := "hidden" + randomText(r) + "hidden"
 		recording := randomRecording(r, func() string { return randomText(r) + []string{"", value}[r.IntN(2)] })
-		loaded, err := Load(saved(t, recording, secret.Set{}.With(value)))
+		loaded, err := Load(redacted(t, recording, value))
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(loaded.Events).To(HaveLen(len(recording.Events)))
 		g.Expect(ToJSON(loaded).String()).To(And(ContainSubstring(secret.Marker), Not(ContainSubstring("hidden"))))
@@ -86,7 +95,7 @@ func TestHiddenTextsStayEqualOrDifferent(t *testing.T) {
 	for range 200 {
 		recording.Events = append(recording.Events, Event{Note: "a " + words[r.IntN(len(words))] + words[r.IntN(len(words))]})
 	}
-	loaded, err := Load(saved(t, recording, secret.Set{}.With(values...)))
+	loaded, err := Load(redacted(t, recording, values...))
 	g.Expect(err).NotTo(HaveOccurred())
 	for i, a := range recording.Events {
 		for j, b := range recording.Events[:i] {
@@ -100,7 +109,7 @@ func TestHiddenTextsStayEqualOrDifferent(t *testing.T) {
 func TestATruncatedOrGarbledFileIsRefused(t *testing.T) {
 	g, r := NewWithT(t), rand.New(rand.NewPCG(7, 8))
 	recording := randomRecording(r, func() string { return randomText(r) })
-	path := saved(t, recording, nil)
+	path := saved(t, recording)
 	whole, err := os.ReadFile(path)
 	g.Expect(err).NotTo(HaveOccurred())
 	for range 60 {

@@ -13,28 +13,29 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Gather copies to dir what a merged report refers to: the profile, and each cluster's logs and evidence.
+// Gather copies to dir what a merged report refers to: the profile, the inputs, and each cluster's logs and evidence.
 func Gather(dir string, shards []*result.Report, moves []result.Move) error {
 	for _, move := range moves {
 		if err := copyTree(move.Shard.Folder, move.From, dir, move.To); err != nil {
 			return err
 		}
 	}
-	return copyProfile(shards[0], dir)
-}
-
-// Copy writes to dir a report that was read from a folder, with its profile,
-// logs and evidence. It renders each format anew, and leaves all else behind.
-func Copy(dir string, r *result.Report) error {
-	for _, cluster := range r.Clusters {
-		if err := CopyCluster(dir, r, &cluster); err != nil {
+	for _, shard := range shards {
+		if err := CopyInputs(dir, shard.Folder); err != nil {
 			return err
 		}
 	}
-	if err := copyProfile(r, dir); err != nil {
-		return err
+	return CopyEntry(dir, shards[0].Folder, shards[0].Profile.File)
+}
+
+// CopyInputs copies a run's saved inputs from one report's folder to dir. Shards add to each other's.
+func CopyInputs(dir, from string) error {
+	for _, name := range result.InputsDirs {
+		if err := CopyEntry(dir, from, name); err != nil {
+			return err
+		}
 	}
-	return Save(dir, r)
+	return nil
 }
 
 // CopyCluster copies one cluster's logs, recordings and evidence to dir.
@@ -42,9 +43,8 @@ func CopyCluster(dir string, r *result.Report, cluster *result.Cluster) error {
 	return copyTree(r.Folder, cluster.Dir, dir, cluster.Dir)
 }
 
-func copyProfile(r *result.Report, dir string) error {
-	return copyTree(r.Folder, r.Profile.File, dir, r.Profile.File)
-}
+// CopyEntry copies a file or a folder, if it is there, from one report's folder to dir.
+func CopyEntry(dir, from, name string) error { return copyTree(from, name, dir, name) }
 
 // copyTree copies a file or a folder, if it is there, from one report's folder to another's.
 func copyTree(fromDir, from, toDir, to string) error {

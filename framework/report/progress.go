@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -96,7 +95,7 @@ func (p *Progress) tick() {
 // draw keeps within the window, since the cursor cannot go back over a line that wrapped or scrolled.
 func (p *Progress) draw() {
 	columns, height := width, len(p.rows)+1
-	if file, ok := p.w.(*os.File); ok {
+	if file, ok := p.w.(interface{ Fd() uintptr }); ok {
 		if c, h, err := term.GetSize(int(file.Fd())); err == nil && c > 10 && h > 1 {
 			columns, height = c, h
 		}

@@ -141,3 +141,12 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
+
+// The folders in a report that hold a run's inputs. A merged report may have both.
+const (
+	LocalInputsDir     = "inputs"
+	InstalledInputsDir = "inputs-installed"
+)
+
+// InputsDirs lists those folders.
+var InputsDirs = []string{LocalInputsDir, InstalledInputsDir}

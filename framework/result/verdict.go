@@ -43,7 +43,7 @@ func (r *Report) Counts() Counts {
 // Damaged says that the result is a failure or a warning.
 func (r *Result) Damaged() bool { return r.Outcome == Fail || r.Outcome == Warn }
 
-// Finish makes the report fit to save: it sorts it, bounds and redacts the
+// Finish makes the report fit to save: it sorts it, bounds the
 // text that came from the tool, advises on what is inconclusive, and works out the verdict.
 func (r *Report) Finish() {
 	r.SchemaVersion = SchemaVersion

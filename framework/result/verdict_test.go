@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
-	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 type edit = func(*result.Result)
@@ -60,37 +59,5 @@ func TestFinishBoundsTextAndKeepsItsEnds(t *testing.T) {
 	for _, text := range []string{r.Clusters[0].ToolLog, r.Results[0].Message} {
 		g.Expect(len(text)).To(BeNumerically("<=", 8<<10))
 		g.Expect(text).To(And(HavePrefix("first words"), HaveSuffix("last words"), Equal(strings.ToValidUTF8(text, ""))))
-	}
-}
-
-func TestFinishRedactsSecrets(t *testing.T) {
-	g := NewWithT(t)
-	const hidden = "HiddenHiddenHiddenHidden"
-	for _, text := range []string{
-		"-----BEGIN EC PRIVATE KEY-----\n" + hidden + "\n-----END EC PRIVATE KEY-----",
-		"-----BEGIN PRIVATE KEY-----\n" + hidden,
-		hidden + "\n-----END RSA PRIVATE KEY-----",
-		"tls.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0t" + hidden,
-		"Authorization: Bearer " + hidden,
-		"eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ." + hidden,
-		`{"token":"` + hidden + `"}`,
-		"    token: " + hidden,
-		"map[token:" + hidden + "]",
-		"ghp_" + hidden,
-	} {
-		g.Expect(secret.Holds(text)).To(BeTrue(), text)
-		r := on130(rt.Damage(rt.Sleep, result.Lost), func(r *result.Result) {
-			if r.Diagnosis != nil {
-				r.Message, r.Diagnosis.Request, r.Diagnosis.Diff = text, text, []string{text}
-			}
-		})
-		cluster := &r.Clusters[0]
-		cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = text, text, []string{text}, []string{text}
-		r.Options.Command = []string{"kubeskew", "--set", "apiToken=" + hidden, "--set=db.password=" + hidden, "--set", "secretName=kept"}
-		r.Finish()
-		g.Expect(encoded(r)).To(And(Not(ContainSubstring(hidden)), ContainSubstring("secretName=kept")), text)
-	}
-	for _, harmless := range []string{"invalid bearer token", "-----BEGIN CERTIFICATE-----", "serviceAccountToken: {path: token}", "token: REDACTED"} {
-		g.Expect(secret.Holds(harmless)).To(BeFalse(), harmless)
 	}
 }

@@ -2,21 +2,35 @@ package secret
 
 import (
 	"encoding/base64"
+	"maps"
+	"regexp"
 	"strings"
 )
 
-// In lists the secrets in a manifest or a chart's values, those of a Secret both encoded and not.
-func In(object map[string]any) []string { return Values(InObject(object)) }
+// AddObject takes note of the secrets and the names in a manifest.
+func (s *Set) AddObject(object map[string]any) {
+	s.Add(Values(InObject(object))...)
+	s.AddNames(NamesIn(object)...)
+}
 
 // InObject lists the settings in a manifest or other data, and in the texts and commands that it holds.
 func InObject(object map[string]any) []Setting { return inData("", object, false) }
 
+// variableInPath finds the name in a key of a profile's set, such as env[name=PASSWORD].value.
+var variableInPath = regexp.MustCompile(`=([\w-]+)\]\.value$`)
+
 func inData(key string, data any, inManifest bool) (found []Setting) {
 	switch data := data.(type) {
 	case string:
-		// In a manifest, an annotation or a field named "secret" refers to a Secret.
-		if inManifest && (strings.Contains(key, "/") || ambiguousName.MatchString(snakeCase(key))) {
+		// An annotation, or a manifest's field named "secret", refers to a Secret.
+		if strings.Contains(key, "/") || inManifest && ambiguousName.MatchString(snakeCase(key)) {
 			return InText(data)
+		}
+		if sourceFile.MatchString(key) {
+			return InFile(key, data)
+		}
+		if name := variableInPath.FindStringSubmatch(key); name != nil {
+			key = name[1]
 		}
 		return InValue(key, data)
 	case []any:
@@ -40,6 +54,12 @@ func inMap(object map[string]any, inManifest bool) (found []Setting) {
 	if kind == "CustomResourceDefinition" {
 		return nil // it has only descriptions of settings, and thousands of them
 	}
+	// A profile's patch step has the kind beside what it merges.
+	if merged, isPatch := object["merge"].(map[string]any); isPatch && kind != "" {
+		merged = maps.Clone(merged)
+		merged["kind"] = kind
+		return inMap(merged, true)
+	}
 	for key, value := range object {
 		isContent := key == "data" || key == "stringData"
 		found = append(found, inData(key, value, (inManifest || kind != "") && !isContent)...)
@@ -61,10 +81,11 @@ func inMap(object map[string]any, inManifest bool) (found []Setting) {
 func inSecret(content map[string]any, encoded bool) (found []Setting) {
 	for _, value := range content {
 		text, _ := value.(string)
-		found = append(found, Setting{certain, text})
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && encoded {
-			found = append(append(found, Setting{certain, string(decoded)}), InText(string(decoded))...)
+			found = append(found, Setting{certain, text}) // the file may break it into lines
+			text = string(decoded)
 		}
+		found = append(append(found, Setting{certain, text}), InText(text)...)
 	}
 	return found
 }

@@ -23,6 +23,10 @@ var (
 	qualifiedName   = regexp.MustCompile(`(^|_)(` + secretWord + `)_`)
 	descriptiveName = regexp.MustCompile(`_(name|namespace|id|ref|file|path|dir|version|hash)$`)
 
+	// A keyName, such as STRIPE_KEY, holds a secret unless it is the key of a label, a cache or the like.
+	keyName       = regexp.MustCompile(`_key$`)
+	lookupKeyName = regexp.MustCompile(`(label|annotation|topology|selector|taint|cache|lock|leader|config|map|partition|sort|public|pub|data)_key$`)
+
 	// An ambiguousName is also used for the name of a Kubernetes Secret.
 	ambiguousName = regexp.MustCompile(`(secret|credentials?)$`)
 	referenceName = regexp.MustCompile(`/|(^|_)(tls|ssl|certs?|certificate|ca|pull|existing|kubeconfig)_.*(secret|credentials?)$`)
@@ -31,6 +35,7 @@ var (
 // These match a value.
 var (
 	objectName  = regexp.MustCompile(`^[a-z0-9./-]+$`)
+	labelKey    = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+$`)
 	methodName  = regexp.MustCompile(`^[A-Za-z-]+\d?$`)
 	secretsName = regexp.MustCompile(`-(tls|certs?|ca|creds|credentials)$`)
 	filePath    = regexp.MustCompile(`^(~|\.\.?|/[A-Z]?[a-z][a-z0-9._-]*)/[\w./@ -]*$|^/[a-z._-]+$|^[\w./-]+\.(json|ya?ml|pem|key|crt|txt|conf)$`)
@@ -59,6 +64,10 @@ func (s Setting) Secret() string {
 	case ambiguousName.MatchString(name) && objectName.MatchString(value) && (referenceName.MatchString(name) || secretsName.MatchString(value)):
 	case secretName.MatchString(name), qualifiedName.MatchString(name) && !descriptiveName.MatchString(name) && looksGenerated(value):
 		return value
+	case keyName.MatchString(name) && !lookupKeyName.MatchString(name) && !labelKey.MatchString(value):
+		if s.Name == strings.ToUpper(s.Name) || looksGenerated(value) {
+			return value
+		}
 	}
 	return ""
 }
@@ -73,6 +82,12 @@ func looksGenerated(value string) bool {
 		}
 	}
 	return false
+}
+
+// NamesSecretFile says that a flag or variable, such as --password-file, takes the path of a secret.
+func NamesSecretFile(name string) bool {
+	name = strings.TrimSuffix(strings.TrimSuffix(snakeCase(name), "_file"), "_path")
+	return secretName.MatchString(name) && !harmlessName.MatchString(name)
 }
 
 // Values lists the secrets that the settings hold.

@@ -3,6 +3,7 @@ package secret
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,10 +19,13 @@ var (
 	quoted = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\\"([^"\\\n]*)\\")`)
 	word   = regexp.MustCompile(`^(?:(?i:bearer|basic) +)?((?:\$\{[^}]*\}|[^\s"'<])*)`)
 	// wordEnd is the next setting of a query or a connection string, or the punctuation after a value.
-	wordEnd = regexp.MustCompile(`[&;,][\w.-]+[=:]|[,;)\]\\]+$`)
+	wordEnd    = regexp.MustCompile(`[&;,][\w.-]+[=:]|[,;)\]\\]+$`)
+	sourceFile = regexp.MustCompile(`\.(py|rb|pl|lua|[cm]?js|ts|go|java|star|(ba|z)?sh)$`)
+	shebang    = regexp.MustCompile(`^\x{FEFF}?#!`)
 	// These two match code that fetches a secret, such as $TOKEN, which is not itself secret.
 	shellVariable = regexp.MustCompile(`^\$+(\{\w+:[^}]*\}|[A-Z_][A-Z0-9_]*|[a-z_]+)$`)
-	expression    = regexp.MustCompile(`^([-|>&*!{\[(` + "`" + `]|[A-Za-z_.]+[(\[]|[a-z_]+(\.[a-z_]+)+$)`)
+	expression    = regexp.MustCompile(`^([-|>&*!{\[(` + "`" + `]|[A-Za-z_.]+[()\[]|[a-z_]+(\.[a-z_]+)+$)`)
+	identifier    = regexp.MustCompile(`^[A-Za-z_][A-Za-z_.]*\d?([,:)].*)?$`)
 	prose         = regexp.MustCompile(`^[A-Za-z ]+[.,:!?]?$`)
 )
 
@@ -29,21 +33,42 @@ var (
 func InValue(name, value string) []Setting { return append(InText(value), Setting{name, value}) }
 
 // InText lists the settings in a configuration file, a script, a URL or the body of a request.
-func InText(text string) (found []Setting) {
-	for _, parts := range urlPassword.FindAllStringSubmatch(text, -1) {
-		found = append(found, Setting{"password", parts[2]})
-		if decoded, err := url.PathUnescape(parts[2]); err == nil {
-			found = append(found, Setting{"password", decoded})
-		}
-	}
+func InText(text string) []Setting { return inText(text, shebang.MatchString(text)) }
+
+func inText(text string, isScript bool) (found []Setting) {
+	found = scanned(text, allRules)
 	if !hint.MatchString(text) {
 		return found
 	}
-	isScript := strings.HasPrefix(text, "#!")
 	for line := range strings.Lines(text) {
 		found = append(found, inLine(line, isScript)...)
 	}
+	if isScript {
+		return found
+	}
 	return append(found, inDocuments(text)...)
+}
+
+// scanned gives what the scanner finds, so that it is hidden even where nothing around it tells.
+func scanned(text string, rules func(string) bool) (found []Setting) {
+	for _, at := range scan(text, rules) {
+		value := text[at.start:at.end]
+		decoded, _ := url.PathUnescape(value)
+		found = append(found, Setting{certain, value}, Setting{certain, decoded})
+	}
+	return found
+}
+
+// InFile lists the settings in a file. A file with one word, such as token.txt, is one setting, named after the file.
+func InFile(name, content string) []Setting {
+	if word := strings.TrimSpace(content); !strings.ContainsAny(word, " \n\"") {
+		return InValue(strings.TrimSuffix(path.Base(name), ".txt"), word)
+	}
+	// A CRD has thousands of descriptions of settings, which read like settings.
+	if strings.Contains(content, "openAPIV3Schema") {
+		return inDocuments(content)
+	}
+	return inText(content, shebang.MatchString(content) || sourceFile.MatchString(name))
 }
 
 // InProse is InText for what may be a sentence, where "token: expired" sets nothing.
@@ -84,7 +109,10 @@ func inLine(line string, isScript bool) (found []Setting) {
 			value, _, _ = strings.Cut(" "+rest, " #")
 			value = strings.TrimRight(strings.TrimSpace(value), ",;")
 		default:
-			if value = firstWord(rest); isSpaced && prose.MatchString(value) {
+			value = firstWord(rest)
+			// In a script, password=other passes a variable on. Only a shell's PASSWORD=word sets one.
+			isArgument := isScript && identifier.MatchString(value) && group(3) != strings.ToUpper(group(3))
+			if isSpaced && prose.MatchString(value) || isArgument {
 				continue
 			}
 		}

@@ -25,6 +25,16 @@ func leadsToCluster(name string) bool {
 	return slices.ContainsFunc(clusterVariables, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
 }
 
+// basicVariables are all that a clean environment inherits.
+var basicVariables = []string{"PATH", "LANG", "LC_ALL", "TZ", "TMPDIR"}
+
+func (h *Host) inherits(variable string) bool {
+	if h.config.CleanEnvironment {
+		return slices.Contains(basicVariables, variable)
+	}
+	return !leadsToCluster(variable)
+}
+
 // makeEnvironment sets all but what depends on the kubeconfig, which launch adds.
 func (h *Host) makeEnvironment() error {
 	own, err := profile.Expand(h.config.Profile.Env, h.vars)
@@ -33,7 +43,7 @@ func (h *Host) makeEnvironment() error {
 	}
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); !leadsToCluster(name) {
+		if name, value, _ := strings.Cut(entry, "="); h.inherits(name) {
 			env[name] = value
 		}
 	}

@@ -60,7 +60,7 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 
 	output := &limitedBuffer{overflow: func() { cancel(ErrTooMuchOutput) }}
 	stderr := &tail{size: logPart}
-	log := h.secrets.Stream(io.MultiWriter(h.log, stderr))
+	log := io.MultiWriter(h.log, stderr)
 	cmd := exec.Command(program, e.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(e.Stdin), output, log
 	started, err := h.launch(cmd, e.Direct)
@@ -68,7 +68,6 @@ func (h *Host) Exec(ctx context.Context, e Exec) (stdout []byte, err error) {
 		return nil, err
 	}
 	err = started.Wait(ctx)
-	log.Flush()
 	if output.overflowed {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(program), ErrTooMuchOutput)
 	}

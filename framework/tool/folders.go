@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -30,7 +29,7 @@ func (h *Host) makeFolders() error {
 	if err != nil {
 		return fmt.Errorf("files: %w", err)
 	}
-	return errors.Join(makeHome(h.home, h.proxyKubeconfig(h.config.Proxy)), h.makeDirectHome(), h.writeCertificate(certDir), h.makeTempDir(root, certDir), writeFiles(workDir, files))
+	return errors.Join(h.makeHome(h.home, h.proxyKubeconfig(h.config.Proxy)), h.makeDirectHome(), h.writeCertificate(certDir), h.makeTempDir(root, certDir), writeFiles(workDir, files))
 }
 
 // webhookServerDir is where controller-runtime looks for serving-certs unless told otherwise, in the temporary folder.
@@ -58,7 +57,6 @@ func (h *Host) writeCertificate(dir string) error {
 	if err != nil {
 		return err
 	}
-	h.secrets = append(h.secrets, base64.StdEncoding.EncodeToString(pair.KeyPEM))
 	return writeFiles(dir, map[string]string{
 		"tls.crt": string(pair.CertPEM),
 		"tls.key": string(pair.KeyPEM),

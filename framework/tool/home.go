@@ -21,9 +21,12 @@ func (h *Host) namespace() string {
 
 // makeHome mirrors the user's home folder in links, except .kube: many
 // tools read ~/.kube/config whatever KUBECONFIG says, and wrappers need the rest.
-func makeHome(home string, kubeconfig clientcmdapi.Config) error {
+func (h *Host) makeHome(home string, kubeconfig clientcmdapi.Config) error {
 	if err := os.MkdirAll(filepath.Dir(kubeconfigIn(home)), 0o700); err != nil {
 		return err
+	}
+	if h.config.CleanEnvironment {
+		return clientcmd.WriteToFile(kubeconfig, kubeconfigIn(home))
 	}
 	// A user may have no home, or an unreadable one.
 	usersHome, _ := os.UserHomeDir()
@@ -52,7 +55,7 @@ func (h *Host) proxyKubeconfig(access proxy.Access) clientcmdapi.Config {
 
 func (h *Host) makeDirectHome() error {
 	if h.config.StepProxy.Address != "" {
-		return makeHome(h.directHome, h.proxyKubeconfig(h.config.StepProxy))
+		return h.makeHome(h.directHome, h.proxyKubeconfig(h.config.StepProxy))
 	}
 	if h.config.DirectKubeconfig == "" {
 		return nil
@@ -64,5 +67,5 @@ func (h *Host) makeDirectHome() error {
 	for _, context := range kubeconfig.Contexts {
 		context.Namespace = h.namespace()
 	}
-	return makeHome(h.directHome, *kubeconfig)
+	return h.makeHome(h.directHome, *kubeconfig)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
-	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/tool/sandbox"
 )
 
@@ -37,9 +36,9 @@ type HostConfig struct {
 	StepProxy proxy.Access
 	// LogFile is appended to.
 	LogFile, CacheDir string
-	// Secrets are values to keep out of the log, besides our own token and any private key.
-	Secrets  secret.Set
-	Progress func(string)
+	// CleanEnvironment gives the tool an empty home folder, and few of the user's variables.
+	CleanEnvironment bool
+	Progress         func(string)
 	// Listener, if set, gets a copy of all that is written to the log.
 	Listener io.Writer
 
@@ -57,7 +56,6 @@ type Host struct {
 	tempDir   string
 	env       []string
 	log       *boundedLog
-	secrets   secret.Set
 	sandboxed bool
 	// stubPorts are served by us, and toolPorts by the tool.
 	stubPorts, toolPorts []int
@@ -143,7 +141,6 @@ func (h *Host) chooseIsolation() (err error) {
 }
 
 func (h *Host) openLog() (err error) {
-	h.secrets = h.config.Secrets.With(h.config.Proxy.Token, h.config.StepProxy.Token)
 	if h.log, err = openLog(h.config.LogFile); err == nil {
 		h.log.listener, h.cleanups = h.config.Listener, append(h.cleanups, h.log.Close)
 	}

@@ -188,23 +188,12 @@ func TestAFloodOfOutputKeepsItsHeadAndTail(t *testing.T) {
 	g.Expect(head[:6] + end[logPart-5:]).To(Equal("first\nlast\n"))
 }
 
-func TestTheLogHasNoSecrets(t *testing.T) {
-	g := NewWithT(t)
-	config := configFor(t, profile.Profile{Command: shell("cat ${kubeconfig} ${certDir}/tls.key; printf ses; sleep 0.05; echo ame c2VzYW1l end")})
-	config.Secrets = config.Secrets.With("sesame")
-	host := newHost(t, config)
-	g.Expect(host.Start(t.Context())).To(Succeed())
-	<-host.Exited()
-	g.Expect(host.Close()).To(Succeed())
-	g.Expect(os.ReadFile(config.LogFile)).To(HaveSuffix("token: REDACTED\nREDACTED\nREDACTED REDACTED end\n"))
-}
-
 func TestExec(t *testing.T) {
 	g, host := NewWithT(t), newHost(t, configFor(t, profile.Profile{}))
 	g.Expect(host.Exec(t.Context(), Exec{Args: shell("cat; printf out"), Stdin: []byte("in ")})).To(BeEquivalentTo("in out"))
 
-	_, err := host.Exec(t.Context(), Exec{Args: shell("echo refused " + token + " >&2; exit 4")})
-	g.Expect(err).To(MatchError("sh: exit status 4: refused REDACTED"))
+	_, err := host.Exec(t.Context(), Exec{Args: shell("echo refused >&2; exit 4")})
+	g.Expect(err).To(MatchError("sh: exit status 4: refused"))
 	_, isExit := errors.AsType[*exec.ExitError](err)
 	g.Expect(isExit).To(BeTrue())
 	g.Expect(host.Exec(t.Context(), Exec{Args: []string{"yes"}})).Error().To(MatchError(ErrTooMuchOutput))

@@ -78,8 +78,7 @@ func (h *Host) startRun(cmd *exec.Cmd, ready *readiness) (*run, error) {
 	case h.run != nil && h.run.running():
 		return nil, errors.New("the tool is running already")
 	}
-	log := h.secrets.Stream(h.log)
-	cmd.Stdout = io.MultiWriter(log, ready)
+	cmd.Stdout = io.MultiWriter(h.log, ready)
 	cmd.Stderr = cmd.Stdout
 	started, err := h.launch(cmd, false)
 	if err != nil {
@@ -90,7 +89,6 @@ func (h *Host) startRun(cmd *exec.Cmd, ready *readiness) (*run, error) {
 	go func() {
 		defer close(r.exited)
 		<-r.Done()
-		log.Flush()
 		if !r.stopped.Load() {
 			r.err = fmt.Errorf("the tool exited: %w", cmp.Or(r.Err(), errors.New("exit status 0")))
 		}

@@ -48,7 +48,7 @@ func (h *Host) stubHandler(name string, stubs []profile.Stub) http.HandlerFunc {
 			_, _ = io.WriteString(w, stub.Body)
 			return
 		}
-		fmt.Fprintf(h.log, "kubeskew: the stub %s has no answer to %s %q\n", name, r.Method, h.secrets.Redact(r.URL.Path))
+		fmt.Fprintf(h.log, "kubeskew: the stub %s has no answer to %s %q\n", name, r.Method, r.URL.Path)
 		http.NotFound(w, r)
 	}
 }

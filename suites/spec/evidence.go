@@ -16,18 +16,11 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// withEvidence takes the secrets out of a finding, and saves the files that it refers to.
+// withEvidence saves the files that a finding refers to.
 func (r *run) withEvidence(checkID string, question judge.Question, found judge.Finding) result.Result {
-	found.Message = r.job.Redact(found.Message)
 	diagnosis := found.Diagnosis
 	if diagnosis == nil {
 		return found.Result
-	}
-	for i, line := range diagnosis.Diff {
-		diagnosis.Diff[i] = r.job.Redact(line)
-	}
-	for i, moment := range diagnosis.Timeline {
-		diagnosis.Timeline[i].Text = r.job.Redact(moment.Text)
 	}
 	if body := []byte(found.RequestBody); len(body) > 0 {
 		// Many findings share one request, so the file is named by its content.
@@ -57,7 +50,7 @@ func (r *run) save(name string, content func() ([]byte, error)) string {
 		return relative
 	}
 	text, err := content()
-	if err != nil || os.MkdirAll(filepath.Dir(file), 0o755) != nil || os.WriteFile(file, []byte(r.job.Redact(string(text))), 0o644) != nil {
+	if err != nil || os.MkdirAll(filepath.Dir(file), 0o755) != nil || os.WriteFile(file, text, 0o644) != nil {
 		return ""
 	}
 	return relative

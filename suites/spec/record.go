@@ -127,9 +127,7 @@ func (r *run) record(ctx context.Context, job *plan.Job, name string, script fun
 	} else {
 		recording = driver.Record(ctx, r.namespace, job, name, script)
 	}
-	// Do not redact a password that also occurs in the fixtures, such as "secret": that would change the fixtures.
-	secrets := slices.DeleteFunc(slices.Clone(r.job.Secrets), fixtures.Mention)
-	if err := recording.Save(filepath.Join(r.job.Root, r.job.Dir, record.FileName(name)), secrets); err != nil {
+	if err := recording.Save(filepath.Join(r.job.Root, r.job.Dir, record.FileName(name))); err != nil {
 		return broke("saving the recording: " + err.Error())
 	}
 	return recording

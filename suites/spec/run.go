@@ -82,17 +82,12 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 			}
 		}
 		if has(result.Inconclusive) && about.ToolLog == "" && about.LastRequests == nil {
-			about.ToolLog, about.LastRequests = job.Redact(recording.Log()), recording.LastRequests()
+			about.ToolLog, about.LastRequests = recording.Log(), recording.LastRequests()
 		}
 	}
 	if job.Server().IsUnmeasured() && current.namespace != nil {
 		if about.UncheckedFields, err = current.namespace.UncheckedFields(ctx); err != nil {
 			return nil, errors.Join(err, finish(true))
-		}
-	}
-	for _, lines := range [][]string{about.Notes, about.LastRequests} {
-		for i, line := range lines {
-			lines[i] = job.Redact(line)
 		}
 	}
 	if err := finish(!job.Keep || !has(result.Fail) && !has(result.Inconclusive)); err != nil {
@@ -128,7 +123,7 @@ func resultOf(job *plan.Job, spec ginkgo.SpecReport) result.Result {
 		}
 	}
 	told := r.Outcome != result.Pass && r.Outcome != result.Warn
-	message, inSpec := job.Redact(spec.Failure.Message), spec.Failure.FailureNodeType == types.NodeTypeIt && spec.NumAttempts > 0
+	message, inSpec := spec.Failure.Message, spec.Failure.FailureNodeType == types.NodeTypeIt && spec.NumAttempts > 0
 	switch {
 	case spec.State == types.SpecStatePassed && r.Outcome == result.Warn:
 	case spec.State == types.SpecStatePassed:
@@ -140,7 +135,7 @@ func resultOf(job *plan.Job, spec ginkgo.SpecReport) result.Result {
 		r = result.Result{Outcome: result.NotApplicable, Reason: result.Excluded, Message: message}
 	default:
 		message = "kubeskew's own spec did not finish; see worker.log: " + cmp.Or(spec.Failure.ForwardedPanic, message)
-		r = result.Result{Outcome: result.Inconclusive, Reason: result.Harness, Message: job.Redact(message)}
+		r = result.Result{Outcome: result.Inconclusive, Reason: result.Harness, Message: message}
 	}
 	_, identity := describe(spec)
 	r.Identity, r.ServerVersion = job.Place(identity), job.Cluster.ServerVersion

@@ -72,7 +72,7 @@ func Start(config Config) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{config: config, token: rand.Text(), upstream: target, transport: transport, upgrades: upgrades}
+	p := &Proxy{config: config, token: tokenPrefix + rand.Text(), upstream: target, transport: transport, upgrades: upgrades}
 	p.open, p.close = context.WithCancel(context.Background())
 	if p.server, err = loopback.Serve(http.HandlerFunc(p.serve)); err != nil {
 		p.close()
@@ -148,3 +148,6 @@ type buffers struct{}
 
 func (buffers) Get() []byte       { return bufferPool.Get().(*[bufferSize]byte)[:] }
 func (buffers) Put(buffer []byte) { bufferPool.Put((*[bufferSize]byte)(buffer)) }
+
+// tokenPrefix lets the scanner for secrets find the token in a log.
+const tokenPrefix = "kubeskew_token_"

@@ -1,17 +1,16 @@
 package artifact
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -60,11 +59,21 @@ func SmallFiles(path string) (files []string, err error) {
 	return files, err
 }
 
-// OfSources gives the artifacts that Describe would for these sources.
-func OfSources(ctx context.Context, p *profile.Loaded, sources []profile.Source) ([]result.Artifact, error) {
-	d := describer{profile: p}
-	for _, source := range sources {
-		d.source(ctx, source)
+// TextFiles gives the content of each of SmallFiles that is text, by its path.
+func TextFiles(path string) map[string]string {
+	texts := map[string]string{}
+	names, err := SmallFiles(path)
+	if err != nil {
+		return nil
 	}
-	return d.tool.Artifacts, d.err
+	for _, name := range names {
+		file := filepath.Join(path, name)
+		if content, err := os.ReadFile(file); err == nil && IsText(content) {
+			texts[file] = string(content)
+		}
+	}
+	return texts
 }
+
+// IsText says that a file's content can be searched for secrets.
+func IsText(content []byte) bool { return utf8.Valid(content) && !slices.Contains(content, 0) }

@@ -226,8 +226,8 @@ func (p *pods) inspect(ctx context.Context, end *record.Tool, listener io.Writer
 		}
 	}
 	job := p.namespace.Job
-	text := job.Redact(log.String())
-	end.Log = tool.LastLines([]byte(cmp.Or(job.Redact(lastWords.String()), text)))
+	text := log.String()
+	end.Log = tool.LastLines([]byte(cmp.Or(lastWords.String(), text)))
 	_, _ = io.WriteString(listener, text)
 	return errors.Join(err, os.WriteFile(filepath.Join(job.Root, job.Dir, "tool-pods.log"), []byte(text), 0o644))
 }

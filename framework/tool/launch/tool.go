@@ -114,10 +114,10 @@ func (t *Tool) openHost(ctx context.Context) error {
 		hosted.Command, hosted.FixedPorts, hosted.InCluster = nil, nil, false
 	}
 	config := tool.HostConfig{
-		Profile: &hosted, Program: t.Build.Program, Proxy: front.Access(), Secrets: job.Secrets,
+		Profile: &hosted, Program: t.Build.Program, Proxy: front.Access(),
 		Vars:    hosted.Variables().With(profile.Vars{"namespace": n.Name, "k8s": job.K8s()}),
 		LogFile: filepath.Join(job.Root, job.Dir, t.LogName+".log"), CacheDir: job.CacheDir, Progress: n.Progress,
-		Listener: t.complaintScanner(),
+		Listener: t.complaintScanner(), CleanEnvironment: job.CleanEnvironment,
 	}
 	// Exec steps bypass the tool's proxy, so that their writes are not taken for the tool's.
 	switch {

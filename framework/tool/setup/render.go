@@ -29,6 +29,8 @@ import (
 type Options struct {
 	Namespace, ServerVersion string
 	Vars                     profile.Vars
+	// OnRead, if set, is told of each file that is read for the source with a path.
+	OnRead func(sourcePath, file string)
 }
 
 // release is the name under which charts are rendered.
@@ -53,6 +55,9 @@ func Render(ctx context.Context, dir string, sources []profile.Source, o Options
 		if len(rendered) == 0 {
 			return nil, fmt.Errorf("%s holds no Kubernetes objects", path)
 		}
+		if err := o.noteFilesOf(source, path); err != nil {
+			return nil, err
+		}
 		objects = append(objects, rendered...)
 	}
 	return objects, nil
@@ -72,9 +77,9 @@ func render(ctx context.Context, path string, source profile.Source, o Options) 
 	case source.Values != nil:
 		return nil, fmt.Errorf("%s has values but is not a chart: it has no Chart.yaml", path)
 	case slices.ContainsFunc(kustomizations, has):
-		return renderKustomization(path)
+		return renderKustomization(path, o.noteFor(source))
 	case slices.Contains(kustomizations, filepath.Base(path)):
-		return renderKustomization(filepath.Dir(path))
+		return renderKustomization(filepath.Dir(path), o.noteFor(source))
 	default:
 		return manifest.Read(path)
 	}
@@ -101,13 +106,13 @@ func renderTemplate(path string, vars profile.Vars) ([]*unstructured.Unstructure
 // kustomizing guards the library's global schema.
 var kustomizing sync.Mutex
 
-func renderKustomization(dir string) ([]*unstructured.Unstructured, error) {
+func renderKustomization(dir string, note func(file string)) ([]*unstructured.Unstructured, error) {
 	kustomizing.Lock()
 	defer kustomizing.Unlock()
 	options := krusty.MakeDefaultOptions()
 	// A profile's kustomization often patches files of the tool's repo, outside its own folder.
 	options.LoadRestrictions = types.LoadRestrictionsNone
-	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), dir)
+	resources, err := krusty.MakeKustomizer(options).Run(notingDisk{filesys.MakeFsOnDisk(), dir, note}, dir)
 	if err != nil {
 		return nil, fmt.Errorf("kustomization %s: %w", dir, err)
 	}

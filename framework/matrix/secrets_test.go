@@ -1,4 +1,4 @@
-package plan
+package matrix
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/profiles"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 func TestTheCopyOfAProfileHoldsNoSecret(t *testing.T) {
@@ -33,29 +34,34 @@ trigger:
   - http: {url: "http://127.0.0.1:${port}", headers: {Authorization: "Bearer ${apiToken}"}}
 owns: [metadata.annotations]
 `
-	file := filepath.Join(t.TempDir(), "profile.yaml")
-	g.Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
-	loaded, err := profile.Load(file, map[string]string{"apiToken": "hidden-set", "plain": "hidden-too"})
-	g.Expect(err).NotTo(HaveOccurred())
-	p := Plan{Build: Build{Profile: loaded}}
-	p.FindSecrets()
-
-	redacted := p.Redact(text + "# hidden-set hidden-too hidden$dollar\n")
-	g.Expect(redacted).NotTo(ContainSubstring("hidden"))
-	g.Expect(redacted).To(And(ContainSubstring("visible-name"), ContainSubstring("visible-reference"), ContainSubstring("Bearer ${apiToken}")))
-	g.Expect(os.WriteFile(file, []byte(redacted), 0o600)).To(Succeed())
-	g.Expect(profile.Load(file, nil)).Error().NotTo(HaveOccurred())
+	p := secretsOf(t, text, map[string]string{"apiToken": "hidden-set", "plain": "hidden-too"})
+	copied, err := p.HideYAML([]byte(text + "# hidden-set hidden-too hidden$dollar\n"))
+	g.Expect(string(copied), err).NotTo(ContainSubstring("hidden"))
+	g.Expect(string(copied)).To(And(ContainSubstring("visible-name"), ContainSubstring("visible-reference"), ContainSubstring("Bearer ${apiToken}")))
+	g.Expect(p.loaded.WithText(copied)).Error().NotTo(HaveOccurred())
 }
 
-func planOf(t *testing.T, text string, set map[string]string) *Plan {
+type learnt struct {
+	*secret.Set
+	loaded *profile.Loaded
+}
+
+// hide leaves out the numbers of the stand-ins.
+func (l learnt) hide(text string) string {
+	return secret.StandIn.ReplaceAllString(l.Hide(text), secret.Marker)
+}
+
+// secretsOf does not use secret.NewSet, since every value in this file is in the test's own program.
+func secretsOf(t *testing.T, text string, set map[string]string) learnt {
 	file := filepath.Join(t.TempDir(), "profile.yaml")
 	g := NewWithT(t)
 	g.Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
 	loaded, err := profile.Load(file, set)
 	g.Expect(err).NotTo(HaveOccurred())
-	p := &Plan{Build: Build{Profile: loaded}}
-	p.FindSecrets()
-	return p
+	secrets := &secret.Set{}
+	secrets.AddNames("password", "secret", "disabled")
+	learnSecrets(secrets, loaded)
+	return learnt{secrets, loaded}
 }
 
 // profileWith adds lines to the least of profiles.
@@ -103,14 +109,18 @@ func TestASecretIsFoundWhereverAProfileHasIt(t *testing.T) {
 		`optIn: {pod: {spec: {containers: [{name: app, args: [--password, hunter2-x9]}]}}}`,
 		`set: {"pod.spec.containers[*].env[name=PASSWORD].value": hunter2-x9}`,
 		`# password: hunter2-x9`,
+		`env: {OPENAI_KEY: hunter2-x9}`,
+		`optIn: {pod: {spec: {containers: [{name: app, env: [{name: APP_KEY, value: hunter2-x9}]}]}}}`,
+		`env: {DB: "shop:hunter2-x9@tcp(db:3306)/shop"}`,
+		`env: {ERRORS: "https://hunter2-x9@errors.example.com/12"}`,
 	} {
 		t.Run(lines, func(t *testing.T) {
 			g, text := NewWithT(t), profileWith(lines)
-			p := planOf(t, text, nil)
-			g.Expect(p.Redact("logged " + hidden + ".")).To(Equal("logged REDACTED."))
+			p := secretsOf(t, text, nil)
+			g.Expect(p.hide("logged " + hidden + ".")).To(Equal("logged REDACTED."))
 			copied := strings.NewReplacer(hidden, "REDACTED", "hunter2%2Dx9", "REDACTED", "admin:"+hidden, "admin:REDACTED").Replace(text)
-			g.Expect(p.Redact(text)).To(Equal(copied))
-			planOf(t, copied, nil)
+			g.Expect(p.hide(text)).To(Equal(copied))
+			secretsOf(t, copied, nil)
 		})
 	}
 }
@@ -130,10 +140,12 @@ func TestWhatIsNoSecretStays(t *testing.T) {
 		`files: {run.sh: "#!/bin/sh\nTOKEN=$(cat somewhere)\ntool --token \"$TOKEN_OF_OURS\" # the token: whatever it is\n"}`,
 		`stubs: {vault: [{body: '{"error": "invalid token: expired", "token_type": "session"}'}]}`,
 		`optIn: {metadata: {annotations: {example.com/secret: shop-login}}}`,
+		`files: {run.py: "def connect(user, password=None):\n    return open(user, password=password_of_user, token=given)\n"}`,
+		`env: {ANNOTATION_KEY: seen-by-us, MARK_KEY: acme.io/seen-by-us, REPO: "ssh://builder-bot@example.com/a", DB_PASSWORD: not-secret-1}`,
 	} {
 		t.Run(lines, func(t *testing.T) {
 			text := profileWith(lines)
-			NewWithT(t).Expect(planOf(t, text, nil).Redact(text)).To(Equal(text))
+			NewWithT(t).Expect(secretsOf(t, text, nil).hide(text)).To(Equal(text))
 		})
 	}
 }
@@ -146,24 +158,40 @@ func TestInheritedAndSetValuesAreSecretsToo(t *testing.T) {
 	} {
 		t.Setenv(name, value)
 	}
-	p := planOf(t, profileWith(`vars: {dbPass: "", db: ""}`), map[string]string{"dbPass": "hidden/set", "db": "mysql://root:hidden-too@db"})
-	g.Expect(p.Redact("hidden-${job} hidden-url hidden0123456789abcdef hidden/set hidden%2Fset hidden-too")).NotTo(ContainSubstring("hidden"))
-	g.Expect(p.Redact("/home/visible/key visible now visible-audience")).NotTo(ContainSubstring("REDACTED"))
+	p := secretsOf(t, profileWith(`vars: {dbPass: "", db: ""}`), map[string]string{"dbPass": "hidden/set", "db": "mysql://root:hidden-too@db"})
+	g.Expect(p.hide("hidden-${job} hidden-url hidden0123456789abcdef hidden/set hidden%2Fset hidden-too")).NotTo(ContainSubstring("hidden"))
+	g.Expect(p.hide("/home/visible/key visible now visible-audience")).NotTo(ContainSubstring("REDACTED"))
 }
 
 func TestOurOwnProfilesHaveNothingToHide(t *testing.T) {
-	g, plans := NewWithT(t), map[string]*Plan{}
+	g, plans := NewWithT(t), map[string]learnt{}
 	for _, name := range profiles.Names() {
 		loaded, err := profile.Load(name, nil)
 		g.Expect(err).NotTo(HaveOccurred())
-		plans[name] = planOf(t, string(loaded.Raw), nil)
+		plans[name] = secretsOf(t, string(loaded.Raw), nil)
 	}
 	for _, name := range profile.Types() {
 		starter, err := profile.Starter(name)
 		g.Expect(err).NotTo(HaveOccurred())
-		plans[name] = planOf(t, string(starter), nil)
+		plans[name] = secretsOf(t, string(starter), nil)
 	}
 	for name, p := range plans {
-		g.Expect(p.Redact(string(p.Profile.Raw))).To(BeEquivalentTo(p.Profile.Raw), name)
+		g.Expect(p.hide(string(p.loaded.Raw))).To(BeEquivalentTo(p.loaded.Raw), name)
 	}
+}
+
+func TestTheFilesThatACommandNamesAreRead(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	for name, text := range map[string]string{"pw": "hidden whole\n", "db.conf": "user = visible-user\npassword = hidden-line\n"} {
+		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
+	}
+	p := secretsOf(t, profileWith("command: [tool, --password-file="+dir+"/pw, --config, "+dir+"/db.conf]"), nil)
+	g.Expect(p.hide("hidden whole, hidden-line, visible-user")).To(Equal("REDACTED, REDACTED, visible-user"))
+}
+
+func TestAnotherProfileDoesNotDamageACertificatesRerunCommand(t *testing.T) {
+	g := NewWithT(t)
+	reproduce := []string{"kubeskew", "reproduce", ".", "--binary", "../widget"}
+	g.Expect(withSource(reproduce, "mended.yaml")).To(Equal(reproduce))
+	g.Expect(withSource([]string{"kubeskew", "run", "old.yaml"}, "mended.yaml")).To(Equal([]string{"kubeskew", "run", "mended.yaml"}))
 }

@@ -1,0 +1,6 @@
+apiVersion: v1
+data:
+  mode: plain
+kind: ConfigMap
+metadata:
+  name: settings
