@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
 const ownPrefix = "preserve.own."
@@ -84,7 +85,11 @@ func (j *Job) Fixture(kind fixtures.Kind, name, namespace string, checks []*fixt
 		return control
 	}
 	if len(checks) != 1 || !IsOwn(checks[0].ID) {
-		return fixtures.Build(kind, name, namespace, checks)
+		fixture := fixtures.Build(kind, name, namespace, checks)
+		if j.Profile.Type == profile.Webhook {
+			fixture.MakeConvertible()
+		}
+		return fixture
 	}
 	at := slices.IndexFunc(j.Own, func(own Own) bool { return own.Check == checks[0] || own.StatusCheck == checks[0] })
 	return j.buildOwn(&j.Own[at], kind, name, namespace, checks[0])
