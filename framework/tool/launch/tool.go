@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -153,7 +154,12 @@ func (t *Tool) render(ctx context.Context, sources ...profile.Source) ([]*unstru
 	if err != nil {
 		return nil, err
 	}
-	return setup.Render(ctx, t.Build.Profile.Dir, sources, setup.Options{Namespace: t.Namespace.Name, ServerVersion: t.Namespace.Job.Cluster.ServerVersion, Vars: t.Host.Vars()})
+	return setup.Render(ctx, t.Build.Profile.Dir, sources, setup.Options{
+		Namespace:     t.Namespace.Name,
+		ServerVersion: t.Namespace.Job.Cluster.ServerVersion,
+		Server:        discovery.NewDiscoveryClientForConfigOrDie(t.Namespace.config),
+		Vars:          t.Host.Vars(),
+	})
 }
 
 // Position implements record.Sink.

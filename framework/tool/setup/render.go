@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -28,7 +29,9 @@ import (
 // Options are what a chart is told about the cluster, and the variables for a file that asks for them.
 type Options struct {
 	Namespace, ServerVersion string
-	Vars                     profile.Vars
+	// Server tells which APIs there are. Before one has started it is nil, and they follow from ServerVersion.
+	Server discovery.ServerResourcesInterface
+	Vars   profile.Vars
 	// OnRead, if set, is told of each file that is read for the source with a path.
 	OnRead func(sourcePath, file string)
 }
@@ -48,7 +51,7 @@ func Render(ctx context.Context, dir string, sources []profile.Source, o Options
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
-		rendered, err := render(ctx, path, source, o)
+		rendered, err := render(ctx, path, source, objects, o)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +66,10 @@ func Render(ctx context.Context, dir string, sources []profile.Source, o Options
 	return objects, nil
 }
 
-func render(ctx context.Context, path string, source profile.Source, o Options) ([]*unstructured.Unstructured, error) {
+// render gives the objects of one source. earlier are those of the sources before it.
+func render(
+	ctx context.Context, path string, source profile.Source, earlier []*unstructured.Unstructured, o Options,
+) ([]*unstructured.Unstructured, error) {
 	has := func(name string) bool {
 		_, err := os.Stat(filepath.Join(path, name))
 		return err == nil
@@ -73,7 +79,11 @@ func render(ctx context.Context, path string, source profile.Source, o Options) 
 	case source.Expand:
 		return renderTemplate(path, o.Vars)
 	case IsChart(path):
-		return renderChart(ctx, path, source.Values, o)
+		apis, err := apiVersions(o, earlier)
+		if err != nil {
+			return nil, fmt.Errorf("listing the server's APIs for the chart %s: %w", path, err)
+		}
+		return renderChart(ctx, path, source.Values, apis, o)
 	case source.Values != nil:
 		return nil, fmt.Errorf("%s has values but is not a chart: it has no Chart.yaml", path)
 	case slices.ContainsFunc(kustomizations, has):
@@ -123,14 +133,17 @@ func renderKustomization(dir string, note func(file string)) ([]*unstructured.Un
 	return manifest.Decode("the output of kustomization "+dir, bytes.NewReader(text))
 }
 
-func renderChart(ctx context.Context, chart string, values profile.Object, o Options) ([]*unstructured.Unstructured, error) {
+func renderChart(
+	ctx context.Context, chart string, values profile.Object, apis []string, o Options,
+) ([]*unstructured.Unstructured, error) {
 	valuesJSON, err := json.Marshal(profile.Merge(profile.Object{}, values))
 	if err != nil {
 		return nil, err
 	}
 	var stdout, stderr bytes.Buffer
 	helm := exec.Command("helm", "template", "--include-crds", "--skip-tests", "--values=-",
-		"--kube-version="+o.ServerVersion, "--namespace="+o.Namespace, "--", release, chart)
+		"--kube-version="+o.ServerVersion, "--api-versions="+strings.Join(apis, ","),
+		"--namespace="+o.Namespace, "--", release, chart)
 	// Rendering needs no cluster, and must not read the user's.
 	helm.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	helm.Stdin, helm.Stdout, helm.Stderr = bytes.NewReader(valuesJSON), &stdout, &stderr
