@@ -13,6 +13,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
@@ -102,18 +103,11 @@ func yamlDocuments(name string, text []byte) ([]document, error) {
 	return documents, nil
 }
 
-func nestsDeeper(value any, levels int) bool {
-	deeper := levels < 0
-	switch container := value.(type) {
-	case map[string]any:
-		for _, child := range container {
-			deeper = deeper || nestsDeeper(child, levels-1)
-		}
-	case []any:
-		for _, child := range container {
-			deeper = deeper || nestsDeeper(child, levels-1)
-		}
-	}
+func nestsDeeper(value any, levels int) (deeper bool) {
+	fieldpath.Walk(fieldpath.Match{Value: value}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		deeper = deeper || len(place.Path) > levels
+		return !deeper
+	})
 	return deeper
 }
 

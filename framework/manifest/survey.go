@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
@@ -31,6 +26,8 @@ type Survey struct {
 type Found struct {
 	*unstructured.Unstructured
 	File string
+	// NamespaceReplaced says that a kustomization sets the namespace, so that the one in the file means nothing.
+	NamespaceReplaced bool
 }
 
 // Skipped is a file that was left out, or a part of one.
@@ -44,15 +41,11 @@ type Skipped struct {
 func (s Skipped) String() string { return s.File + ": " + s.Why }
 
 var (
-	grants        = regexp.MustCompile(`\b(Cluster)?Role(Binding)?\b|WebhookConfiguration|/rules\b`)
+	grants        = regexp.MustCompile(`\b(Cluster)?Role(Binding)?\b|WebhookConfiguration|/(rules|subjects|roleRef|webhooks)\b|\bserviceAccount(Name)?\b`)
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 )
 
-const (
-	aTemplate = "a template; render it first"
-	// usesOthers starts the reason for a kustomization whose resources may hold anything.
-	usesOthers = "it takes resources from outside the folder"
-)
+const aTemplate = "a template; render it first"
 
 // Explore is Read for a folder that was not made for kubeskew. It reads all that it can, and names the rest.
 // A file that is named itself must be right.
@@ -61,30 +54,38 @@ func Explore(path string) (*Survey, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		objects, err := Read(path)
 		for _, object := range objects {
-			s.Objects = append(s.Objects, Found{object, path})
+			s.Objects = append(s.Objects, Found{Unstructured: object, File: path})
 		}
 		return s, err
 	}
-	files, unrendered, err := filesIn(path)
+	listed, err := listFolder(path)
 	if err != nil {
 		return nil, err
 	}
-	s.IsFolder = true
-	whyNot := patchesAmong(path, files)
-	for _, file := range unrendered {
-		whyNot[file] = aTemplate
+	s.IsFolder, s.Skipped = true, listed.unfollowed
+	effects := kustomizeEffects(listed.files)
+	for _, file := range listed.templates {
+		effects[realPath(file)] = effect{unapplied: aTemplate}
 	}
-	for _, file := range slices.Sorted(slices.Values(slices.Concat(files, unrendered))) {
-		switch text, err := ReadText(file); {
-		case err != nil:
-			s.Skipped = append(s.Skipped, Skipped{file, causeOf(err, 0), true})
-		case whyNot[file] != "":
-			s.skip(file, text, whyNot[file])
-		default:
-			s.addText(file, text)
-		}
+	for _, file := range slices.Sorted(slices.Values(slices.Concat(listed.files, listed.templates))) {
+		s.addFile(file, effects[realPath(file)])
 	}
 	return s, nil
+}
+
+func (s *Survey) addFile(file string, e effect) {
+	switch text, err := ReadText(file); {
+	case err != nil:
+		s.Skipped = append(s.Skipped, Skipped{file, causeOf(err, 0), true})
+	case e.unapplied != "":
+		s.Skipped = append(s.Skipped, Skipped{file, e.unapplied, e.mayGrant || grants.Match(text)})
+	default:
+		before := len(s.Objects)
+		s.addText(file, text)
+		for i := before; i < len(s.Objects); i++ {
+			s.Objects[i].NamespaceReplaced = e.namespaceReplaced
+		}
+	}
 }
 
 // Lacks is the error for a survey in which no object is of use. What was skipped may be why.
@@ -114,55 +115,8 @@ func ReadText(path string) ([]byte, error) {
 	return yamlfile.Text(path, data)
 }
 
-func isKustomization(file string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
-}
-
-// patchesAmong gives, for each file whose effect only kustomize can work out, why it is skipped.
-func patchesAmong(dir string, files []string) map[string]string {
-	const advice = "; render the folder with kustomize build"
-	why := map[string]string{}
-	for _, file := range files {
-		if !isKustomization(file) {
-			continue
-		}
-		var k types.Kustomization
-		if text, err := ReadText(file); err != nil || yaml.Unmarshal(text, &k) != nil {
-			continue // its fault is named when it is read as a manifest
-		}
-		var patches []string
-		for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // repositories still have the old keys
-			patches = append(patches, patch.Path)
-		}
-		for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // as above
-			patches = append(patches, string(patch))
-		}
-		for _, patch := range patches {
-			if path := filepath.Join(filepath.Dir(file), patch); patch != "" && !strings.Contains(patch, "\n") {
-				why[path] = "a kustomize patch" + advice
-			} else {
-				why[file] = "its inline patches are not applied" + advice
-			}
-		}
-		if len(k.Images) > 0 {
-			why[file] = "its images are not applied" + advice
-		}
-		for _, resource := range slices.Concat(k.Resources, k.Components, k.Bases) { //nolint:staticcheck // as above
-			path := filepath.Join(filepath.Dir(file), resource)
-			within, _ := filepath.Rel(dir, path)
-			if _, err := os.Stat(path); err != nil || !filepath.IsLocal(within) {
-				why[file] = usesOthers + advice
-			}
-		}
-		if len(k.HelmCharts) > 0 {
-			why[file] = usesOthers + advice
-		}
-	}
-	return why
-}
-
 func (s *Survey) skip(file string, text []byte, why string) {
-	s.Skipped = append(s.Skipped, Skipped{file, why, grants.Match(text) || strings.HasPrefix(why, usesOthers)})
+	s.Skipped = append(s.Skipped, Skipped{file, why, grants.Match(text)})
 }
 
 // addText takes a file's documents one by one if it cannot take them all.
@@ -177,7 +131,7 @@ func (s *Survey) addText(file string, text []byte) {
 		if isPartial(object) {
 			s.skip(file, nil, fmt.Sprintf("the %s %q has no container with an image, so it is a patch and no whole workload", object.GetKind(), object.GetName()))
 		} else {
-			s.Objects = append(s.Objects, Found{object, file})
+			s.Objects = append(s.Objects, Found{Unstructured: object, File: file})
 		}
 	}
 }

@@ -191,14 +191,14 @@ func (t *targets) addStream(name string, content io.Reader, o Options) error {
 
 func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) error {
 	ofUse := false
-	for _, found := range survey.Objects {
-		if crd.Is(found.Unstructured) {
-			rows := judgeCRD(name, found.Unstructured, o.K8s.Minor)
+	for _, object := range objectsToApply(survey) {
+		if crd.Is(object) {
+			rows := judgeCRD(name, object, o.K8s.Minor)
 			t.addCRDs(rows)
 			ofUse = ofUse || len(rows) > 0
 		} else {
 			// A file of RBAC alone is of use beside others.
-			ofUse = t.files.add(found.Unstructured) || ofUse || len(o.Targets) > 1 && access.BearsOn(found.Unstructured)
+			ofUse = t.files.add(object) || ofUse || len(o.Targets) > 1 && access.BearsOn(object)
 		}
 	}
 	for _, skipped := range survey.Skipped {

@@ -32,12 +32,12 @@ func (t *targets) addWorkloads(paths []string) (others []string, err error) {
 			return nil, err
 		}
 		before := len(t.team)
-		for _, found := range survey.Objects {
-			kind, isWorkload := manifest.WorkloadKind(found.Unstructured)
-			if isWorkload || found.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
-				t.team = append(t.team, workload{kind, found.Unstructured})
-			} else if len(containersOf(found.Unstructured)) > 0 {
-				others = append(others, describe(found.Unstructured))
+		for _, object := range objectsToApply(survey) {
+			kind, isWorkload := manifest.WorkloadKind(object)
+			if isWorkload || object.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
+				t.team = append(t.team, workload{kind, object})
+			} else if len(containersOf(object)) > 0 {
+				others = append(others, describe(object))
 			}
 		}
 		if t.skipped = append(t.skipped, survey.Skipped...); len(t.team) == before {

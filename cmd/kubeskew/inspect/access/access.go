@@ -4,6 +4,7 @@ package access
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 )
@@ -92,7 +93,10 @@ func (a Access) LessCreating() Access {
 }
 
 // mayBeSame allows for manifests that get their namespace when they are applied.
-func mayBeSame(a, b string) bool { return a == b || a == "" || b == "" }
+func mayBeSame(a, b string) bool {
+	isOpen := func(namespace string) bool { return namespace == "" || strings.ContainsAny(namespace, "${") }
+	return a == b || isOpen(a) || isOpen(b)
+}
 
 func kindNamed(name string) fixtures.Kind {
 	kind, _ := fixtures.KindNamed(name) // grants are made from the known kinds

@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 )
 
 // An Index has the objects that give pods their access.
@@ -77,6 +79,10 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 		for _, hook := range configuration.Webhooks {
 			x.webhooks = append(x.webhooks, indexedHook{hookSpec: hook, grants: hook.grants(object.GetKind() == "MutatingWebhookConfiguration")})
 		}
+	default:
+		if !x.Live && holdsGrants(object) {
+			x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s holds RBAC or webhooks in a form of its own", object.GetKind(), object.GetName()))
+		}
 	}
 	if err != nil {
 		x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s is malformed", object.GetKind(), object.GetName()))
@@ -88,7 +94,28 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 // BearsOn says that Add has a use for the object.
 func BearsOn(object *unstructured.Unstructured) bool {
 	group := object.GroupVersionKind().Group
-	return group == rbacv1.GroupName || group == admission.GroupName || object.GetKind() == "Service"
+	return group == rbacv1.GroupName || group == admission.GroupName || object.GetKind() == "Service" || holdsGrants(object)
+}
+
+const grantingKinds = `((Cluster)?Role(Binding)?|(Mutating|Validating)WebhookConfiguration)`
+
+var (
+	grantingKind     = regexp.MustCompile(`^` + grantingKinds + `$`)
+	grantingManifest = regexp.MustCompile(`\bkind"?: *["']?` + grantingKinds + `\b`)
+)
+
+// holdsGrants finds roles, bindings and webhooks at any depth, even as text. Installers' own kinds
+// wrap them, as a ClusterServiceVersion does, and OpenShift has them in a group of its own.
+func holdsGrants(object *unstructured.Unstructured) (holds bool) {
+	fieldpath.Walk(fieldpath.Match{Value: object.Object}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		text, _ := place.Value.(string)
+		fields, _ := place.Value.(map[string]any)
+		kind, _ := fields["kind"].(string)
+		isRule := fields["resources"] != nil && (fields["verbs"] != nil || fields["operations"] != nil)
+		holds = holds || isRule || grantingKind.MatchString(kind) || grantingManifest.MatchString(text)
+		return !holds
+	})
+	return holds
 }
 
 func appendTyped[T any](list []T, object map[string]any) ([]T, error) {
