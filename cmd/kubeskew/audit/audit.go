@@ -45,6 +45,8 @@ type auditor struct {
 	// server assumes every gate to be on, since the cluster's are not known.
 	server fixtures.Server
 	report Report
+	// addedLabels are those in OptIn that the user did not give.
+	addedLabels labels.Set
 
 	surveys []*survey
 	// gates and calls are from the server's metrics. Without those they are nil.
@@ -70,10 +72,26 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 
+	effect := a.tryFixtures(ctx)
+	for _, h := range a.chain.hooks {
+		if labelled := a.labelledFor(h); labelled != nil {
+			effect = max(effect, labelled.tryFixtures(ctx))
+			a.report.merge(&labelled.report, labelled.addedLabels)
+		}
+	}
+	a.reportOptIn(effect)
+	a.doubtIfNoneSelected()
+	a.listBlindSpots()
+	a.report.Verdict = a.report.verdict()
+	return &a.report, ctx.Err()
+}
+
+// tryFixtures sends them all with one set of labels, and reports their results and the webhooks' coverage.
+func (a *auditor) tryFixtures(ctx context.Context) optInEffect {
 	// Metrics take a permission that many users lack. What needs them says so.
-	before, _ := target.metrics(ctx)
+	before, _ := a.cluster.metrics(ctx)
 	a.surveyKinds(ctx)
-	after, _ := target.metrics(ctx)
+	after, _ := a.cluster.metrics(ctx)
 	if before != nil {
 		a.gates = before.gates
 	}
@@ -81,10 +99,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 
 	a.judgeAll(ctx)
 	a.coverWebhooks()
-	a.checkOptIn(ctx)
-	a.listBlindSpots()
-	a.report.Verdict = a.report.verdict()
-	return &a.report, ctx.Err()
+	return a.measureOptIn(ctx)
 }
 
 func (o Options) validate() error {

@@ -39,6 +39,8 @@ func TestAudit(t *testing.T) {
 		"webhooks out of reach rule out a pass":  (*world).outOfReach,
 		"an opt-in without effect is no pass":    (*world).idleOptIn,
 		"the cluster's rules are nobody's fault": (*world).rules,
+		"a selector's labels are added":          (*world).selectors,
+		"no pass without a webhook":              (*world).noWebhook,
 		"bad usage":                              (*world).usage,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -99,13 +101,32 @@ func (w *world) healthy(t *testing.T, g *WithT) {
 		testHook{name: "injector", does: mark, label: "inject"},
 		testHook{name: "lenient", does: allow, failOpen: true, resources: everything},
 		testHook{name: "unasked", does: drops("sleep"), label: "other"})
-	o.Labels = map[string]string{"inject": "yes"}
+	o.Labels = map[string]string{"inject": "yes", "other": "no"}
 	report := run(t, o, result.Pass)
 	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"injector": Exercised, "lenient": Exercised, "unasked": NotSelected}))
 	g.Expect(report.of("image-volume", "Pod")).To(Equal("pass"))
 	g.Expect(report.of("pod-resources", "Pod")).To(Equal("not-applicable"))
 	g.Expect(report.text()).To(ContainSubstring("PodLevelResources is off"))
 	g.Expect(report.count(result.Warn)).To(BeZero(), report.text())
+}
+
+func (w *world) selectors(t *testing.T, g *WithT) {
+	report := run(t, w.namespace(t, "selectors", nil,
+		testHook{name: "first", does: drops("sleep"), label: "one"},
+		testHook{name: "second", does: drops("sleep", "appArmorProfile"), label: "two"},
+		testHook{name: "healthy", does: mark, label: "three"}), result.Fail)
+	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"first": Exercised, "second": Exercised, "healthy": Exercised}))
+	g.Expect(report.blamed()).To(ConsistOf("first", "second"))
+	g.Expect(report.of("apparmor-profile", "Pod")).To(Equal("fail lost second"))
+	g.Expect(report.of("grpc-probes", "Pod")).To(Equal("pass"))
+	g.Expect(report.text()).To(ContainSubstring("healthy.selectors.test: with the label three=yes, on CREATE of Pod"))
+
+	run(t, w.namespace(t, "selected", nil, testHook{name: "healthy", does: mark, label: "inject"}), result.Pass)
+}
+
+func (w *world) noWebhook(t *testing.T, g *WithT) {
+	report := run(t, w.namespace(t, "unwatched", nil), result.Inconclusive)
+	g.Expect(report.Doubts).To(ConsistOf(ContainSubstring("No webhook was called")))
 }
 
 // dropsImageVolumes leaves the containers' images alone.

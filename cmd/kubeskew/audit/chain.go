@@ -26,6 +26,8 @@ func (h hook) id() hookID { return hookID{h.Name, h.mutating} }
 // A chain is what may change or refuse an object in one namespace.
 type chain struct {
 	hooks []hook
+	// unlisted says that the webhooks could not all be listed.
+	unlisted bool
 	// others are what may change any object, as far as we can see.
 	others []string
 	// namespace is nil if its labels could not be read.
@@ -36,6 +38,7 @@ func (c *chain) readWebhooks(ctx context.Context, from *cluster) error {
 	for _, resource := range []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"} {
 		var list admission.MutatingWebhookConfigurationList
 		if err := from.get(ctx, admissionAPI+"/v1/"+resource, &list); err != nil {
+			c.unlisted = true
 			c.others = append(c.others, "a webhook that could not be listed")
 			return err
 		}

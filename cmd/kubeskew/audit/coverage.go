@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
@@ -50,7 +48,7 @@ func (a *auditor) coverage(h hook) (Coverage, string) {
 		if a.chain.selectsNamespace(h) == webhook.Never {
 			return NotSelected, "it wants a namespace with " + metav1.FormatLabelSelector(h.NamespaceSelector)
 		}
-		return NotSelected, "it wants objects with " + metav1.FormatLabelSelector(h.ObjectSelector) + "; see --label"
+		return NotSelected, "it wants objects with " + metav1.FormatLabelSelector(h.ObjectSelector)
 	case !h.hasSideEffects(admission.SideEffectClassNone) && !h.hasSideEffects(admission.SideEffectClassNoneOnDryRun):
 		return NotExercised, "it may have side effects, so the server sends it no dry run"
 	}
@@ -105,41 +103,12 @@ func (a *auditor) doubtOfCalls(h hook, reach webhook.Match, expected int) string
 	return ""
 }
 
-// checkOptIn catches a mistyped label or annotation: an injector that stays idle keeps every field.
-func (a *auditor) checkOptIn(ctx context.Context) {
-	if len(a.Labels)+len(a.Annotations) == 0 {
-		if slices.ContainsFunc(a.chain.hooks, func(h hook) bool { return h.mutating }) {
-			a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does to an object that opts in: no --label or --annotation was given, so it may have changed nothing.")
-		}
-		return
+// doubtIfNoneSelected rules out a pass that would only show that the server keeps its own fields.
+func (a *auditor) doubtIfNoneSelected() {
+	selected := slices.ContainsFunc(a.report.Webhooks, func(w Webhook) bool { return w.Coverage != NotSelected })
+	if !selected && !a.chain.unlisted {
+		a.report.Doubts = append(a.report.Doubts, "No webhook was called, as none selects workloads or Services in this namespace.")
 	}
-	selected, untried := false, false
-	for _, s := range a.surveys {
-		if s.control.refusal != nil {
-			untried = true
-			continue
-		}
-		without := a.send(ctx, s.kind, nil, OptIn{})
-		if without.refusal != nil {
-			return
-		}
-		a.applyTo(s.kind, without.stored)
-		if len(diff.Objects(without.stored, s.control.stored, s.kind.ListKeys)) > 0 {
-			return
-		}
-		selected = selected || slices.ContainsFunc(a.chain.hooks, func(h hook) bool {
-			return a.chain.reaches(h, s.control, admission.Create) > a.chain.reaches(h, without, admission.Create)
-		})
-	}
-	if selected {
-		a.report.BlindSpots = append(a.report.BlindSpots, "What an injector does when it injects: your labels select a webhook, but it left the plain fixtures as they were.")
-		return
-	}
-	doubt := "Your labels and annotations made no difference to any webhook, so the injector that they are meant for did not act."
-	if untried {
-		doubt += " It may be meant for a kind that was refused."
-	}
-	a.report.Doubts = append(a.report.Doubts, doubt)
 }
 
 func (a *auditor) listBlindSpots() {

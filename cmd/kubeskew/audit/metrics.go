@@ -1,11 +1,12 @@
 package audit
 
 import (
-	"bufio"
 	"context"
-	"regexp"
-	"strconv"
-	"strings"
+	"maps"
+	"slices"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 )
 
 // metrics are the few server metrics that we need, since responses do not show gates or webhook calls.
@@ -30,37 +31,32 @@ func (c *cluster) metrics(ctx context.Context) (*metrics, error) {
 		return nil, err
 	}
 	defer body.Close()
-	m := &metrics{gates: map[string]bool{}, answered: map[hookID]float64{}, failed: map[hookID]float64{}}
-	lines := bufio.NewScanner(body)
-	for lines.Scan() {
-		m.add(lines.Text())
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(body)
+	if err != nil {
+		return nil, err
 	}
-	return m, lines.Err()
+	samples, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, slices.Collect(maps.Values(families))...)
+	if err != nil {
+		return nil, err
+	}
+	m := &metrics{gates: map[string]bool{}, answered: map[hookID]float64{}, failed: map[hookID]float64{}}
+	for _, sample := range samples {
+		m.add(sample.Metric, float64(sample.Value))
+	}
+	return m, nil
 }
 
-var metricLabel = regexp.MustCompile(`(\w+)="([^"]*)"`)
-
-func (m *metrics) add(line string) {
-	name, rest, _ := strings.Cut(line, "{")
-	sample := func() (map[string]string, float64) {
-		labels := map[string]string{}
-		for _, label := range metricLabel.FindAllStringSubmatch(rest, -1) {
-			labels[label[1]] = label[2]
-		}
-		value, _ := strconv.ParseFloat(rest[strings.LastIndexByte(rest, ' ')+1:], 64)
-		return labels, value
-	}
-	switch name {
+func (m *metrics) add(labels model.Metric, value float64) {
+	switch labels[model.MetricNameLabel] {
 	case "kubernetes_feature_enabled":
-		labels, value := sample()
-		m.gates[labels["name"]] = value == 1
+		m.gates[string(labels["name"])] = value == 1
 	case "apiserver_request_total":
-		if labels, value := sample(); labels["dry_run"] == "All" && labels["code"] == "201" {
+		if labels["dry_run"] == "All" && labels["code"] == "201" {
 			m.dryRuns += value
 		}
 	case "apiserver_admission_webhook_request_total":
-		labels, value := sample()
-		id := hookID{labels["name"], labels["type"] == "admit"}
+		id := hookID{string(labels["name"]), labels["type"] == "admit"}
 		switch {
 		case labels["operation"] != "CREATE":
 		case labels["code"] == "200" || labels["rejected"] == "true":

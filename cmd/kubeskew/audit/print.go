@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -66,7 +68,7 @@ func (r *Report) Print(w io.Writer) {
 
 // sameFinding is equal for the results that differ only in their kind.
 func sameFinding(r Result) string {
-	return fmt.Sprint([]any{r.Check, r.Reason, r.Webhook, r.Candidates, r.Message})
+	return fmt.Sprint([]any{r.Check, r.Reason, r.Webhook, r.Candidates, r.Message, r.AddedLabels})
 }
 
 func (r *Report) groups(outcome result.Outcome, key func(Result) string) (groups [][]Result) {
@@ -99,6 +101,9 @@ func (r Result) details() []string {
 		details[0] = string(r.Reason) + ": " + r.Message
 	}
 	details = append(details, r.Paths...)
+	if len(r.AddedLabels) > 0 {
+		details = append(details, "with the label "+labels.Set(r.AddedLabels).String())
+	}
 	if r.ServerSaid != "" {
 		details = append(details, "the server said: "+r.ServerSaid)
 	}

@@ -3,6 +3,8 @@ package audit
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -40,6 +42,8 @@ type Result struct {
 	Message    string   `json:"message,omitempty"`
 	// ServerSaid is the server's refusal.
 	ServerSaid string `json:"serverSaid,omitempty"`
+	// AddedLabels are what the fixture was given for a webhook's selector, if the result needed that.
+	AddedLabels map[string]string `json:"addedLabels,omitempty"`
 }
 
 // Coverage says how far an audit reached a webhook.
@@ -60,6 +64,50 @@ type Webhook struct {
 	Mutating      bool     `json:"mutating"`
 	Coverage      Coverage `json:"coverage"`
 	Why           string   `json:"why,omitempty"`
+}
+
+// merge takes in what was found with labels added: the webhooks that they select, and the findings that are new.
+func (r *Report) merge(labelled *Report, added labels.Set) {
+	// Both have the same webhooks, in the same order.
+	for i, w := range labelled.Webhooks {
+		if r.Webhooks[i].Coverage == NotSelected && w.Coverage != NotSelected {
+			w.Why = "with the label " + added.String() + ", " + w.Why
+			r.Webhooks[i] = w
+		}
+	}
+	for _, found := range labelled.Results {
+		found.AddedLabels = added
+		r.addIfNew(found)
+	}
+	for _, doubt := range labelled.Doubts {
+		if !slices.Contains(r.Doubts, doubt) {
+			r.Doubts = append(r.Doubts, doubt)
+		}
+	}
+}
+
+// addIfNew puts a finding in the place of a pass, or beside the other findings of its check and kind.
+func (r *Report) addIfNew(found Result) {
+	isFinding := func(one Result) bool { return one.Outcome != result.Pass && one.Outcome != result.NotApplicable }
+	place := -1
+	for i, known := range r.Results {
+		if known.Check != found.Check || known.Kind != found.Kind {
+			continue
+		}
+		if known.Outcome == found.Outcome && known.Webhook == found.Webhook {
+			return
+		}
+		place = i
+	}
+	switch {
+	case place < 0:
+		r.Results = append(r.Results, found)
+	case !isFinding(found):
+	case isFinding(r.Results[place]):
+		r.Results = slices.Insert(r.Results, place+1, found)
+	default:
+		r.Results[place] = found
+	}
 }
 
 func (r *Report) count(outcome result.Outcome) (n int) {

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,14 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/health"
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/access"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/manifest"
+	"github.com/kubeskew/kubeskew/framework/readonly"
 )
 
 // ErrCluster means that the cluster did not answer.
@@ -46,28 +43,10 @@ var (
 	}
 )
 
-// onlyReads refuses every request but GET, so that inspect cannot change anything.
-type onlyReads struct{ next http.RoundTripper }
-
-func (o onlyReads) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet {
-		return nil, fmt.Errorf("inspect sends no %s", request.Method)
-	}
-	return o.next.RoundTrip(request)
-}
-
-func connect(config *rest.Config) *rest.Config {
-	config = dynamic.ConfigFor(config)
-	config.UserAgent, config.Timeout = clusters.UserAgent, 70*time.Second
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return onlyReads{next} })
-	return config
-}
-
 // addCluster reads add-ons, their access, CRDs and workloads. What the user may not list is
 // skipped, and named in the report.
 func (t *targets) addCluster(ctx context.Context, o *Options) error {
-	config := connect(o.Cluster)
-	raw, err := rest.UnversionedRESTClientFor(config)
+	raw, err := readonly.Client(o.Cluster)
 	if err != nil {
 		return err
 	}
