@@ -8,8 +8,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/existing"
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/audit"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/report"
 )
 
 func auditCommand() *cobra.Command {
@@ -47,7 +47,7 @@ such as what a matching webhook does on UPDATE.`,
 				return err
 			}
 			if err != nil {
-				return exitError{exitInconclusive, errors.New(report.Printable(err.Error()))}
+				return exitError{exitInconclusive, errors.New(display.Printable(err.Error()))}
 			}
 			if err := printAnswer(command.OutOrStdout(), found, asJSON); err != nil {
 				return err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/doctor"
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 func doctorCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func doctorCommand() *cobra.Command {
 		for _, finding := range findings {
 			label := fmt.Sprintf("%-8s %-17s", finding.State, finding.Subject)
 			for line := range strings.Lines(finding.Detail + "\n" + finding.Remedy) {
-				fmt.Fprintf(cmd.OutOrStdout(), "%-26s %s\n", label, report.Printable(strings.TrimSpace(line)))
+				fmt.Fprintf(cmd.OutOrStdout(), "%-26s %s\n", label, display.Printable(strings.TrimSpace(line)))
 				label = ""
 			}
 			if finding.State == doctor.Missing {

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 func fieldsCommand() *cobra.Command {
@@ -142,23 +142,24 @@ func listFields(fields []catalogue.Field, caveat string) fieldListing {
 }
 
 func printFields(w io.Writer, fields []catalogue.Field, caveat string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	if len(fields) > 0 {
-		fmt.Fprintln(table, "LIBRARY\tSTORED\tGATED\tFIELD")
-	}
+	table := display.NewTable("LIBRARY", "STORED", "GATED", "FIELD")
 	for _, field := range fields {
 		listed := listField(field)
 		if field.Unmeasured {
 			listed.Since += "?"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s  (%s)\n", versionSpan(listed.Library, listed.LastLibrary),
-			versionSpan(listed.Since, listed.Until), versionSpan(listed.GatedSince, listed.Until), fieldName(field), fieldNotes(field))
+		table.Add(versionSpan(listed.Library, listed.LastLibrary), versionSpan(listed.Since, listed.Until),
+			versionSpan(listed.GatedSince, listed.Until), fieldName(field)+"  ("+fieldNotes(field)+")")
 	}
-	fmt.Fprintf(table, "%d of %d fields in catalogue %s\n", len(fields), len(catalogue.Fields()), catalogue.Version())
+	text := fmt.Sprintf("%d of %d fields in catalogue %s\n", len(fields), len(catalogue.Fields()), catalogue.Version())
+	if len(fields) > 0 {
+		text = table.Columns(2) + text
+	}
 	if caveat != "" {
-		fmt.Fprintln(table, caveat)
+		text += caveat + "\n"
 	}
-	return table.Flush()
+	_, err := io.WriteString(w, text)
+	return err
 }
 
 func versionSpan(first, last string) string {

@@ -10,7 +10,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/existing"
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect"
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 func inspectCommand() *cobra.Command {
@@ -54,9 +54,9 @@ It exits 0 whatever the risk, 1 if a CRD fails, and 3 if an image, a CRD or the 
 			}
 			found, err := inspect.Run(command.Context(), options)
 			if errors.Is(err, inspect.ErrCluster) {
-				return exitError{exitInconclusive, errors.New(report.Printable(err.Error()))}
+				return exitError{exitInconclusive, errors.New(display.Printable(err.Error()))}
 			} else if err != nil {
-				return errors.New(report.Printable(err.Error()))
+				return errors.New(display.Printable(err.Error()))
 			}
 			if err := printAnswer(command.OutOrStdout(), found, asJSON); err != nil {
 				return err

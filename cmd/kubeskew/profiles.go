@@ -8,11 +8,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/fixtures/profiles"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
@@ -52,8 +52,7 @@ func profilesCommand() *cobra.Command {
 }
 
 func listProfiles(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tTYPE\tNAMES FOR --set")
+	table := display.NewTable("NAME", "TYPE", "NAMES FOR --set")
 	for _, name := range profiles.Names() {
 		loaded, err := profile.Load(name, nil)
 		if err != nil {
@@ -65,7 +64,8 @@ func listProfiles(w io.Writer) error {
 				variables[i] += " (no default)"
 			}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", name, loaded.Type, strings.Join(variables, ", "))
+		table.Add(name, string(loaded.Type), strings.Join(variables, ", "))
 	}
-	return table.Flush()
+	_, err := io.WriteString(w, table.Columns(2))
+	return err
 }

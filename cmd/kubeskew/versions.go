@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 func versionsCommand() *cobra.Command {
@@ -65,8 +64,7 @@ func listVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(listed)
 	}
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "K8S\tRELEASE\tSOURCE\tPATH")
+	table := display.NewTable("K8S", "RELEASE", "SOURCE", "PATH")
 	for _, item := range listed {
 		switch {
 		case item.Source == "":
@@ -74,9 +72,9 @@ func listVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters
 		case !item.Ready:
 			item.Path = "(not fetched yet)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.K8s, item.Release, item.Source, item.Path)
+		table.Add(item.K8s, item.Release, item.Source, item.Path)
 	}
-	err := table.Flush()
+	_, err := io.WriteString(cmd.OutOrStdout(), table.Columns(2))
 	if !cmd.Flags().Changed("k8s") {
 		tellOfNewerVersions(cmd.ErrOrStderr())
 	}
@@ -88,7 +86,7 @@ func versionProgress(w io.Writer, turn *sync.Mutex, version clusters.Version) cl
 	return func(message string) {
 		turn.Lock()
 		defer turn.Unlock()
-		fmt.Fprintf(w, "%s: %s\n", version, report.Printable(message))
+		fmt.Fprintf(w, "%s: %s\n", version, display.Printable(message))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
@@ -41,7 +42,7 @@ func baselineOf(r *result.Report) *Baseline {
 	for _, f := range group(r, failures) {
 		title := f.title()
 		if f.explained() && f.distinction != f.mechanism {
-			title += " [" + Line(f.mechanism) + "]"
+			title += " [" + display.Line(f.mechanism) + "]"
 		}
 		b.Findings = append(b.Findings, r.AcceptedOf(title, f.results))
 	}
@@ -55,7 +56,7 @@ func (v *view) baseline(w io.Writer) error {
 	if err := encoder.Encode(baselineOf(v.Report)); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, Printable(text.String()))
+	_, err := io.WriteString(w, display.Printable(text.String()))
 	return err
 }
 
@@ -121,7 +122,7 @@ func (b *Baseline) ApplyTo(r *result.Report) {
 
 // baselineFacts tells of each entry of the run's baseline whether it is fixed.
 func baselineFacts(r *result.Report) (out facts) {
-	named := func(checks []string) string { return strings.Join(FirstOf(checks, maxChecksNamed), ", ") }
+	named := func(checks []string) string { return strings.Join(display.FirstOf(checks, maxChecksNamed), ", ") }
 	for i, s := range r.Standings() {
 		label, lines := "not tried", []string{fmt.Sprintf("entry %d, %s", i+1, cmp.Or(s.Finding, "with no name"))}
 		switch all := len(s.Failing)+len(s.Untried) == 0; {

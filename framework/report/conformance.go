@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -15,7 +16,7 @@ func Levels(r *result.Report, levels []result.Conformance) string {
 	var p printer
 	p.line(fmt.Sprintf(format, "Kubernetes", "level", "tested", "excluded", "warnings", "scope"))
 	for _, c := range levels {
-		version := Line(cmp.Or(c.Cluster.ServerVersion, c.Cluster.K8s))
+		version := display.Line(cmp.Or(c.Cluster.ServerVersion, c.Cluster.K8s))
 		p.line(fmt.Sprintf(format, version, levelName(c.Level), c.Tested, c.Excluded, c.Warnings, scope(r, c)))
 	}
 
@@ -48,7 +49,7 @@ func LevelsInBrief(r *result.Report, levels []result.Conformance) string {
 			parts = append(parts, levelName(level)+" on "+describeTargets(r, targets))
 		}
 	}
-	return Line(withLimits(strings.Join(parts, "; "), limits(r, levels...)))
+	return display.Line(withLimits(strings.Join(parts, "; "), limits(r, levels...)))
 }
 
 func levelName(level result.Level) string { return strings.ReplaceAll(string(level), "-", " ") }
@@ -59,5 +60,5 @@ func scope(r *result.Report, c result.Conformance) string {
 	if c.Cluster.APIServerOnly() {
 		servers = "API server only"
 	}
-	return Line(strings.Join(append([]string{servers, "gates " + c.Cluster.Gates}, limits(r, c)...), ", "))
+	return display.Line(strings.Join(append([]string{servers, "gates " + c.Cluster.Gates}, limits(r, c)...), ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -46,7 +47,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		}
 		wrote.add(target, whereTheToolWrote(c.Cluster.Situations))
 	}
-	lines := FirstOf(untried.describe(r, len(ran)), most)
+	lines := display.FirstOf(untried.describe(r, len(ran)), most)
 	if ids := notTaken(r); len(ids) > 0 {
 		lines = append(lines, listing("checks whose fields the profile does not put into the resource: ", ids))
 	}
@@ -56,7 +57,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	if r.Tool.Type == "operator" {
 		lines = append(lines, "a status on the objects that the operator makes")
 	}
-	for _, line := range FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
+	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
 		lines = append(lines, "of --fixtures, "+line)
 	}
 	if r.Options.Checks != "" {
@@ -69,11 +70,11 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	var out facts
 	out.prose("claimed", claimed(r))
 	out.prose("not tried", lines...)
-	if phrases := FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
+	if phrases := display.FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
 		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
 	}
-	out.prose("situations", FirstOf(wrote.describe(r, len(ran)), most)...)
-	if files := FirstOf(onVendorsWord(r), most); len(files) > 0 {
+	out.prose("situations", display.FirstOf(wrote.describe(r, len(ran)), most)...)
+	if files := display.FirstOf(onVendorsWord(r), most); len(files) > 0 {
 		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
 	}
 	return out

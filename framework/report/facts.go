@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -28,7 +29,7 @@ func (f *facts) add(label string, lines []string, verbatim bool) {
 	var safe []string
 	for _, line := range lines {
 		if line != "" {
-			safe = append(safe, Line(line))
+			safe = append(safe, display.Line(line))
 		}
 	}
 	if len(safe) > 0 {
@@ -85,8 +86,8 @@ func (f *finding) extent() facts {
 	out.prose("versions", describeTargets(f.report, f.clusters.items))
 	out.prose("kinds", strings.Join(f.kinds(), ", "))
 	out = append(out, f.scenarios()...)
-	out.prose("checks", strings.Join(FirstOf(f.checks(), maxChecksNamed), ", "))
-	out.verbatim("fields", FirstOf(f.fields(), maxFieldsNamed)...)
+	out.prose("checks", strings.Join(display.FirstOf(f.checks(), maxChecksNamed), ", "))
+	out.verbatim("fields", display.FirstOf(f.fields(), maxFieldsNamed)...)
 	return out
 }
 
@@ -103,14 +104,14 @@ func (f *finding) checks() []string {
 }
 
 func (f *finding) kinds() []string {
-	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return Line(r.Kind) })))
+	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return display.Line(r.Kind) })))
 }
 
 func (f *finding) scenarios() facts {
 	var out facts
 	out.prose("variants", strings.Join(f.distinct(func(r *result.Result) string { return r.Variant }), ", "))
 	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
-	out.prose("situations", FirstOf(f.distinct(describeSituation), len(situationMeanings))...)
+	out.prose("situations", display.FirstOf(f.distinct(describeSituation), len(situationMeanings))...)
 	return out
 }
 
@@ -175,13 +176,13 @@ func (f *finding) explanation(folder string) facts {
 	if f.status == passed || f.status == notApplicable {
 		return out
 	}
-	out.verbatim("diff", FirstOf(diagnosis.Diff, maxDiffLines)...)
+	out.verbatim("diff", display.FirstOf(diagnosis.Diff, maxDiffLines)...)
 	out.verbatim("request", diagnosis.Request, inFolder(diagnosis.RequestFile))
 	out.prose("mechanism", f.mechanism)
 	out.prose("library", f.library())
 	out.prose("remedy", splitLines(cmp.Or(f.remedy, diagnosis.Remedy))...)
 	out.prose("whose doing", string(f.whose))
-	out.prose("next step", FirstOf(f.distinct(func(r *result.Result) string { return r.NextStep }), maxMessages)...)
+	out.prose("next step", display.FirstOf(f.distinct(func(r *result.Result) string { return r.NextStep }), maxMessages)...)
 	out.verbatim("manifest", inFolder(diagnosis.Manifest))
 	if f.status == inconclusive || slices.Contains(f.reasons(), result.Crashed) {
 		f.addToolActivity(&out, cluster)
@@ -227,7 +228,7 @@ func (f *finding) messages() []string {
 			if r.Damaged() && r.Check != f.results[0].Check {
 				start = "in " + r.Check + ": " + start
 			}
-			messages = append(messages, clip(start, 300))
+			messages = append(messages, display.Clip(start, 300))
 		}
 		checks.add(r.Check)
 		gists.add(gist)
@@ -241,7 +242,7 @@ func messageLines(message string) []string {
 	for i, line := range lines {
 		// The server quotes whole Go structs, indented by tabs.
 		if i > 0 && strings.Contains(line, "\t") {
-			lines[i] = clip(line, 80)
+			lines[i] = display.Clip(line, 80)
 		}
 	}
 	return lines
@@ -256,7 +257,7 @@ func (f *finding) addToolActivity(out *facts, cluster result.Cluster) {
 	}
 	var log []string
 	for _, line := range lastOf(splitLines(cluster.ToolLog), maxLogLines) {
-		log = append(log, "| "+clip(line, 300))
+		log = append(log, "| "+display.Clip(line, 300))
 	}
 	out.verbatim("tool log", log...)
 	out.verbatim("requests", lastOf(cluster.LastRequests, maxRequestLines)...)

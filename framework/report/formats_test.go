@@ -13,6 +13,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
@@ -45,7 +46,7 @@ func expectOnlyText(t *testing.T, r *result.Report) {
 	for _, format := range Formats() {
 		text[format] = render(t, r, format)
 		if format != "json" {
-			g.Expect(Printable(text[format]) == text[format]).To(BeTrue(), "%s has control characters", format)
+			g.Expect(display.Printable(text[format]) == text[format]).To(BeTrue(), "%s has control characters", format)
 		}
 	}
 	g.Expect(text["terminal"]).NotTo(MatchRegexp(`(?m)^\s*::|##\[`))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -126,7 +127,7 @@ func (v *view) leftOut() (first, rest facts) {
 			continue
 		}
 		const linesAtTop = 3
-		if first.prose(one.Label, FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
+		if first.prose(one.Label, display.FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
 			rest = append(rest, one)
 		}
 	}
@@ -177,7 +178,7 @@ func subject(r *result.Report) facts {
 	out.prose("k8s.io/api", r.Tool.Library)
 	out.prose("controller-runtime", r.Tool.ControllerRuntime)
 	for _, artifact := range r.Tool.Artifacts {
-		out.verbatim(Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), Covers(artifact))
+		out.verbatim(display.Line(artifact.Kind), artifact.Name, cmp.Or(artifact.Digest, "not pinned to a digest"), Covers(artifact))
 	}
 	out.verbatim("profile", r.Profile.Source, r.Profile.Digest)
 	out.prose("kinds", strings.Join(r.Profile.Kinds, ", "))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -45,7 +46,7 @@ var (
 func (v *view) pageFindings() []pageFinding {
 	all, taken, idOf := make([]pageFinding, len(v.findings)), map[string]int{}, map[cause]string{}
 	for i, f := range v.findings {
-		id := strings.Trim(notInAddress.ReplaceAllString(strings.ToLower(clip(fmt.Sprint(looks[f.status].Name, " ", f.class, " ", f.mechanism, " ", f.check), 80)), "-"), "-")
+		id := strings.Trim(notInAddress.ReplaceAllString(strings.ToLower(display.Clip(fmt.Sprint(looks[f.status].Name, " ", f.class, " ", f.mechanism, " ", f.check), 80)), "-"), "-")
 		if taken[id]++; taken[id] > 1 {
 			id = fmt.Sprint(id, "--", taken[id])
 		}
@@ -54,7 +55,7 @@ func (v *view) pageFindings() []pageFinding {
 		for _, target := range f.clusters.items {
 			versions = append(versions, target.K8s)
 		}
-		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: Line(VersionRanges(versions))}
+		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: display.Line(VersionRanges(versions))}
 		p.Facts, p.More = splitFacts(f.facts(""))
 		if asFailure := f.cause; f.echoesFailure {
 			asFailure.status = failed
@@ -84,7 +85,7 @@ func splitFacts(all facts) (leading, more facts) {
 func (v *view) pageFiles(diagnosis *result.Diagnosis, withText bool) (files []pageFile) {
 	for _, file := range [][2]string{{"The request's body", diagnosis.RequestFile}, {"The manifest that shows it with kubectl", diagnosis.Manifest}} {
 		if name := file[1]; name != "" {
-			shown := pageFile{Title: file[0], Name: Line(name), Link: (&url.URL{Path: "./" + name}).EscapedPath()}
+			shown := pageFile{Title: file[0], Name: display.Line(name), Link: (&url.URL{Path: "./" + name}).EscapedPath()}
 			if withText {
 				shown.Text, shown.Cut = v.evidence(name)
 			}
@@ -106,5 +107,5 @@ func (v *view) evidence(name string) (text string, cut bool) {
 		start, err = io.ReadAll(io.LimitReader(file, maxFileShown+1))
 		return err
 	})
-	return Printable(string(start[:min(len(start), maxFileShown)])), len(start) > maxFileShown
+	return display.Printable(string(start[:min(len(start), maxFileShown)])), len(start) > maxFileShown
 }

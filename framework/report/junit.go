@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -78,11 +79,11 @@ func (v *view) junit(w io.Writer) error {
 
 func (v *view) junitSuite(column int) junitSuite {
 	cluster := v.Clusters[column]
-	suite := junitSuite{Name: Line("Kubernetes " + cluster.Target().String())}
+	suite := junitSuite{Name: display.Line("Kubernetes " + cluster.Target().String())}
 	suite.Time = fmt.Sprintf("%.3f", max(0, cluster.Seconds))
 	suite.Properties = v.junitProperties(v.levels[column])
 	// CI systems take a dot in a class name for the end of a package.
-	class := Line(fmt.Sprintf("kubeskew.%s-%s-gates-%s", cluster.Backend, strings.ReplaceAll(cluster.K8s, ".", "_"), cluster.Gates))
+	class := display.Line(fmt.Sprintf("kubeskew.%s-%s-gates-%s", cluster.Backend, strings.ReplaceAll(cluster.K8s, ".", "_"), cluster.Gates))
 	if cluster.Error != "" {
 		f := unfinishedOn(v.Report, cluster.Target())
 		suite.add(junitCase{Name: "cluster", Class: class, Error: &junitProblem{Message: f.title(), Text: plainText(f.facts(""))}})
@@ -90,7 +91,7 @@ func (v *view) junitSuite(column int) junitSuite {
 	for _, r := range v.matrix.rows {
 		if c := r.cells[column]; len(c.results) > 0 {
 			test := v.junitCase(c)
-			test.Name, test.Class = Line(r.check.ID), class
+			test.Name, test.Class = display.Line(r.check.ID), class
 			suite.add(test)
 		}
 	}
@@ -113,7 +114,7 @@ func (v *view) junitCase(c cell) junitCase {
 	if c.status == notApplicable {
 		first := c.results[0]
 		f := finding{cause: causeOf(first), results: c.results[:1]}
-		return junitCase{Skipped: &junitProblem{Message: f.title(), Text: Line(first.Message)}}
+		return junitCase{Skipped: &junitProblem{Message: f.title(), Text: display.Line(first.Message)}}
 	}
 	results := make([]result.Result, len(c.results))
 	for i, r := range c.results {
@@ -124,7 +125,7 @@ func (v *view) junitCase(c cell) junitCase {
 	for _, f := range findings {
 		text.WriteString(f.status.label() + " " + f.title() + "\n" + plainText(f.facts("")))
 	}
-	problem := &junitProblem{Type: Line(string(findings[0].example().Reason)), Message: findings[0].title(), Text: text.String()}
+	problem := &junitProblem{Type: display.Line(string(findings[0].example().Reason)), Message: findings[0].title(), Text: text.String()}
 	switch c.status {
 	case failed:
 		return junitCase{Failure: problem}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 // maxMarkdownBytes keeps under the 65,536 characters of a GitHub comment,
@@ -63,24 +65,22 @@ func (v *view) markdownMatrix() []string {
 	}
 	var tables []string
 	for _, b := range v.matrix.bands() {
-		var table strings.Builder
-		table.WriteString("\n| " + b.name + " |")
+		table := display.NewTable(b.name)
 		for _, cluster := range v.Clusters[b.first:b.end] {
-			table.WriteString(" " + Line(cluster.K8s) + " |")
+			table.Header = append(table.Header, display.Line(cluster.K8s))
 		}
-		table.WriteString("\n| --- |" + strings.Repeat(" :-: |", b.end-b.first) + "\n")
 		for _, r := range rows {
-			table.WriteString("| " + tableCode(r.label) + " |")
-			for _, s := range r.statuses[b.first:b.end] {
-				table.WriteString(" " + looks[s].symbol() + " |")
+			cells := []string{tableCode(r.label)}
+			for _, c := range r.cells[b.first:b.end] {
+				cells = append(cells, c.mark(looks[c.status].symbol()))
 			}
-			table.WriteString("\n")
+			table.Add(cells...)
 		}
-		tables = append(tables, table.String())
+		tables = append(tables, "\n"+table.Markdown())
 	}
 	var meanings []string
 	for _, l := range legend(rows) {
-		meanings = append(meanings, l.symbol()+" "+l.Meaning)
+		meanings = append(meanings, l.symbol()+": "+l.Meaning)
 	}
 	return append(tables, "\nKey: "+strings.Join(meanings, " · ")+"\n")
 }
@@ -94,7 +94,7 @@ func (l look) symbol() string {
 
 // CodeSpan is Markdown that shows untrusted text as it is, on one line.
 func CodeSpan(text string) string {
-	text = Line(text)
+	text = display.Line(text)
 	if !strings.Contains(text, "`") && strings.TrimSpace(text) != "" {
 		return "`" + text + "`"
 	}
@@ -108,7 +108,7 @@ func tableCode(text string) string { return CodeSpan(strings.ReplaceAll(text, "|
 // CodeBlock is Markdown that shows untrusted lines as they are.
 func CodeBlock(text string) string {
 	fence := fenceFor(text, 3)
-	return fence + "text\n" + strings.TrimRight(Printable(text), "\n") + "\n" + fence + "\n"
+	return fence + "text\n" + strings.TrimRight(display.Printable(text), "\n") + "\n" + fence + "\n"
 }
 
 // fenceFor is a run of backticks longer than any in text.

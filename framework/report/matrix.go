@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -63,8 +65,22 @@ func newMatrix(r *result.Report) matrix {
 
 // A briefRow is one check, or sums up several.
 type briefRow struct {
-	label    string
-	statuses []status
+	label string
+	cells []briefCell
+}
+
+type briefCell struct {
+	status status
+	// passes counts the checks that passed, if the row's others did not apply. It is 0 otherwise.
+	passes int
+}
+
+// mark is the count, if the cell has one, or else the status' own mark.
+func (c briefCell) mark(own string) string {
+	if c.passes > 0 {
+		return strconv.Itoa(c.passes)
+	}
+	return own
 }
 
 // maxDamagedRows bounds, for each suite, the rows that checks get for failing.
@@ -81,7 +97,7 @@ func (m matrix) brief() []briefRow {
 	}
 	var brief []briefRow
 	for _, suite := range suites.items {
-		var shown, damaged, untold, rest []row
+		var shown, damaged, untold, excluded, inapplicable, rest []row
 		for _, r := range rowsOf[suite] {
 			switch {
 			case m.isHeadline(r):
@@ -90,6 +106,10 @@ func (m matrix) brief() []briefRow {
 				damaged = append(damaged, r)
 			case r.worst() == inconclusive:
 				untold = append(untold, r)
+			case r.isExcluded():
+				excluded = append(excluded, r)
+			case r.worst() != passed:
+				inapplicable = append(inapplicable, r)
 			default:
 				rest = append(rest, r)
 			}
@@ -101,19 +121,44 @@ func (m matrix) brief() []briefRow {
 		for _, r := range shown {
 			brief = append(brief, m.sum("", r))
 		}
-		if more := damaged[own:]; len(more) > 0 {
-			brief = append(brief, m.sum(fmt.Sprintf("%s: %d more with findings", suite, len(more)), more...))
+		summarize := func(label string, rows []row) {
+			if len(rows) > 0 {
+				brief = append(brief, m.sum(fmt.Sprintf("%s: %d %s", suite, len(rows), label), rows...))
+			}
 		}
-		if len(untold) > 0 {
-			brief = append(brief, m.sum(fmt.Sprintf("%s: %d not judged", suite, len(untold)), untold...))
+		summarize("more with findings", damaged[own:])
+		summarize("not judged", untold)
+		if len(rest) < len(rowsOf[suite]) {
+			summarize("other checks", rest)
+		} else {
+			summarize("checks", rest)
 		}
-		if len(rest) > 0 && len(shown)+len(untold) > 0 {
-			brief = append(brief, m.sum(fmt.Sprintf("%s: %d other checks", suite, len(rest)), rest...))
-		} else if len(rest) > 0 {
-			brief = append(brief, m.sum(fmt.Sprintf("%s: %d checks", suite, len(rest)), rest...))
-		}
+		summarize("excluded", withoutPasses(excluded))
+		summarize("not applicable", inapplicable)
 	}
 	return brief
+}
+
+// isExcluded says that the check was declined or left out, if only for one kind or version.
+func (r row) isExcluded() bool {
+	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.isExcluded() })
+}
+
+func (c cell) isExcluded() bool {
+	return slices.ContainsFunc(c.results, func(r *result.Result) bool { return r.Reason == result.Excluded })
+}
+
+// withoutPasses keeps a pass in one kind from standing for another that was excluded.
+func withoutPasses(rows []row) []row {
+	for i := range rows {
+		rows[i].cells = slices.Clone(rows[i].cells)
+		for j, c := range rows[i].cells {
+			if c.isExcluded() {
+				rows[i].cells[j].status = notApplicable
+			}
+		}
+	}
+	return rows
 }
 
 // isHeadline says that a check has a row even if it passes. The user's own fixtures do, unless they are many.
@@ -134,11 +179,20 @@ func (m matrix) sum(label string, rows ...row) briefRow {
 	if len(rows) == 1 {
 		label = rows[0].check.ID
 	}
-	sum := briefRow{Line(label), make([]status, len(m.columns))}
-	for _, r := range rows {
-		for i, c := range r.cells {
-			sum.statuses[i] = max(sum.statuses[i], c.status)
+	sum := briefRow{label: display.Line(label)}
+	for column := range m.columns {
+		var total briefCell
+		for _, r := range rows {
+			status := r.cells[column].status
+			total.status = max(total.status, status)
+			if status == passed {
+				total.passes++
+			}
 		}
+		if total.status != passed || total.passes == len(rows) {
+			total.passes = 0
+		}
+		sum.cells = append(sum.cells, total)
 	}
 	return sum
 }
@@ -152,7 +206,7 @@ type band struct {
 func (m matrix) bands() []band {
 	var bands []band
 	for i, cluster := range m.columns {
-		name := Line(setting(cluster.Target()))
+		name := display.Line(setting(cluster.Target()))
 		if i == 0 || bands[len(bands)-1].name != name {
 			bands = append(bands, band{name: name, first: i})
 		}
@@ -165,11 +219,17 @@ func setting(target result.Target) string { return target.Backend + ", gates " +
 
 // legend lists the statuses that the rows use.
 func legend(rows []briefRow) []look {
+	has := func(wanted func(briefCell) bool) bool {
+		return slices.ContainsFunc(rows, func(r briefRow) bool { return slices.ContainsFunc(r.cells, wanted) })
+	}
 	var used []look
 	for s := failed; s > notRun; s-- {
-		if slices.ContainsFunc(rows, func(r briefRow) bool { return slices.Contains(r.statuses, s) }) {
+		if has(func(c briefCell) bool { return c.status == s && c.passes == 0 }) {
 			used = append(used, looks[s])
 		}
+	}
+	if has(func(c briefCell) bool { return c.passes > 0 }) {
+		used = append(used, look{Mark: "a number", Meaning: "so many passed, and the rest did not apply"})
 	}
 	return used
 }

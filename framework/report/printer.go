@@ -3,6 +3,8 @@ package report
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 // width is the number of columns that text is laid out for.
@@ -31,20 +33,12 @@ func (p *printer) paint(code, text string) string {
 }
 
 func (p *printer) line(text string) {
-	p.WriteString(Defuse(strings.TrimRight(text, " ")))
+	p.WriteString(display.Defuse(strings.TrimRight(text, " ")))
 	p.WriteByte('\n')
 }
 
-// Defuse keeps a CI runner that reads the output from taking a tool's text for a command.
-func Defuse(line string) string {
-	if strings.HasPrefix(strings.TrimSpace(line), "::") {
-		line = strings.Replace(line, "::", `\::`, 1)
-	}
-	return strings.ReplaceAll(line, "##[", `##\[`)
-}
-
 func (p *printer) paragraph(text string) {
-	for _, line := range wrap(text, width) {
+	for _, line := range display.Wrap(text, width) {
 		p.line(line)
 	}
 }
@@ -52,7 +46,7 @@ func (p *printer) paragraph(text string) {
 // heading prints a coloured label and the text that follows it.
 func (p *printer) heading(code, label, text string) {
 	lead := p.paint(code, label)
-	for _, line := range wrap(text, width-len(label)-1) {
+	for _, line := range display.Wrap(text, width-len(label)-1) {
 		p.line(lead + " " + p.paint(ansiBold, line))
 		lead = pad("", len(label))
 	}
@@ -65,7 +59,7 @@ func (p *printer) facts(all facts) {
 		for _, line := range f.Lines {
 			parts := []string{line}
 			if !f.Verbatim {
-				parts = wrap(line, width-len(indent)-labelWidth)
+				parts = display.Wrap(line, width-len(indent)-labelWidth)
 			}
 			for _, part := range parts {
 				p.line(indent + label + part)
@@ -84,23 +78,4 @@ func plainText(all facts) string {
 
 func pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-utf8.RuneCountInString(text)))
-}
-
-// wrap breaks text at spaces only, so that a path can still be copied and searched for.
-func wrap(text string, columns int) []string {
-	var lines []string
-	line, used := "", 0
-	for i, word := range strings.Split(text, " ") {
-		length := utf8.RuneCountInString(word)
-		switch {
-		case i == 0:
-			line, used = word, length
-		case used+1+length > columns && strings.Trim(line, " -") != "": // a list's dash stays with its item
-			lines = append(lines, line)
-			line, used = word, length
-		default:
-			line, used = line+" "+word, used+1+length
-		}
-	}
-	return append(lines, line)
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 // Progress shows what each of several jobs is doing. It is safe for concurrent use.
@@ -118,7 +120,7 @@ func (p *Progress) draw() {
 		if elapsed := time.Since(row.since); !row.done && !row.since.IsZero() && elapsed >= 2*time.Second {
 			text += fmt.Sprintf(" (%s)", elapsed.Truncate(time.Second))
 		}
-		frame.WriteString(clip(text, columns-1) + "\x1b[K\n")
+		frame.WriteString(display.Clip(text, columns-1) + "\x1b[K\n")
 	}
 	p.drawn = len(rows)
 	_, _ = io.WriteString(p.w, frame.String()+"\x1b[J")

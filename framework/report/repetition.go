@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -31,7 +32,7 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 		pairs = append(pairs, strings.Join(strings.Fields(fmt.Sprintf("%s on %s %s %s %s: was %s %s and is %s %s",
 			now.Check, now.K8s, now.Kind, now.Variant, now.Case, was.Outcome, was.Reason, now.Outcome, now.Reason)), " "))
 	}
-	out.verbatim("", FirstOf(pairs, maxCoverageLines)...)
+	out.verbatim("", display.FirstOf(pairs, maxCoverageLines)...)
 	if len(r.OtherInputs) == 0 {
 		out.prose("inputs", "the same: the tool, its profile, manifests and files")
 	} else {
@@ -40,7 +41,7 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 	if r.PackedScript != "" {
 		out.prose("tool", "the certificate's own copy of "+r.PackedScript+" ran; to test yours, give it with --binary")
 	}
-	out.prose("withheld", FirstOf(r.Withheld, maxBriefLines)...)
+	out.prose("withheld", display.FirstOf(r.Withheld, maxBriefLines)...)
 	out.prose("harness", r.otherHarness()...)
 	out.prose("left out", r.leftOut())
 	if !r.Signed {

@@ -6,6 +6,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -37,5 +38,5 @@ func rerunCommand(r *result.Report, cluster result.Cluster, check string) string
 	if !slices.Contains(command, "--out") {
 		command = append(command, "--out", RerunFolder)
 	}
-	return Line(shellescape.QuoteCommand(command))
+	return display.Line(shellescape.QuoteCommand(command))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -27,7 +28,7 @@ func newView(r *result.Report) *view {
 }
 
 func toolName(r *result.Report) string {
-	return Line(clip(strings.TrimSpace(r.Tool.Name+" "+r.Tool.Version), 100))
+	return display.Line(display.Clip(strings.TrimSpace(r.Tool.Name+" "+r.Tool.Version), 100))
 }
 
 func (v *view) verdictLabel() string { return statusOfOutcome(v.Verdict).label() }
@@ -42,7 +43,7 @@ func (v *view) versionsWith(s status) string {
 			}
 		}
 	}
-	return Line(VersionRanges(versions))
+	return display.Line(VersionRanges(versions))
 }
 
 // testedVersions leaves out those to which no check applied.
@@ -53,7 +54,7 @@ func (v *view) testedVersions() string {
 			versions.add(v.Results[i].K8s)
 		}
 	}
-	return Line(VersionRanges(versions.items))
+	return display.Line(VersionRanges(versions.items))
 }
 
 // predicate is the verdict as a sentence that follows the tool's name, such as "passed on Kubernetes 1.30."
@@ -114,8 +115,8 @@ func exclusions(r *result.Report, most int) facts {
 		unsupported = append(unsupported, u.What+": "+u.Reason)
 	}
 	var out facts
-	out.verbatim("owns", FirstOf(r.Profile.Owns, most)...)
-	out.prose("unsupported", FirstOf(unsupported, most)...)
+	out.verbatim("owns", display.FirstOf(r.Profile.Owns, most)...)
+	out.prose("unsupported", display.FirstOf(unsupported, most)...)
 	return out
 }
 
@@ -127,6 +128,6 @@ func exclusionsAndNotes(r *result.Report, most int) facts {
 		}
 	}
 	out := exclusions(r, most)
-	out.prose("notes", FirstOf(notes.items, most)...)
+	out.prose("notes", display.FirstOf(notes.items, most)...)
 	return out
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -24,11 +25,11 @@ func (v *view) terminal(colour bool) string {
 
 // run prints all but the verdict.
 func (p *printer) run(v *view) {
-	title := toolName(v.Report) + " (" + Line(v.Tool.Type) + ")"
+	title := toolName(v.Report) + " (" + display.Line(v.Tool.Type) + ")"
 	if v.Tool.Library != "" {
-		title += ", built with k8s.io/api " + Line(v.Tool.Library)
+		title += ", built with k8s.io/api " + display.Line(v.Tool.Library)
 	}
-	p.line(p.paint(ansiBold, clip(title, width)))
+	p.line(p.paint(ansiBold, display.Clip(title, width)))
 	p.facts(v.coverage)
 	p.matrix(v.matrix)
 	for _, f := range v.findings {
@@ -72,36 +73,37 @@ func (p *printer) matrix(m matrix) {
 		meanings = append(meanings, l.Mark+": "+l.Meaning)
 	}
 	p.line("")
-	for _, line := range wrap(strings.Join(meanings, "   "), width) {
+	for _, line := range display.Wrap(strings.Join(meanings, "   "), width) {
 		p.line(p.paint(ansiDim, line))
 	}
 }
 
 func columnWidth(cluster result.Cluster) int { return 1 + max(len("FAIL"), len(cluster.K8s)) }
 
+// table prints one band. A label that is longer than room gets a line to itself.
 func (p *printer) table(m matrix, rows []briefRow, b band, room int) {
-	labelWidth := len(b.name)
-	for _, r := range rows {
-		labelWidth = max(labelWidth, utf8.RuneCountInString(r.label))
-	}
-	labelWidth = min(labelWidth+1, room)
-
-	header := pad(clip(b.name, labelWidth), labelWidth)
+	table := display.NewTable(p.paint(ansiBold, display.Clip(b.name, room)))
 	for _, cluster := range m.columns[b.first:b.end] {
-		header += pad(" "+Line(cluster.K8s), columnWidth(cluster))
+		table.Header = append(table.Header, p.paint(ansiBold, display.Line(cluster.K8s)))
 	}
-	p.line(p.paint(ansiBold, header))
+	isLong := func(r briefRow) bool { return utf8.RuneCountInString(r.label) > room }
 	for _, r := range rows {
-		label := r.label
-		if utf8.RuneCountInString(label) > labelWidth {
-			p.line(clip(label, width))
-			label = ""
+		cells := []string{r.label}
+		if isLong(r) {
+			cells[0] = ""
 		}
-		line := pad(label, labelWidth)
-		for i := b.first; i < b.end; i++ {
-			l := looks[r.statuses[i]]
-			line += " " + p.paint(l.ansi, l.Mark) + pad("", columnWidth(m.columns[i])-1-len(l.Mark))
+		for _, c := range r.cells[b.first:b.end] {
+			l := looks[c.status]
+			cells = append(cells, p.paint(l.ansi, c.mark(l.Mark)))
 		}
-		p.line(line)
+		table.Add(cells...)
+	}
+	lines := strings.Split(table.Columns(1), "\n")
+	p.line(lines[0])
+	for i, r := range rows {
+		if isLong(r) {
+			p.line(display.Clip(r.label, width))
+		}
+		p.line(lines[i+1])
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 
@@ -46,6 +45,27 @@ func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z, -]+:`).FindAllString(text, -1)).To(Equal(
 		[]string{"FAIL lost, rejected:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
 	g.Expect(text).To(ContainSubstring("FAIL widget failed 41 checks on Kubernetes 1.23-1.34."))
+}
+
+func TestOnlyChecksThatPassedAreCountedAsOK(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Full(),
+		rt.Set(rt.Field(0), "", result.NotApplicable, result.NotTaken),
+		rt.Set(rt.Field(1), "", result.NotApplicable, result.Owned),
+		rt.Set(rt.Field(10), "", result.NotApplicable, result.Excluded),
+		rt.Set(rt.Field(11), "Pod", result.NotApplicable, result.Excluded),
+		func(r *result.Result) {
+			if r.Check == rt.Field(12) && r.K8s == "1.23" {
+				r.Outcome, r.Reason = result.NotApplicable, result.ServerLacksField
+			}
+		})
+	g.Expect(render(t, r, "terminal")).To(And(
+		MatchRegexp(`preserve: 144 other checks +143( +ok){11}\n`),
+		MatchRegexp(`preserve: 2 excluded( +-){12}\n`),
+		MatchRegexp(`preserve: 2 not applicable( +-){12}\n`),
+		ContainSubstring("a number: so many passed"),
+	))
+	g.Expect(render(t, r, "markdown")).To(ContainSubstring("| `preserve: 144 other checks` | 143 | ✅ |"))
 }
 
 func TestFindingTellsItsOwnFix(t *testing.T) {
@@ -161,17 +181,4 @@ func TestComparisonListsBothWays(t *testing.T) {
 		MatchRegexp(`NOT TESTED AGAIN was FAIL rejected.*\n  versions +1.31\n`),
 		ContainSubstring("2 fixed, 2 regressed"),
 	))
-}
-
-func TestPrintable(t *testing.T) {
-	for text, want := range map[string]string{
-		"plain é 日本\n\ttab": "plain é 日本\n\ttab",
-		"a\x1b[2Jb\rc":      `a\x1b[2Jb\rc`,
-		"\xff\u009b\u202e":  `\xff\u009b\u202e`,
-		"one\r\ntwo":        "one\ntwo",
-	} {
-		if got := Printable(text); got != want || !utf8.ValidString(got) {
-			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
-		}
-	}
 }

@@ -3,77 +3,16 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-// Printable makes untrusted text safe for a terminal. It keeps line feeds and
-// tabs, and spells out other control characters and invalid UTF-8, as in \x1b.
-func Printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !printable(r) }) {
-		return text
-	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	var out strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if printable(r) && (r != utf8.RuneError || size > 1) {
-			out.WriteString(text[:size])
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
-		}
-		text = text[size:]
-	}
-	return out.String()
-}
-
-func printable(r rune) bool { return r == '\n' || r == '\t' || unicode.IsGraphic(r) }
-
-// Line is Printable for text that must stay on one line of bounded length.
-func Line(text string) string {
-	const longest = 2000
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' {
-			return ' '
-		}
-		return r
-	}, Printable(clip(text, longest)))
-}
-
-// clip shortens text to at most limit characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	count, cut := 0, 0
-	for offset := range text {
-		if count == limit-len("...") {
-			cut = offset
-		}
-		if count++; count > limit {
-			return text[:cut] + "..."
-		}
-	}
-	return text
-}
 
 func splitLines(text string) []string {
 	if text = strings.TrimRight(text, " \r\n"); text == "" {
 		return nil
 	}
 	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-}
-
-// FirstOf keeps the first items, and says how many more there are.
-func FirstOf(items []string, limit int) []string {
-	if len(items) <= limit+1 {
-		return items
-	}
-	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
 }
 
 func lastOf(items []string, limit int) []string { return items[max(0, len(items)-limit):] }

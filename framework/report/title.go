@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -75,7 +76,7 @@ func (f *finding) headline() string {
 	case f.class == "" && f.status == inconclusive:
 		return "the run did not finish"
 	case reasonMeanings[f.class] == "":
-		return Line(string(f.class))
+		return display.Line(string(f.class))
 	}
 	reasons, suites := f.reasons(), f.distinct(func(r *result.Result) string { return result.SuiteOf(r.Check) })
 	only := func(suite string) bool { return f.status.damaged() && slices.Equal(suites, []string{suite}) }
@@ -117,7 +118,7 @@ func distinguish(findings []*finding) {
 		heading := f.status.label() + f.headline()
 		alike[heading] = append(alike[heading], f)
 	}
-	brief := func(items []string) string { return strings.Join(FirstOf(items, 2), ", ") }
+	brief := func(items []string) string { return strings.Join(display.FirstOf(items, 2), ", ") }
 	for _, same := range alike {
 		if len(same) == 1 {
 			continue
@@ -131,7 +132,7 @@ func distinguish(findings []*finding) {
 		} {
 			var told set[string]
 			for _, f := range same {
-				f.distinction = Line(clip(tell(f), 80))
+				f.distinction = display.Line(display.Clip(tell(f), 80))
 				told.add(f.distinction)
 			}
 			if len(told.items) == len(same) {

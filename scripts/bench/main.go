@@ -12,11 +12,10 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 )
 
@@ -95,8 +94,7 @@ func (b *bench) warmUp(ctx context.Context) (err error) {
 }
 
 func (b *bench) print(targets []target) error {
-	out := table.NewWriter()
-	out.AppendHeader(table.Row{"Measure", "Result", "Baseline", "Target", "Met"})
+	out := display.NewTable("Measure", "Result", "Baseline", "Target", "Met")
 	missed := 0
 	for _, target := range targets {
 		row, met := target.row()
@@ -104,9 +102,9 @@ func (b *bench) print(targets []target) error {
 		if !met {
 			answer, missed = "no", missed+1
 		}
-		out.AppendRow(append(row, answer))
+		out.Add(append(row, answer)...)
 	}
-	fmt.Printf("%s/%s, %d cores, --parallel %d, median of %d\n\n%s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.parallel, b.rounds, out.RenderMarkdown())
+	fmt.Printf("%s/%s, %d cores, --parallel %d, median of %d\n\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.parallel, b.rounds, out.Markdown())
 	if missed > 0 {
 		return fmt.Errorf("targets missed: %d", missed)
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
 	"github.com/kubeskew/kubeskew/clusters"
 )
 
@@ -54,10 +52,10 @@ func (b *bench) targets() []target {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func (t target) row() (row table.Row, met bool) {
+func (t target) row() (row []string, met bool) {
 	value := median(t.measure.samples)
 	if t.baseline == nil {
-		return table.Row{t.name, fmt.Sprintf("%.0f %s", value, t.unit), "", fmt.Sprintf("%g %s", t.most, t.unit)}, value < t.most
+		return []string{t.name, fmt.Sprintf("%.0f %s", value, t.unit), "", fmt.Sprintf("%g %s", t.most, t.unit)}, value < t.most
 	}
 	// Each round is held to its own baseline, since a shared machine's speed drifts.
 	ratios := slices.Clone(t.measure.samples)
@@ -66,5 +64,5 @@ func (t target) row() (row table.Row, met bool) {
 	}
 	times := median(ratios)
 	baseline := fmt.Sprintf("%s: %.1f s", t.baseline.name, median(t.baseline.samples))
-	return table.Row{t.name, fmt.Sprintf("%.1f s, %.2f times", value, times), baseline, fmt.Sprintf("%g times", t.most)}, times <= t.most
+	return []string{t.name, fmt.Sprintf("%.1f s, %.2f times", value, times), baseline, fmt.Sprintf("%g times", t.most)}, times <= t.most
 }

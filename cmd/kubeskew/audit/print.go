@@ -8,15 +8,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Print writes the report for a terminal, worst first.
 func (r *Report) Print(w io.Writer) {
 	line := func(indent, format string, args ...any) {
-		for text := range strings.SplitSeq(report.Printable(fmt.Sprintf(format, args...)), "\n") {
-			fmt.Fprintln(w, indent+report.Defuse(text))
+		for text := range strings.SplitSeq(display.Printable(fmt.Sprintf(format, args...)), "\n") {
+			fmt.Fprintln(w, indent+display.Defuse(text))
 		}
 	}
 	heading := func(text string) { fmt.Fprintf(w, "\n%s\n", text) }

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
@@ -60,7 +60,7 @@ func Profile(ctx context.Context, o Options) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %s", o.From, oneLine(strings.Join(append([]string{err.Error()}, d.notes...), "; ")))
 	}
 	d.comment("Drafted by kubeskew init. Check each guess; docs/profiles.md has every key.")
-	for _, note := range report.FirstOf(d.notes, 1) {
+	for _, note := range display.FirstOf(d.notes, 1) {
 		d.comment("Not read: " + strings.ReplaceAll(note, root, d.relative(".")))
 	}
 	d.set("apiVersion", profile.APIVersion)
@@ -126,13 +126,13 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 	d.binary(p)
 	d.guess("command", append([]string{"${binary}"}, l.args...), "check its flags")
 	if len(l.callsOut) > 0 {
-		d.comment("It may call " + strings.Join(report.FirstOf(l.callsOut, 2), ", ") + ". Turn that off, or answer it with stubs.")
+		d.comment("It may call " + strings.Join(display.FirstOf(l.callsOut, 2), ", ") + ". Turn that off, or answer it with stubs.")
 	}
 	if len(l.env) > 0 {
 		d.guess("env", l.env, "its pod is given these")
 	}
 	if len(l.otherEnv) > 0 {
-		d.comment("It may need more env. Its pod has " + strings.Join(report.FirstOf(l.otherEnv, 3), ", ") + ".")
+		d.comment("It may need more env. Its pod has " + strings.Join(display.FirstOf(l.otherEnv, 3), ", ") + ".")
 	}
 	if len(l.fixedPorts) > 0 {
 		d.guess("fixedPorts", l.fixedPorts, "it listens on all interfaces, so it gets a network of its own")

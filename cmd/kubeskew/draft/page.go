@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 const (
@@ -23,7 +23,7 @@ type page struct {
 func (p *page) comment(text string) { p.text.WriteString("# " + oneLine(text) + "\n") }
 
 func oneLine(text string) string {
-	letters := []rune(strings.Join(strings.Fields(report.Line(text)), " "))
+	letters := []rune(strings.Join(strings.Fields(display.Line(text)), " "))
 	if len(letters) > longestComment {
 		return string(letters[:longestComment]) + "..."
 	}

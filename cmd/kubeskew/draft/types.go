@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
@@ -88,11 +88,11 @@ func (d *drafter) writeOperator(r resource, others []string) {
 	}
 	why := "the parts that it embeds, and what its schema requires"
 	if len(others) > 0 {
-		why += "; also try " + strings.Join(report.FirstOf(others, 3), ", ")
+		why += "; also try " + strings.Join(display.FirstOf(others, 3), ", ")
 	}
 	d.guess("resource", r.with(slots), why)
 	if rest := r.partsBeside(slots); len(rest) > 0 {
-		d.comment("It has more parts, for variants of their own: " + strings.Join(report.FirstOf(rest, 6), ", ") + ".")
+		d.comment("It has more parts, for variants of their own: " + strings.Join(display.FirstOf(rest, 6), ", ") + ".")
 	}
 
 	// Pods come last, since an operator of any workload may have to make or delete one.
@@ -152,7 +152,7 @@ func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 		d.guess("optIn", profile.Object{"metadata": profile.Object{"annotations": profile.Object{key: "true"}}}, "its source has this key")
 	case changes && len(p.ownKeys()) > 0:
 		key = p.ownKeys()[0]
-		d.comment("It may need an optIn. Its source has " + strings.Join(report.FirstOf(p.ownKeys(), 8), ", ") + ".")
+		d.comment("It may need an optIn. Its source has " + strings.Join(display.FirstOf(p.ownKeys(), 8), ", ") + ".")
 	}
 	if changes {
 		d.owns(key)

@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 // printCRDs gives a row to each version that embeds a part, and then the verdict.
 func (r *Report) printCRDs(w io.Writer) {
-	rows := newTable(w, "CRD", "k8s.io/api", "Fields of "+r.K8s+" that its schema does not take")
+	rows := display.NewTable("CRD", "k8s.io/api", "Fields of "+r.K8s+" that its schema does not take")
 	var plain []string
 	counts := map[Verdict]int{}
 	for _, c := range r.CRDs {
@@ -22,13 +20,13 @@ func (r *Report) printCRDs(w io.Writer) {
 			plain = append(plain, c.Name+" "+c.Version)
 			continue
 		}
-		rows.AppendRow(table.Row{cell(c.Name, c.Version), cell(c.libraryLines()...), wrapped(c.fieldLines())})
+		rows.Add(cell(c.Name, c.Version), cell(c.libraryLines()...), wrapped(c.fieldLines()))
 	}
-	if rows.Length() > 0 {
-		rows.Render()
+	if len(rows.Rows) > 0 {
+		fmt.Fprint(w, rows.Boxed())
 	}
 	if len(plain) > 0 {
-		fmt.Fprintln(w, "No part of a pod, a Service or a claim found in:", cell(strings.Join(report.FirstOf(plain, namesShown), ", ")))
+		fmt.Fprintln(w, "No part of a pod, a Service or a claim found in:", cell(strings.Join(display.FirstOf(plain, namesShown), ", ")))
 	}
 	if counts[Fail]+counts[Warn] > 0 {
 		fmt.Fprint(w, `
@@ -83,5 +81,5 @@ func (c CRD) fieldLines() (lines []string) {
 			places = append(places, strings.TrimSuffix(part.At, "[*]"))
 		}
 	}
-	return append(lines, "in "+strings.Join(report.FirstOf(places, namesShown), ", "))
+	return append(lines, "in "+strings.Join(display.FirstOf(places, namesShown), ", "))
 }

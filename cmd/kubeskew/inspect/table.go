@@ -5,10 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
-
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 const (
@@ -40,36 +37,23 @@ func (r *Report) Print(w io.Writer) {
 	}
 }
 
-func newTable(w io.Writer, header ...any) table.Writer {
-	rows := table.NewWriter()
-	rows.SetOutputMirror(w)
-	rows.SetStyle(table.StyleLight)
-	rows.Style().Format.Header = text.FormatDefault
-	rows.Style().Options.SeparateRows = true
-	rows.AppendHeader(header)
-	return rows
-}
-
 func cell(lines ...string) string {
 	for i, line := range lines {
-		lines[i] = report.Defuse(report.Line(line))
+		lines[i] = display.Defuse(display.Line(line))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// wrapped breaks lines between words only, so that a path can be searched for.
+// wrapped indents all but the first line of each paragraph.
 func wrapped(paragraphs []string) string {
+	const indent = "  "
 	var lines []string
 	for _, paragraph := range paragraphs {
-		for i, word := range strings.Fields(paragraph) {
-			switch last := len(lines) - 1; {
-			case i == 0:
-				lines = append(lines, word)
-			case len(lines[last])+len(word) < riskWidth:
-				lines[last] += " " + word
-			default:
-				lines = append(lines, "  "+word)
+		for i, line := range display.Wrap(strings.Join(strings.Fields(paragraph), " "), riskWidth-len(indent)) {
+			if i > 0 {
+				line = indent + line
 			}
+			lines = append(lines, line)
 		}
 	}
 	return cell(lines...)

@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/access"
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 var classHeadings = map[access.Class]string{
@@ -30,15 +28,15 @@ func (r *Report) printTools(w io.Writer) {
 	}
 	fmt.Fprintf(w, "To deal with before %s: %d of %d programs\n", upgrade, len(toDo), len(r.Tools))
 	for _, class := range access.Classes() {
-		rows := newTable(w, "Tool", "k8s.io/api", "Fields of "+r.K8s+" that it cannot know")
+		rows := display.NewTable("Tool", "k8s.io/api", "Fields of "+r.K8s+" that it cannot know")
 		for _, tool := range toDo {
 			if tool.Class == class {
-				rows.AppendRow(table.Row{cell(tool.origin()...), cell(tool.libraryLines()...), wrapped(r.risk(tool))})
+				rows.Add(cell(tool.origin()...), cell(tool.libraryLines()...), wrapped(r.risk(tool)))
 			}
 		}
-		if rows.Length() > 0 {
+		if len(rows.Rows) > 0 {
 			fmt.Fprintln(w, "\n"+classHeadings[class])
-			rows.Render()
+			fmt.Fprint(w, rows.Boxed())
 		}
 	}
 	r.printHarmless(w, "Cannot write an affected kind, unless it has credentials from elsewhere", func(tool Tool) bool { return tool.Status != Current && tool.Status != NoLibrary })
@@ -52,7 +50,7 @@ func (r *Report) printTools(w io.Writer) {
 		fmt.Fprintln(w, "Workloads searched:", r.Workloads)
 	}
 	if len(r.NotSearched) > 0 {
-		fmt.Fprintln(w, "Not searched, being of other kinds:", cell(strings.Join(report.FirstOf(r.NotSearched, namesShown), ", ")))
+		fmt.Fprintln(w, "Not searched, being of other kinds:", cell(strings.Join(display.FirstOf(r.NotSearched, namesShown), ", ")))
 	}
 	fmt.Fprintf(w, `--json lists every field and workload.
 This is risk, not a verdict: a tool may keep fields that it does not know. If it does not, its
@@ -92,7 +90,7 @@ func (t Tool) origin() []string {
 		workload, _, _ := strings.Cut(container, ", container ")
 		workloads = append(workloads, "in "+workload)
 	}
-	return append(lines, report.FirstOf(slices.Compact(workloads), namesShown)...)
+	return append(lines, display.FirstOf(slices.Compact(workloads), namesShown)...)
 }
 
 func (t Tool) libraryLines() []string {
@@ -159,12 +157,12 @@ func accessLines(may access.Access) (lines []string) {
 		kinds.add(grant.How, grant.Kind)
 	}
 	for _, how := range kinds.headings {
-		verbs.add(strings.Join(report.FirstOf(kinds.of(how), 8), ", "), how)
+		verbs.add(strings.Join(display.FirstOf(kinds.of(how), 8), ", "), how)
 	}
 	for _, on := range verbs.headings {
 		lines = append(lines, "access: "+strings.Join(verbs.of(on), ", ")+" on "+on)
 	}
-	for _, gap := range report.FirstOf(may.Gaps, namesShown) {
+	for _, gap := range display.FirstOf(may.Gaps, namesShown) {
 		lines = append(lines, "access unknown: "+gap)
 	}
 	return lines
@@ -190,7 +188,7 @@ func (r *Report) fieldLines(fields []Field) (lines []string) {
 	for _, heading := range all.headings {
 		names := all.of(heading)
 		if heading != "refused:" && heading != "lost:" {
-			names = report.FirstOf(names, namesShown)
+			names = display.FirstOf(names, namesShown)
 		}
 		lines = append(lines, heading+" "+strings.Join(names, ", "))
 	}
