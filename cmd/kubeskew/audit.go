@@ -23,10 +23,11 @@ func auditCommand() *cobra.Command {
 		Use:   "audit --kubeconfig FILE --namespace NAME",
 		Short: "Find the fields that a cluster's admission webhooks damage, without writing to it",
 		Long: `Send the fixtures through a cluster's admission chain as dry runs, and report the fields
-that do not survive. Nothing is stored in the cluster.
+that do not survive. They get the labels that each webhook's objectSelector wants.
+Nothing is stored in the cluster.
 
 It exits 1 if a field was damaged, and 3 if none was but something could not be told,
-such as what a matching webhook does on UPDATE.`,
+as when no webhook was called, or a matching one sees only UPDATE.`,
 		Example: `  kubeskew audit --kubeconfig ~/.kube/config --namespace shop --label example.com/inject=true`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {

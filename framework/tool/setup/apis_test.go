@@ -2,6 +2,9 @@ package setup_test
 
 import (
 	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -43,5 +46,12 @@ func TestAChartIsToldTheServersAPIs(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	options.Server = discovery.NewDiscoveryClientForConfigOrDie(config)
 	want["flowcontrol.apiserver.k8s.io/v1beta3/FlowSchema"] = true
+	wantAnswers(options, want)
+
+	oldHelm, err := exec.LookPath("helm-3.9")
+	g.Expect(err).NotTo(HaveOccurred())
+	dir := t.TempDir()
+	g.Expect(os.Symlink(oldHelm, filepath.Join(dir, "helm"))).To(Succeed())
+	t.Setenv("PATH", dir)
 	wantAnswers(options, want)
 }

@@ -141,9 +141,14 @@ func renderChart(
 		return nil, err
 	}
 	var stdout, stderr bytes.Buffer
-	helm := exec.Command("helm", "template", "--include-crds", "--skip-tests", "--values=-",
-		"--kube-version="+o.ServerVersion, "--api-versions="+strings.Join(apis, ","),
-		"--namespace="+o.Namespace, "--", release, chart)
+	args := []string{
+		"template", "--include-crds", "--skip-tests", "--values=-", "--kube-version=" + o.ServerVersion, "--namespace=" + o.Namespace,
+	}
+	// One flag for each, since older Helms do not split the value at commas.
+	for _, api := range apis {
+		args = append(args, "--api-versions="+api)
+	}
+	helm := exec.Command("helm", append(args, "--", release, chart)...)
 	// Rendering needs no cluster, and must not read the user's.
 	helm.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	helm.Stdin, helm.Stdout, helm.Stderr = bytes.NewReader(valuesJSON), &stdout, &stderr
