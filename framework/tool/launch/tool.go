@@ -157,7 +157,7 @@ func (t *Tool) render(ctx context.Context, sources ...profile.Source) ([]*unstru
 	return setup.Render(ctx, t.Build.Profile.Dir, sources, setup.Options{
 		Namespace:     t.Namespace.Name,
 		ServerVersion: t.Namespace.Job.Cluster.ServerVersion,
-		Server:        discovery.NewDiscoveryClientForConfigOrDie(t.Namespace.config),
+		Server:        discovery.NewDiscoveryClient(t.Namespace.Core.RESTClient()),
 		Vars:          t.Host.Vars(),
 	})
 }
