@@ -18,6 +18,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/framework/certificate"
 	"github.com/kubeskew/kubeskew/framework/certificate/bundle"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -61,7 +62,7 @@ are not, or the certificate is not valid; and with 3 if not all could be compare
 		defer remove()
 		inputs, err := bundle.Unpack(folder, flags.installs(), dir, *binaries)
 		if err != nil {
-			return errors.New(report.Printable(err.Error()))
+			return errors.New(display.Printable(err.Error()))
 		}
 		run, err := flags.planRepetition(inputs, signed)
 		if err != nil {
@@ -139,7 +140,7 @@ func readCertificate(ctx context.Context, folder, keyFile string, signed bool) (
 	}
 	c, err := read(folder)
 	if err != nil {
-		return nil, exitError{exitFail, errors.New(report.Printable(err.Error()))}
+		return nil, exitError{exitFail, errors.New(display.Printable(err.Error()))}
 	}
 	return c.Report, nil
 }
@@ -161,7 +162,7 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 	if len(asked) == 0 {
 		var runs []string
 		for _, c := range r.Clusters {
-			runs = append(runs, report.Line("--backend "+c.Backend+" --gates "+c.Gates))
+			runs = append(runs, display.Line("--backend "+c.Backend+" --gates "+c.Gates))
 		}
 		slices.Sort(runs)
 		return fmt.Errorf("the certificate has no run on that --backend with those --gates; choose %s", strings.Join(slices.Compact(runs), ", or "))

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/kubeskew/kubeskew/framework/report"
+	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 const consentFlag = "run-vendor-code"
@@ -28,7 +28,7 @@ func askConsent(cmd *cobra.Command, foreign []string, signed bool) error {
 	}
 	fmt.Fprintln(out, "Besides your --binary, repeating the run takes these:")
 	for _, line := range foreign {
-		fmt.Fprintln(out, " ", report.Defuse(report.Printable(strings.ReplaceAll(line, "\n", `\n`))))
+		fmt.Fprintln(out, " ", display.Defuse(display.Printable(strings.ReplaceAll(line, "\n", `\n`))))
 	}
 	fmt.Fprintln(out, "They get an empty home folder and a clean environment, but run as you, and can reach your files and network.")
 	if agreed, _ := cmd.Flags().GetBool(consentFlag); agreed {

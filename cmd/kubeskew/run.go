@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/profile"
@@ -88,7 +89,7 @@ func showReport(cmd *cobra.Command, outcome *result.Report, err error) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Reports, logs and evidence: %s\n", report.Line(filepath.Clean(outcome.Folder)+string(filepath.Separator)))
+	fmt.Fprintf(out, "Reports, logs and evidence: %s\n", display.Line(filepath.Clean(outcome.Folder)+string(filepath.Separator)))
 	return exitFor(outcome.Verdict)
 }
 

@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/matrix"
-	"github.com/kubeskew/kubeskew/framework/report"
 )
 
 // holdKept waits for Ctrl-C, since no cluster or tool of ours outlives the command.
@@ -56,7 +56,7 @@ func offer(ctx context.Context, out io.Writer, kept *matrix.Kept) error {
 		if err != nil {
 			fmt.Fprintln(out, "The tool is not running:")
 			for line := range strings.SplitSeq(knownSecrets.Hide(err.Error()), "\n") {
-				fmt.Fprintln(out, " ", report.Line(line))
+				fmt.Fprintln(out, " ", display.Line(line))
 			}
 		}
 	}

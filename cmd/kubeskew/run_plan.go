@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
-	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
@@ -42,7 +42,7 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	run := &planned{Prepared: *prepared}
 	run.leftOut, err = run.AddFixtures(f.fixtures)
 	for _, line := range run.leftOut {
-		fmt.Fprintln(f.cmd.ErrOrStderr(), "--fixtures: leaving out", report.Line(line))
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "--fixtures: leaving out", display.Line(line))
 	}
 	if err == nil {
 		err = run.listSpecs()

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 )
@@ -35,6 +36,6 @@ func tellOfUnclaimed(w io.Writer, claim profile.Claim, versions []clusters.Versi
 		}
 	}
 	if len(unclaimed) > 0 {
-		fmt.Fprintf(w, "The profile claims Kubernetes %s; testing %s all the same.\n", report.Line(claim.String()), report.VersionRanges(unclaimed))
+		fmt.Fprintf(w, "The profile claims Kubernetes %s; testing %s all the same.\n", display.Line(claim.String()), report.VersionRanges(unclaimed))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeskew/kubeskew/framework/certificate"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -65,7 +66,7 @@ Add --conformant to demand the level too, --kinds to demand that kinds were test
 				return err
 			}
 			if err := v.run(cmd.Context(), cmd.OutOrStdout()); err != nil {
-				return exitError{code: exitFail, cause: errors.New(report.Printable(err.Error()))}
+				return exitError{code: exitFail, cause: errors.New(display.Printable(err.Error()))}
 			}
 			return nil
 		},

@@ -19,6 +19,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
@@ -180,7 +181,7 @@ func TestHostileTextAndAHugeLogAreCertified(t *testing.T) {
 	c, err := o.verify()
 	o.Expect(err).NotTo(HaveOccurred())
 	for _, text := range []string{o.read("cert/README.md"), c.Summary(c.Report.Conformance())} {
-		o.Expect(text).To(And(ContainSubstring("<img"), Equal(report.Printable(text)), Not(MatchRegexp(`(?m)^\s*::`))))
+		o.Expect(text).To(And(ContainSubstring("<img"), Equal(display.Printable(text)), Not(MatchRegexp(`(?m)^\s*::`))))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
 	"github.com/kubeskew/kubeskew/framework/report"
@@ -122,7 +123,7 @@ func (c Certificate) refuseSecrets(dir string, r *result.Report) error {
 		line, err := firstSecret(secrets, filepath.Join(dir, name))
 		if line > 0 {
 			return fmt.Errorf("%s:%d has a secret, and a certificate is public. Run again with this kubeskew, which hides it",
-				report.Line(filepath.Join(c.Report.Folder, name)), line)
+				display.Line(filepath.Join(c.Report.Folder, name)), line)
 		}
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -23,16 +24,16 @@ func (c Certificate) Summary(levels []result.Conformance) string {
 	}
 	lines = append(lines, c.artifactLines()...)
 	for i := range lines {
-		lines[i] = report.Defuse(report.Line(lines[i]))
+		lines[i] = display.Defuse(display.Line(lines[i]))
 	}
 	return strings.Join(lines, "\n") + "\n\n" + report.Levels(c.Report, levels)
 }
 
 func (c Certificate) artifactLines() (lines []string) {
 	for _, a := range c.Report.Tool.Artifacts {
-		lines = append(lines, report.Line(fmt.Sprintf("%-10s %s %s", a.Kind, a.Name, cmp.Or(a.Digest, "(not pinned to a digest)"))))
+		lines = append(lines, display.Line(fmt.Sprintf("%-10s %s %s", a.Kind, a.Name, cmp.Or(a.Digest, "(not pinned to a digest)"))))
 		if covers := report.Covers(a); covers != "" {
-			lines = append(lines, report.Line(fmt.Sprintf("%-10s (%s)", "", covers)))
+			lines = append(lines, display.Line(fmt.Sprintf("%-10s (%s)", "", covers)))
 		}
 	}
 	return lines
@@ -81,7 +82,7 @@ lists that and asks first. Add --key ../vendor.pub to have the signature checked
 func (c Certificate) readme() string {
 	reproduce := "This certificate does not hold the inputs of its run, so only the vendor can repeat it.\n"
 	if c.isRepeatable() {
-		reproduce = reproduceText + report.CodeBlock(report.Line(shellescape.QuoteCommand(c.reproduceCommand())))
+		reproduce = reproduceText + report.CodeBlock(display.Line(shellescape.QuoteCommand(c.reproduceCommand())))
 	}
 	return fmt.Sprintf(readmeText,
 		report.CodeSpan(c.Vendor.Product+" "+c.Vendor.Version), report.CodeBlock(c.Summary(c.Report.Conformance())), reproduce, EnvelopeFile)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/outputdir"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/report"
@@ -69,7 +70,7 @@ func (f *Folder) Publish(r *result.Report) error {
 		return errors.Join(err, f.rescue(r))
 	}
 	if earlierDir != "" {
-		fmt.Fprintf(f.log, "The earlier report is of another tool, and was moved to %s\n", report.Line(earlierDir))
+		fmt.Fprintf(f.log, "The earlier report is of another tool, and was moved to %s\n", display.Line(earlierDir))
 	}
 	r.Folder = f.name
 	return nil
@@ -108,7 +109,7 @@ func (f *Folder) publishUnfinished(r *result.Report) error {
 		return err
 	}
 	r.Folder = f.draft.Subfolder()
-	fmt.Fprintf(f.log, "No version ran to its end, so %s keeps the earlier report.\n", report.Line(f.name))
+	fmt.Fprintf(f.log, "No version ran to its end, so %s keeps the earlier report.\n", display.Line(f.name))
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -94,11 +95,11 @@ func WalkFiles(root *os.Root, start string, visit func(name string, file *os.Fil
 		case err != nil:
 			return err
 		case info.Mode()&fs.ModeSymlink != 0:
-			return fmt.Errorf("%s is a symbolic link, which a report's folder may not hold", Line(filepath.Join(root.Name(), name)))
+			return fmt.Errorf("%s is a symbolic link, which a report's folder may not hold", display.Line(filepath.Join(root.Name(), name)))
 		case walkErr != nil || info.IsDir():
 			return walkErr
 		case !info.Mode().IsRegular():
-			return fmt.Errorf("%s is not a regular file", Line(filepath.Join(root.Name(), name)))
+			return fmt.Errorf("%s is not a regular file", display.Line(filepath.Join(root.Name(), name)))
 		}
 		file, err := root.Open(name)
 		if err != nil {

@@ -29,7 +29,7 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"line": Line, "level": levelName, "join": strings.Join}
+	functions := template.FuncMap{"line": display.Line, "level": levelName, "join": strings.Join}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageHTML))
 })
 

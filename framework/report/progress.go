@@ -67,13 +67,13 @@ func (p *Progress) update(name, message string, done bool) {
 	if index < 0 {
 		index, p.rows = len(p.rows), append(p.rows, &progressRow{name: name})
 	}
-	row, message := p.rows[index], Line(message)
+	row, message := p.rows[index], display.Line(message)
 	if p.stopped || row.done || row.message == message && !done {
 		return
 	}
 	row.message, row.since, row.done = message, time.Now(), done
 	if !p.live {
-		fmt.Fprintln(p.w, Defuse(p.text(row)))
+		fmt.Fprintln(p.w, display.Defuse(p.text(row)))
 	}
 }
 
@@ -82,7 +82,7 @@ func (p *Progress) text(row *progressRow) string {
 	for _, r := range p.rows {
 		longest = max(longest, len(r.name))
 	}
-	return pad(Line(row.name), longest) + "  " + row.message
+	return pad(display.Line(row.name), longest) + "  " + row.message
 }
 
 func (p *Progress) tick() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -45,7 +46,7 @@ func Pack(r *result.Report, withhold []string) (*Packed, error) {
 		}
 		for _, found := range index.Secrets {
 			if !slices.ContainsFunc(withhold, func(file string) bool { return filepath.Clean(file) == found.File }) {
-				refused = append(refused, report.Line(fmt.Sprintf("%s:%d has a secret", found.File, found.Line)))
+				refused = append(refused, display.Line(fmt.Sprintf("%s:%d has a secret", found.File, found.Line)))
 			}
 			if found.Place == index.Profile {
 				p.Missing = "its profile is withheld"
@@ -59,7 +60,7 @@ func Pack(r *result.Report, withhold []string) (*Packed, error) {
 	}
 	for _, file := range withhold {
 		if !slices.Contains(withheld, filepath.Clean(file)) {
-			refused = append(refused, report.Line("--withhold "+file+": the run found no secret in a file of that name"))
+			refused = append(refused, display.Line("--withhold "+file+": the run found no secret in a file of that name"))
 		}
 	}
 	if len(refused) > 0 {
