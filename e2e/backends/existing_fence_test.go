@@ -54,6 +54,7 @@ files:
     exec SPECIMEN webhook --fault=append --port=${port} --cert-dir=${certDir}
 kinds: [Pod]
 optIn: {metadata: {annotations: {specimen.kubeskew.io/inject: "true"}}}
+owns: ['metadata.annotations["specimen.kubeskew.io/mark"]', 'container.env[name=SPECIMEN_*]', 'pod.spec.initContainers[name=specimen-*]']
 `
 
 func (b borrowed) selfUpdatingWebhook(t *testing.T) {
@@ -62,6 +63,9 @@ func (b borrowed) selfUpdatingWebhook(t *testing.T) {
 	text := strings.NewReplacer("HOOK", hook, "SPECIMEN", harness.SpecimenProgram(t, "v0.28")).Replace(selfUpdating)
 	g.Expect(os.WriteFile(profile, []byte(text), 0o600)).To(Succeed())
 	configurations := b.client.AdmissionregistrationV1().MutatingWebhookConfigurations()
+
+	b.start(t, []string{profile}).Finish(t).WantClean(t)
+	harness.Run(t, []string{profile}, "--k8s=1.30", twoFields).WantClean(t)
 
 	run := b.start(t, []string{profile}, "--settle=10m")
 	b.wantConfined(t, run)

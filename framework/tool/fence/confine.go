@@ -3,8 +3,6 @@ package fence
 import (
 	"context"
 	"maps"
-	"reflect"
-	"slices"
 	"strings"
 
 	rbac "k8s.io/api/rbac/v1"
@@ -15,6 +13,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/existing"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 )
 
 var (
@@ -22,9 +21,9 @@ var (
 	runLabel        = fieldpath.Fields("metadata", "labels", clusters.RunLabel)
 )
 
-var admissionConfiners = map[string]func(object map[string]any, runID string){
-	"mutatingwebhookconfigurations.admissionregistration.k8s.io":     confineWebhooks,
-	"validatingwebhookconfigurations.admissionregistration.k8s.io":   confineWebhooks,
+var admissionConfiners = map[string]func(object, namespaceRequirement map[string]any){
+	"mutatingwebhookconfigurations.admissionregistration.k8s.io":     hooks.RestrictWebhooks,
+	"validatingwebhookconfigurations.admissionregistration.k8s.io":   hooks.RestrictWebhooks,
 	"mutatingadmissionpolicies.admissionregistration.k8s.io":         confinePolicy,
 	"validatingadmissionpolicies.admissionregistration.k8s.io":       confinePolicy,
 	"mutatingadmissionpolicybindings.admissionregistration.k8s.io":   confinePolicyBinding,
@@ -33,8 +32,7 @@ var admissionConfiners = map[string]func(object map[string]any, runID string){
 
 // confine edits an object outside the run's namespaces, so that it has the run's label
 // and no effect on other people's objects. A confined object is left as it is.
-func (f *Fence) confine(ctx context.Context, resource schema.GroupVersionResource, object *unstructured.Unstructured) (changed bool, err error) {
-	before := object.DeepCopy()
+func (f *Fence) confine(ctx context.Context, resource schema.GroupVersionResource, object *unstructured.Unstructured) error {
 	fieldpath.Set(object.Object, runLabel, f.run.ID)
 	if kind, _ := fixtures.KindOf(resource.GroupResource()); kind.HasPod {
 		// What a controller makes from these is the run's too.
@@ -48,7 +46,7 @@ func (f *Fence) confine(ctx context.Context, resource schema.GroupVersionResourc
 
 	name := resource.GroupResource().String()
 	if confiner, isAdmission := admissionConfiners[name]; isAdmission {
-		confiner(object.Object, f.run.ID)
+		confiner(object.Object, map[string]any{"key": clusters.RunLabel, "operator": "In", "values": []any{f.run.ID}})
 	}
 	switch name {
 	case "priorityclasses.scheduling.k8s.io":
@@ -59,40 +57,18 @@ func (f *Fence) confine(ctx context.Context, resource schema.GroupVersionResourc
 			return strings.Contains(name, "/aggregate-to-")
 		})
 	case "clusterrolebindings.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io":
-		err = f.confineSubjects(ctx, object)
+		return f.confineSubjects(ctx, object)
 	}
-	return !reflect.DeepEqual(before, object), err
-}
-
-func confineWebhooks(configuration map[string]any, runID string) {
-	for _, hook := range fieldpath.Find(configuration, fieldpath.MustParse("webhooks[*]"), fieldpath.NoKeys) {
-		if fields, isMap := hook.Value.(map[string]any); isMap {
-			selectRunNamespaces(fields, runID)
-			// Objects outside namespaces ignore that selector.
-			fieldpath.Set(fields, fieldpath.MustParse("rules[*].scope"), "Namespaced")
-		}
-	}
+	return nil
 }
 
 // confinePolicy matters if one of the cluster's own bindings names the policy.
-func confinePolicy(policy map[string]any, runID string) {
-	confineMatch(policy, "matchConstraints", runID)
+func confinePolicy(policy, requirement map[string]any) {
+	hooks.RestrictPolicy(policy, fieldpath.Fields("spec", "matchConstraints"), requirement)
 }
 
-func confinePolicyBinding(binding map[string]any, runID string) {
-	confineMatch(binding, "matchResources", runID)
-}
-
-func confineMatch(object map[string]any, field, runID string) {
-	all := []any{"*"}
-	clusterScoped := map[string]any{"scope": "Cluster", "apiGroups": all, "apiVersions": all, "operations": all, "resources": []any{"*/*"}}
-	addOnce(object, fieldpath.Fields("spec", field, "excludeResourceRules"), clusterScoped)
-	selectRunNamespaces(mapAt(object, "spec", field), runID)
-}
-
-func selectRunNamespaces(parent map[string]any, runID string) {
-	requirement := map[string]any{"key": clusters.RunLabel, "operator": "In", "values": []any{runID}}
-	addOnce(parent, fieldpath.Fields("namespaceSelector", "matchExpressions"), requirement)
+func confinePolicyBinding(binding, requirement map[string]any) {
+	hooks.RestrictPolicy(binding, fieldpath.Fields("spec", "matchResources"), requirement)
 }
 
 // confineSubjects takes the cluster's users, groups and service accounts out of a role binding.
@@ -130,13 +106,6 @@ func (f *Fence) isTheirs(ctx context.Context, ref existing.Ref) (bool, error) {
 	}
 	owner, err := f.whose(ctx, ref)
 	return owner == theirs, err
-}
-
-func addOnce(object map[string]any, list fieldpath.Path, item map[string]any) {
-	items, _ := fieldpath.Get(object, list).([]any)
-	if !slices.ContainsFunc(items, func(other any) bool { return reflect.DeepEqual(other, item) }) {
-		fieldpath.Set(object, list, append(items, item))
-	}
 }
 
 // mapAt is not a copy. It is nil if there is no map.

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubeskew/kubeskew/clusters/existing"
+	"github.com/kubeskew/kubeskew/framework/tool/intercept"
 )
 
 // An Author is who decides what a request holds.
@@ -41,8 +41,6 @@ type Run struct {
 type Fence struct {
 	run     Run
 	cluster *existing.Client
-	// basePath comes before /api in the URLs of a server behind a gateway.
-	basePath string
 
 	mutex sync.Mutex
 	made  map[existing.Ref]bool
@@ -52,25 +50,16 @@ type Fence struct {
 
 // New returns a fence that looks objects up, and removes them, with config.
 func New(config *rest.Config, run Run) (*Fence, error) {
-	server, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, err
-	}
 	cluster, err := existing.NewClient(config)
 	if err != nil {
 		return nil, err
 	}
-	return &Fence{
-		run: run, cluster: cluster, basePath: strings.TrimSuffix(server.Path, "/"),
-		made: map[existing.Ref]bool{}, writing: map[existing.Ref]*sync.Mutex{},
-	}, nil
+	return &Fence{run: run, cluster: cluster, made: map[existing.Ref]bool{}, writing: map[existing.Ref]*sync.Mutex{}}, nil
 }
 
 // Around returns a configuration whose requests go through the fence.
-func (f *Fence) Around(config *rest.Config, author Author) *rest.Config {
-	fenced := rest.CopyConfig(config)
-	fenced.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{f, author, next} })
-	return fenced
+func (f *Fence) Around(config *rest.Config, author Author) (*rest.Config, error) {
+	return intercept.Writes(config, func(request *intercept.Write) (*http.Response, error) { return f.handle(request, author) })
 }
 
 // RemoveAll removes the run's namespace, and all that was created through the fence.

@@ -31,7 +31,12 @@ func newRun(t *testing.T, info clusters.Info, config *rest.Config, id string) *r
 	f, err := fence.New(config, fence.Run{ID: id, Namespace: id, MayCreate: func(schema.GroupVersionKind) bool { return false }})
 	g.Expect(err).NotTo(HaveOccurred())
 	with := func(config *rest.Config) caller { return caller{t, kubernetes.NewForConfigOrDie(config)} }
-	r := &run{g, t, id, info.Kubeconfig, f, with(config), with(f.Around(config, fence.Program)), with(f.Around(config, fence.Profile))}
+	as := func(author fence.Author) caller {
+		fenced, err := f.Around(config, author)
+		g.Expect(err).NotTo(HaveOccurred())
+		return with(fenced)
+	}
+	r := &run{g, t, id, info.Kubeconfig, f, with(config), as(fence.Program), as(fence.Profile)}
 	r.profile.must(post, namespaces, "metadata: {name: "+id+"}")
 	return r
 }

@@ -6,7 +6,6 @@ import (
 	"net/url"
 
 	admission "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,9 +15,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
-
-// No namespace has this label.
-const inertLabel = "kubeskew.io/never"
 
 // Adopt returns the webhook configurations among a tool's manifests, and makes
 // those in the manifests match nothing. They stay under their own names, since
@@ -40,25 +36,15 @@ func Adopt(manifests []*unstructured.Unstructured) ([]*Configuration, error) {
 		}
 		adopted = append(adopted, configuration)
 
-		inert := Configuration(*(*admission.MutatingWebhookConfiguration)(configuration).DeepCopy())
-		for i := range inert.Webhooks {
-			makeInert(&inert.Webhooks[i])
-		}
-		encoded, err := inert.encode()
+		inert, err := configuration.encode()
 		if err != nil {
 			return nil, err
 		}
-		*object = *encoded
+		fieldpath.Remove(inert.Object, fieldpath.MustParse("webhooks[*].namespaceSelector"))
+		makeInert(inert)
+		*object = *inert
 	}
 	return adopted, nil
-}
-
-// makeInert leaves the object selector alone, since some tools read it back to decide whether to act.
-func makeInert(hook *admission.MutatingWebhook) {
-	hook.NamespaceSelector = require(nil, inertLabel, metav1.LabelSelectorOpExists)
-	for i := range hook.Rules {
-		hook.Rules[i].Scope = ptr.To(admission.NamespacedScope) // other objects ignore a namespace selector
-	}
 }
 
 // Converting returns the CRDs among a tool's manifests that have a conversion webhook.

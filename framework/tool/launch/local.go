@@ -140,6 +140,7 @@ func (t *Tool) routeWebhooks(ctx context.Context, manifests []*unstructured.Unst
 		return nil, err
 	}
 	t.Webhooks, t.sources = webhooks, append(t.sources, through)
+	t.relayed.Store(len(webhooks) > 0)
 	for _, crd := range converting {
 		if err := hooks.RouteConversion(crd, through, t.webhookAddress()); err != nil {
 			return nil, fmt.Errorf("setup: CRD %s: %w", crd.GetName(), err)

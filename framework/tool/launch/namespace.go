@@ -66,11 +66,9 @@ func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace
 	own.ContentType = runtime.ContentTypeJSON
 	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return repeater{next, n.expectInAuditLog} })
 	if job.Cluster.Shared {
-		mayCreate := func(kind schema.GroupVersionKind) bool { return slices.Contains(job.MayCreate, plan.KindName(kind)) }
-		if n.fence, err = fence.New(own, fence.Run{ID: job.RunID, Namespace: n.Name, MayCreate: mayCreate}); err != nil {
+		if own, err = n.putUpFence(own); err != nil {
 			return nil, err
 		}
-		own, n.programConfig = n.fence.Around(own, fence.Profile), n.fence.Around(config, fence.Program)
 	}
 	e2e, err := klient.New(own)
 	if err != nil {
@@ -82,6 +80,18 @@ func Open(ctx context.Context, job *plan.Job, progress func(string)) (*Namespace
 	n.applier = setup.NewApplier(n.Client, job.RunID, job.Cluster.Shared)
 	n.applier.SkipUnknownKinds, n.applier.REST = !job.Installed, n.Core.RESTClient()
 	return n, n.furnish(ctx)
+}
+
+// putUpFence fences programConfig, and returns kubeskew's own configuration, fenced.
+func (n *Namespace) putUpFence(own *rest.Config) (_ *rest.Config, err error) {
+	mayCreate := func(kind schema.GroupVersionKind) bool { return slices.Contains(n.Job.MayCreate, plan.KindName(kind)) }
+	if n.fence, err = fence.New(own, fence.Run{ID: n.Job.RunID, Namespace: n.Name, MayCreate: mayCreate}); err != nil {
+		return nil, err
+	}
+	if n.programConfig, err = n.fence.Around(n.programConfig, fence.Program); err != nil {
+		return nil, err
+	}
+	return n.fence.Around(own, fence.Profile)
 }
 
 func (n *Namespace) expectInAuditLog(auditID string) {

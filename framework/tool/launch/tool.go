@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -28,6 +29,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record/proxy"
 	"github.com/kubeskew/kubeskew/framework/tool"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
+	"github.com/kubeskew/kubeskew/framework/tool/intercept"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
@@ -68,6 +70,8 @@ type Tool struct {
 
 	sources   []io.Closer
 	registrar *hooks.Registrar
+	// relayed says that the server calls the tool's webhooks through the relay.
+	relayed atomic.Bool
 	// pods and admitting are those of a tool inside the cluster.
 	pods      *pods
 	admitting atomic.Pointer[admitting]
@@ -104,7 +108,16 @@ func (t *Tool) Start(ctx context.Context) error {
 
 func (t *Tool) openHost(ctx context.Context) error {
 	n, job := t.Namespace, t.Namespace.Job
-	front, err := proxy.Start(proxy.Config{Upstream: n.programConfig, Sink: t, Planter: t.Planter, BeforeWrite: t.BeforeWrite})
+	upstream, err := intercept.Writes(n.programConfig, func(write *intercept.Write) (*http.Response, error) {
+		if t.relayed.Load() {
+			return hooks.KeepInert(write)
+		}
+		return write.Send()
+	})
+	if err != nil {
+		return err
+	}
+	front, err := proxy.Start(proxy.Config{Upstream: upstream, Sink: t, Planter: t.Planter, BeforeWrite: t.BeforeWrite})
 	if err != nil {
 		return err
 	}
