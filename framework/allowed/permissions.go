@@ -48,8 +48,8 @@ func (p permissions) admitOperation(operation string, t target) bool {
 func (p permissions) nameOperation(operation string) bool {
 	for _, hook := range p.webhooks {
 		for _, rule := range hook.Rules {
-			operations := rule.Operations
-			if slices.Contains(operations, admissionv1.OperationType(operation)) || slices.Contains(operations, admissionv1.OperationAll) {
+			named := slices.Contains(rule.Operations, admissionv1.OperationType(operation))
+			if named || slices.Contains(rule.Operations, admissionv1.OperationAll) {
 				return true
 			}
 		}

@@ -91,7 +91,8 @@ func (k *kustomization) ownEffect(isRead func(path string) bool) effect {
 	case usesUnread || len(k.HelmCharts) > 0:
 		return effect{unapplied: "it takes resources from outside the folder" + renderAdvice, mayGrant: true}
 	case len(k.otherKeys) > 0:
-		return effect{unapplied: "it has " + strings.Join(k.otherKeys, ", ") + ", which only kustomize applies" + renderAdvice, mayGrant: true}
+		keys := strings.Join(k.otherKeys, ", ")
+		return effect{unapplied: "it has " + keys + ", which only kustomize applies" + renderAdvice, mayGrant: true}
 	case len(k.Images) > 0:
 		return effect{unapplied: "its images are not applied" + renderAdvice}
 	case anyInline:

@@ -76,12 +76,14 @@ func (x *Index) Add(object *unstructured.Unstructured) {
 			Webhooks []hookSpec `json:"webhooks"`
 		}
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configuration)
+		mutating := object.GetKind() == "MutatingWebhookConfiguration"
 		for _, hook := range configuration.Webhooks {
-			x.webhooks = append(x.webhooks, indexedHook{hookSpec: hook, grants: hook.grants(object.GetKind() == "MutatingWebhookConfiguration")})
+			x.webhooks = append(x.webhooks, indexedHook{hookSpec: hook, grants: hook.grants(mutating)})
 		}
 	default:
 		if !x.Live && holdsGrants(object) {
-			x.Gaps = append(x.Gaps, fmt.Sprintf("the %s %s holds RBAC or webhooks in a form of its own", object.GetKind(), object.GetName()))
+			gap := fmt.Sprintf("the %s %s holds RBAC or webhooks in a form of its own", object.GetKind(), object.GetName())
+			x.Gaps = append(x.Gaps, gap)
 		}
 	}
 	if err != nil {
