@@ -74,6 +74,7 @@ func writesToOtherPeoplesObjectsAreRefused(r *run) {
 			{remove, namespaces + "/default"},
 			{post, pod + "/eviction", "{apiVersion: policy/v1, kind: Eviction, metadata: {name: theirs}}"},
 			{post, pod + "/exec"},
+			{get, namespaces + "/default/pods/missing/attach"},
 			{post, pod + "/binding", "{metadata: {name: theirs}, target: {name: other}}"},
 			{post, namespaces + "/theirs/pods/ours/binding", "{metadata: {name: ours}, target: {name: theirs}}"},
 			{post, namespaces + "/theirs/bindings", "{metadata: {name: ours}, target: {name: theirs}}"},

@@ -71,9 +71,9 @@ func (w *write) send(ctx context.Context) (*http.Response, error) {
 		return nil, err
 	case owner == ours:
 		return w.change(ctx)
-	case owner == theirs:
+	case owner == theirs || w.request.Subresource != "":
 		return nil, notOurs(w.target)
-	case w.request.IsApply() && w.request.Subresource == "":
+	case w.request.IsApply():
 		return w.create(ctx)
 	}
 	return nil, apierrors.NewNotFound(w.target.Resource.GroupResource(), w.target.Name)

@@ -89,5 +89,8 @@ func onlyReads(request *http.Request, info *apirequest.RequestInfo) bool {
 		return false
 	}
 	// A GET can open a stream into a pod, a node or a virtual machine.
+	if slices.Contains([]string{"exec", "attach", "portforward"}, info.Subresource) {
+		return false
+	}
 	return request.Header.Get("Upgrade") == "" || info.Verb == "watch" || info.Subresource == "log"
 }
