@@ -82,7 +82,9 @@ func (c *Client) useStorageVersions(ctx context.Context, resources []schema.Grou
 		return
 	}
 	for _, listed := range crds.Items {
-		at := slices.IndexFunc(resources, func(r schema.GroupVersionResource) bool { return r.GroupResource().String() == listed.Name })
+		at := slices.IndexFunc(resources, func(r schema.GroupVersionResource) bool {
+			return r.GroupResource().String() == listed.Name
+		})
 		if crd, err := c.CRD(ctx, listed.Name); err == nil && at >= 0 {
 			resources[at] = resourceOf(crd)
 		}

@@ -45,10 +45,10 @@ func resourceOf(crd *apiextensions.CustomResourceDefinition) schema.GroupVersion
 // CheckUnused returns ErrInUse unless all the objects of a run's CRD are that run's too.
 func (c *Client) CheckUnused(ctx context.Context, crd *apiextensions.CustomResourceDefinition) error {
 	resource, runID := resourceOf(crd), crd.Labels[clusters.RunLabel]
-	wasNeverServed := !slices.ContainsFunc(crd.Status.Conditions, func(condition apiextensions.CustomResourceDefinitionCondition) bool {
+	isEstablished := func(condition apiextensions.CustomResourceDefinitionCondition) bool {
 		return condition.Type == apiextensions.Established && condition.Status == apiextensions.ConditionTrue
-	})
-	if wasNeverServed || resource.Version == "" {
+	}
+	if !slices.ContainsFunc(crd.Status.Conditions, isEstablished) || resource.Version == "" {
 		return nil
 	}
 	list, err := c.metadata.Resource(resource).List(ctx, metav1.ListOptions{})

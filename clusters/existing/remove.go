@@ -88,7 +88,10 @@ func (c *Client) deleteFinalizedContents(ctx context.Context, namespace string, 
 // delete takes the tool's finalizers off afterwards, when a tool that still runs cannot put them back.
 func (c *Client) delete(ctx context.Context, ref Ref, uid types.UID) error {
 	api := c.metadata.Resource(ref.Resource).Namespace(ref.Namespace)
-	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	options := metav1.DeleteOptions{
+		Preconditions:     &metav1.Preconditions{UID: &uid},
+		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	}
 	if err := api.Delete(ctx, ref.Name, options); err != nil {
 		return client.IgnoreNotFound(err)
 	}

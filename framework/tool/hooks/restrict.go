@@ -27,7 +27,9 @@ func RestrictWebhooks(configuration, requirement map[string]any) {
 // RestrictPolicy does the same for an admission policy or its binding. match leads to its MatchResources.
 func RestrictPolicy(object map[string]any, match fieldpath.Path, requirement map[string]any) {
 	all := []any{"*"}
-	clusterScoped := map[string]any{"scope": "Cluster", "apiGroups": all, "apiVersions": all, "operations": all, "resources": []any{"*/*"}}
+	clusterScoped := map[string]any{
+		"scope": "Cluster", "apiGroups": all, "apiVersions": all, "operations": all, "resources": []any{"*/*"},
+	}
 	addOnce(object, match.With(fieldpath.Field("excludeResourceRules")), clusterScoped)
 	addOnce(object, match.With(namespaceRequirements...), requirement)
 }

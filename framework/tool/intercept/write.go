@@ -49,7 +49,7 @@ func (w *Write) IsApply() bool {
 func (w *Write) Object() (*unstructured.Unstructured, error) {
 	content := record.JSON(proxy.BodyAsJSON(w.request.Header, w.body)).Object()
 	if content == nil {
-		return nil, apierrors.NewBadRequest("kubeskew must read this write, which is not an object in JSON, YAML or protobuf of a built-in kind")
+		return nil, apierrors.NewBadRequest("kubeskew: send this object as JSON or YAML, so that it can be checked")
 	}
 	return &unstructured.Unstructured{Object: content}, nil
 }

@@ -83,7 +83,8 @@ func prepare(cmd *exec.Cmd, config Config) (*Box, error) {
 }
 
 func (b *Box) furnish(config Config) error {
-	if _, err := b.control.ask(order{SetUp: true, ServiceAccount: config.ServiceAccount, InTmp: config.InTmp, Overlay: config.Overlay}); err != nil {
+	setUp := order{SetUp: true, ServiceAccount: config.ServiceAccount, InTmp: config.InTmp, Overlay: config.Overlay}
+	if _, err := b.control.ask(setUp); err != nil {
 		return err
 	}
 	for port, route := range config.Routes {
