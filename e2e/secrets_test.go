@@ -139,7 +139,7 @@ setup:
         d: baseline
         e: example.com
 owns: ['metadata.annotations["acme.example/seen"]']
-expect: [{path: 'metadata.annotations["acme.example/seen"]', equals: "${password}"}]
+expect: [{path: 'metadata.annotations["acme.example/seen"]', equals: "${password}", matches: ^hush-}]
 `,
 		"vendor.yaml": vendorsFiles["vendor.yaml"],
 	})

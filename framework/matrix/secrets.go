@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/tool/artifact"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // shortestPiece keeps short text, such as the "Bearer " before a variable, from counting as a secret.
@@ -32,15 +31,40 @@ func learnSecrets(secrets *secret.Set, p *profile.Loaded) {
 	}
 	secrets.Add(secret.Values(settings)...)
 	learnFromNamedFiles(secrets, p)
+	secrets.KeepMatches(patternsIn(p)...)
+}
+
+// patternsIn lists the matches of expect and actedWhen.
+func patternsIn(p *profile.Loaded) (patterns []*regexp.Regexp) {
+	var texts []string
+	for _, scenario := range p.Scenarios() {
+		for _, condition := range scenario.ActedWhen {
+			texts = appendNew(texts, condition.Matches)
+		}
+		for _, expectation := range scenario.Expect {
+			texts = appendNew(texts, expectation.Matches)
+		}
+	}
+	for _, text := range texts {
+		expanded, unknown := profile.Expand(text, p.Variables())
+		if pattern, err := regexp.Compile(expanded); unknown == nil && err == nil {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 func settingsIn(secrets *secret.Set, p *profile.Loaded) []secret.Setting {
 	var written map[string]any
-	_ = yaml.Unmarshal(p.Raw, &written) // the profile has been parsed before
+	// The profile has been parsed before, so reading it cannot fail now.
+	if document, err := yamlfile.ParseOne(p.Source, p.Raw); err == nil {
+		_ = document.Root().Decode(&written)
+	}
 	secrets.AddNames(secret.NamesIn(written)...)
 
 	settings := secret.InObject(written)
-	for _, comment := range yamlComment.FindAllString(string(p.Raw), -1) {
+	text, _ := yamlfile.Text(p.Source, p.Raw)
+	for _, comment := range yamlComment.FindAllString(string(text), -1) {
 		settings = append(settings, secret.InProse(comment)...)
 	}
 	// YAML may read these values as numbers, and --set is not in the file at all.

@@ -1,6 +1,8 @@
 package matrix
 
 import (
+	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -194,4 +196,58 @@ func TestAnotherProfileDoesNotDamageACertificatesRerunCommand(t *testing.T) {
 	reproduce := []string{"kubeskew", "reproduce", ".", "--binary", "../widget"}
 	g.Expect(withSource(reproduce, "mended.yaml")).To(Equal(reproduce))
 	g.Expect(withSource([]string{"kubeskew", "run", "old.yaml"}, "mended.yaml")).To(Equal([]string{"kubeskew", "run", "mended.yaml"}))
+}
+
+func TestAConditionHoldsForAHiddenValueIfItDidBefore(t *testing.T) {
+	g := NewWithT(t)
+	p := secretsOf(t, profileWith(`env: {A_TOKEN: tok-12345, B_TOKEN: bad-12345}
+expect:
+  - {path: metadata.labels.a, matches: "^tok-[0-9]+$"}
+  - {path: metadata.labels.a, matches: "^[A-Z]"}
+  - {path: metadata.labels.a, matches: "[0-9]$"}
+  - {path: metadata.labels.a, equals: tok-12345}`), nil)
+	text, err := p.HideYAML(p.loaded.Raw)
+	g.Expect(err).NotTo(HaveOccurred())
+	saved, err := p.loaded.WithText(text)
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, value := range []string{"tok-12345", "bad-12345", "a tok-12345"} {
+		var hidden string
+		g.Expect(json.Unmarshal([]byte(p.HideJSON(`"`+value+`"`)), &hidden)).To(Succeed())
+		g.Expect(hidden).NotTo(ContainSubstring("12345"))
+		for i, expectation := range p.loaded.Expect {
+			g.Expect(saved.Expect[i].Holds(hidden)).To(Equal(expectation.Holds(value)), "%s as %s, against %v", value, hidden, expectation)
+		}
+	}
+}
+
+func TestAProfileAsPeopleSaveItIsCopiedWithoutSecrets(t *testing.T) {
+	g, clean := NewWithT(t), profileWith("env: {DB_PASSWORD: 73914628}\ncommand: [tool, --token, hunter2-x9]")
+	for _, text := range []string{
+		"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"---\n# nothing\n---\n" + clean + "---\n",
+		"{\n\t\"apiVersion\": \"kubeskew/v1\", \"name\": \"a\", \"type\": \"filter\", \"owns\": [\"metadata.labels\"],\n" +
+			"\t\"command\": [\"tool\", \"--token\", \"hunter2-x9\"]\n}",
+	} {
+		p := secretsOf(t, text, nil)
+		copied, err := p.HideYAML(p.loaded.Raw)
+		g.Expect(string(copied), err).NotTo(MatchRegexp("73914628|hunter2"))
+		g.Expect(p.loaded.WithText(copied)).Error().NotTo(HaveOccurred())
+	}
+}
+
+func TestOurOwnProfilesCanBeCertified(t *testing.T) {
+	g := NewWithT(t)
+	for _, name := range profiles.Names() {
+		folder, err := profiles.Folder(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		files, err := fs.Glob(folder, "*")
+		g.Expect(err).NotTo(HaveOccurred())
+		for _, file := range files {
+			text, err := fs.ReadFile(folder, file)
+			g.Expect(err).NotTo(HaveOccurred())
+			secrets := &secret.Set{}
+			secrets.Add(secret.Values(secret.InFile(file, string(text)))...)
+			g.Expect(secrets.FirstLine(string(text))).To(BeZero(), "the line of a secret in %s/%s", name, file)
+		}
+	}
 }

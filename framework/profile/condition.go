@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+
+	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
 // Holds says whether one value that was found at the path passes the tests.
@@ -12,8 +14,8 @@ func (c Condition) Holds(value any) bool {
 	if c.Absent || c.Equals != nil && text(c.Equals) != text(value) {
 		return false
 	}
-	matches, err := regexp.MatchString(c.Matches, text(value))
-	return err == nil && matches
+	pattern, err := regexp.Compile(c.Matches)
+	return err == nil && secret.Matches(pattern, text(value))
 }
 
 // text gives a string as it is, and any other value as JSON.

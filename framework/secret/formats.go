@@ -3,19 +3,22 @@ package secret
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// remembering is Hide for data, in which the same strings occur thousands of times.
-func (s *Set) remembering() func(string) string {
+// remembering speeds up hiding in data, where the same strings occur thousands of times.
+func remembering(hide func(string) string) func(string) string {
 	seen := map[string]string{}
 	return func(text string) string {
 		hidden, known := seen[text]
 		if !known {
-			hidden = s.Hide(text)
+			hidden = hide(text)
 			seen[text] = hidden
 		}
 		return hidden
@@ -24,7 +27,7 @@ func (s *Set) remembering() func(string) string {
 
 // HideJSON hides secrets within the strings of JSON documents, and keeps every other byte.
 func (s *Set) HideJSON(text string) string {
-	hide := s.remembering()
+	hide := remembering(s.hideValue)
 	var out strings.Builder
 	out.Grow(len(text))
 	var key string
@@ -66,31 +69,38 @@ func cutString(text string) (before, literal, after string) {
 	return text, "", ""
 }
 
-// HideYAML hides secrets within the strings and comments of a document. One without any keeps its bytes.
+// HideYAML hides secrets within the values and comments of a file. One without any keeps its bytes.
 func (s *Set) HideYAML(text []byte) ([]byte, error) {
-	var root yaml.Node
-	if err := yaml.Unmarshal(text, &root); err != nil {
-		return nil, err
-	}
-	if !s.hideNode(&root) {
-		return text, nil
-	}
 	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
+	decoder, encoder := yaml.NewDecoder(bytes.NewReader(text)), yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := encoder.Encode(&root)
-	return out.Bytes(), err
+	changed := false
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF) && changed:
+			return out.Bytes(), nil
+		case errors.Is(err, io.EOF):
+			return text, nil
+		case err != nil:
+			return nil, err
+		}
+		changed = s.hideNode(&document) || changed
+		if err := encoder.Encode(&document); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (s *Set) hideNode(node *yaml.Node) (changed bool) {
-	texts := []*string{&node.HeadComment, &node.LineComment, &node.FootComment}
-	if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!str" {
-		texts = append(texts, &node.Value)
-	}
-	for _, text := range texts {
-		if hidden := s.Hide(*text); hidden != *text {
-			*text, changed = hidden, true
+	for _, comment := range []*string{&node.HeadComment, &node.LineComment, &node.FootComment} {
+		if hidden := s.Hide(*comment); hidden != *comment {
+			*comment, changed = hidden, true
 		}
+	}
+	if hidden := s.hideValue(node.Value); node.Kind == yaml.ScalarNode && hidden != node.Value {
+		node.Value, node.Tag, changed = hidden, "!!str", true // a password may have looked like a number
 	}
 	if node.Tag == "!!merge" {
 		node.Tag = "" // the encoder would spell it out
@@ -102,33 +112,40 @@ func (s *Set) hideNode(node *yaml.Node) (changed bool) {
 }
 
 // HideFields hides secrets in every string that a pointer leads to, through structs and slices.
-func (s *Set) HideFields(pointer any) { hideValue(reflect.ValueOf(pointer), s.remembering()) }
+func (s *Set) HideFields(pointer any) { hideStrings(reflect.ValueOf(pointer), remembering(s.Hide)) }
 
-func hideValue(value reflect.Value, hide func(string) string) {
+func hideStrings(value reflect.Value, hide func(string) string) {
 	switch value.Kind() {
 	case reflect.String:
 		if value.CanSet() && value.Len() >= shortest {
 			value.SetString(hide(value.String()))
 		}
 	case reflect.Pointer:
-		hideValue(value.Elem(), hide)
+		hideStrings(value.Elem(), hide)
 	case reflect.Struct:
 		for i := range value.NumField() {
 			if field := value.Field(i); field.CanSet() {
-				hideValue(field, hide)
+				hideStrings(field, hide)
 			}
 		}
 	case reflect.Slice:
 		for i := range value.Len() {
-			hideValue(value.Index(i), hide)
+			hideStrings(value.Index(i), hide)
 		}
 	}
 }
 
+// waiver is the comment with which a user says that a line may be published.
+var waiver = regexp.MustCompile(`(#|//) *` + MadeUp + `\s*$`)
+
 // FirstLine gives the number of a file's first line with a secret, or 0.
 func (s *Set) FirstLine(text string) int {
-	if spans := s.find(text); len(spans) > 0 {
-		return lineAt(text, spans[0].start)
+	lines := strings.Split(text, "\n")
+	counts := func(line int) bool { return !waiver.MatchString(lines[min(line, len(lines))-1]) }
+	for _, at := range s.find(text) {
+		if line := lineAt(text, at.start); counts(line) {
+			return line
+		}
 	}
 	// YAML can spell a value with escapes, or fold it.
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -136,18 +153,18 @@ func (s *Set) FirstLine(text string) int {
 		if decoder.Decode(&document) != nil {
 			return 0
 		}
-		if line := s.firstLineInNode(&document); line > 0 {
+		if line := s.firstLineInNode(&document, counts); line > 0 {
 			return line
 		}
 	}
 }
 
-func (s *Set) firstLineInNode(node *yaml.Node) int {
-	if len(s.findKnown(node.Value)) > 0 {
+func (s *Set) firstLineInNode(node *yaml.Node, counts func(line int) bool) int {
+	if len(s.findKnown(node.Value)) > 0 && counts(node.Line) {
 		return node.Line
 	}
 	for _, child := range node.Content {
-		if line := s.firstLineInNode(child); line > 0 {
+		if line := s.firstLineInNode(child, counts); line > 0 {
 			return line
 		}
 	}

@@ -36,6 +36,7 @@ type Set struct {
 	spellings []string
 	public    publicWords
 	standIns  map[string]string
+	patterns  []*regexp.Regexp
 }
 
 // NewSet gives a set that knows kubeskew's own words to be public. The zero Set does not.

@@ -25,7 +25,7 @@ var (
 
 	// A keyName, such as STRIPE_KEY, holds a secret unless it is the key of a label, a cache or the like.
 	keyName       = regexp.MustCompile(`_key$`)
-	lookupKeyName = regexp.MustCompile(`(label|annotation|topology|selector|taint|cache|lock|leader|config|map|partition|sort|public|pub|data)_key$`)
+	lookupKeyName = regexp.MustCompile(`(label|annotation|topology|selector|taint|cache|lock|leader|config|map|partition|sort|public|pub|data|socket)_key$`)
 
 	// An ambiguousName is also used for the name of a Kubernetes Secret.
 	ambiguousName = regexp.MustCompile(`(secret|credentials?)$`)
@@ -38,7 +38,7 @@ var (
 	labelKey    = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+$`)
 	methodName  = regexp.MustCompile(`^[A-Za-z-]+\d?$`)
 	secretsName = regexp.MustCompile(`-(tls|certs?|ca|creds|credentials)$`)
-	filePath    = regexp.MustCompile(`^(~|\.\.?|/[A-Z]?[a-z][a-z0-9._-]*)/[\w./@ -]*$|^/[a-z._-]+$|^[\w./-]+\.(json|ya?ml|pem|key|crt|txt|conf)$`)
+	filePath    = regexp.MustCompile(`^(~|\.\.?|/[A-Z]?[a-z][a-z0-9._-]*)/[\w./@ %{}-]*$|^/[a-z._-]+$|^[\w./-]+\.(json|ya?ml|pem|key|crt|txt|conf)$`)
 	placeholder = regexp.MustCompile(`^(\$+\{\w+\}|\$+\(.*|\{\{.*)$`)
 	generated   = regexp.MustCompile(`^[\w+/=.-]{16,}$`)
 	authScheme  = regexp.MustCompile(`^(?i:bearer|basic|token) +`)

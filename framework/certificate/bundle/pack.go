@@ -30,6 +30,7 @@ type Packed struct {
 
 const waysOut = `A certificate is public. For each file, do one of these:
   - put a made-up value there that contains "` + secret.MadeUp + `", and run again;
+  - if it is no secret, end its line with the comment "# ` + secret.MadeUp + `", and run again;
   - in the profile, write ${NAME} there, and run again with --set NAME=VALUE;
   - add --withhold FILE, to leave the whole file out. A customer may then be unable to repeat the run`
 

@@ -128,8 +128,8 @@ func read(path string) ([]byte, error) {
 
 // textsIn gives a file's text, or that of each file in a chart's archive. It is nil for what cannot be searched.
 func textsIn(file input) map[string]string {
-	if artifact.IsText(file.content) {
-		return map[string]string{file.path: string(file.content)}
+	if text, err := yamlfile.Text(file.path, file.content); err == nil {
+		return map[string]string{file.path: string(text)}
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(file.content))
 	if err != nil {
@@ -143,10 +143,11 @@ func textsIn(file input) map[string]string {
 			return texts
 		}
 		content, readErr := io.ReadAll(archive)
-		if err != nil || readErr != nil || !artifact.IsText(content) {
+		text, textErr := yamlfile.Text(file.path, content)
+		if errors.Join(err, readErr, textErr) != nil {
 			return nil
 		}
-		texts[header.Name] = string(content)
+		texts[header.Name] = string(text)
 	}
 }
 

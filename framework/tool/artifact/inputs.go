@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/kubeskew/kubeskew/clusters/digest"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
 // Inputs identifies the user's own fixtures, and the files that the profile's commands name beyond the tool's artifacts.
@@ -68,12 +68,10 @@ func TextFiles(path string) map[string]string {
 	}
 	for _, name := range names {
 		file := filepath.Join(path, name)
-		if content, err := os.ReadFile(file); err == nil && IsText(content) {
-			texts[file] = string(content)
+		content, readErr := os.ReadFile(file)
+		if text, err := yamlfile.Text(file, content); readErr == nil && err == nil {
+			texts[file] = string(text)
 		}
 	}
 	return texts
 }
-
-// IsText says that a file's content can be searched for secrets.
-func IsText(content []byte) bool { return utf8.Valid(content) && !slices.Contains(content, 0) }
