@@ -153,7 +153,8 @@ expect: [{path: 'metadata.annotations["acme.example/seen"]', equals: "${password
 		wantSameVerdicts(t, filepath.Join(dir, "report"), filepath.Join(dir, again))
 	}
 	// The customer's own program is all that runs, so there is nothing to ask.
-	g.Expect(shell(t, dir, 0, `kubeskew reproduce certificate --binary "$(command -v kubectl)"`)).To(gomega.ContainSubstring("SAME"))
+	g.Expect(shell(t, dir, 0, `kubeskew reproduce certificate --binary "$(command -v kubectl)" --set password=hush-mine`)).To(
+		gomega.And(gomega.ContainSubstring("SAME"), gomega.ContainSubstring("the secret in ${password}")))
 }
 
 // wantNoText searches every file in a folder, and unpacks recordings to do so.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -154,7 +155,7 @@ func (r *Recipe) encode() ([]byte, error) {
 	var text []byte
 	comment := func(line string) {
 		// A line break in a profile's text must not end the comment.
-		text = fmt.Appendf(text, "# %s\n", strings.Join(strings.FieldsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }), " "))
+		text = fmt.Appendf(text, "# %s\n", strings.Join(strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }), " "))
 	}
 	comment(fmt.Sprintf("With %s at work on Kubernetes %s, run:", r.job.Profile.Name, r.job.Version))
 	for _, command := range r.commands {

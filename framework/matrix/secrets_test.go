@@ -143,6 +143,7 @@ func TestWhatIsNoSecretStays(t *testing.T) {
 		`stubs: {vault: [{body: '{"error": "invalid token: expired", "token_type": "session"}'}]}`,
 		`optIn: {metadata: {annotations: {example.com/secret: shop-login}}}`,
 		`files: {run.py: "def connect(user, password=None):\n    return open(user, password=password_of_user, token=given)\n"}`,
+		`files: {values.yaml: "annotations:\n  secret: my.company.com/secret\n"}`,
 		`env: {ANNOTATION_KEY: seen-by-us, MARK_KEY: acme.io/seen-by-us, REPO: "ssh://builder-bot@example.com/a", DB_PASSWORD: not-secret-1}`,
 	} {
 		t.Run(lines, func(t *testing.T) {

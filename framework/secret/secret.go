@@ -69,12 +69,13 @@ func isHarmless(value string) bool {
 func spellingsOf(value string) []string {
 	plain := strings.TrimSpace(value)
 	forJSON, _ := json.Marshal(plain) // a string always marshals
-	forGo := strconv.Quote(plain)
+	forGo, inASCII := strconv.Quote(plain), strconv.QuoteToASCII(plain)
 	all := []string{
 		plain,
 		base64.StdEncoding.EncodeToString([]byte(value)),
 		string(forJSON[1 : len(forJSON)-1]),
 		forGo[1 : len(forGo)-1],
+		inASCII[1 : len(inASCII)-1],
 		url.QueryEscape(plain),
 		strings.ReplaceAll(plain, "'", "''"),    // for YAML
 		strings.ReplaceAll(plain, "'", `'"'"'`), // for a shell

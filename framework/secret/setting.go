@@ -59,12 +59,13 @@ func (s Setting) Secret() string {
 	name, value := snakeCase(s.Name), authScheme.ReplaceAllString(s.Value, "")
 	switch {
 	case strings.Contains(name, " ") || harmlessName.MatchString(name) || filePath.MatchString(value) || placeholder.MatchString(value):
+	case labelKey.MatchString(value):
 	case strings.HasSuffix(name, "pwd") && strings.HasPrefix(value, "/"): // the working directory
 	case strings.HasSuffix(name, "auth") && methodName.MatchString(value):
 	case ambiguousName.MatchString(name) && objectName.MatchString(value) && (referenceName.MatchString(name) || secretsName.MatchString(value)):
 	case secretName.MatchString(name), qualifiedName.MatchString(name) && !descriptiveName.MatchString(name) && looksGenerated(value):
 		return value
-	case keyName.MatchString(name) && !lookupKeyName.MatchString(name) && !labelKey.MatchString(value):
+	case keyName.MatchString(name) && !lookupKeyName.MatchString(name):
 		if s.Name == strings.ToUpper(s.Name) || looksGenerated(value) {
 			return value
 		}

@@ -238,6 +238,9 @@ func (s *saver) indexVariables(index *Index) {
 			index.PathVars[name] = t.placeOf(s.layout.valueOf(name))
 		} else if value := s.profile.Vars[name]; value != s.profile.Defaults[name] {
 			index.Vars[name] = s.Secrets.HideSetting(name, value)
+			if index.Vars[name] != value {
+				index.Withheld = append(index.Withheld, "the secret in ${"+name+"}; give your own with --set")
+			}
 		}
 	}
 }
