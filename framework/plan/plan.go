@@ -48,6 +48,8 @@ type Plan struct {
 	Backend, Gates  string
 	Strict, Keep    bool
 	Timeout, Settle time.Duration
+	// Watch is the least time for which a running tool is observed after it first acts.
+	Watch time.Duration
 
 	// CleanEnvironment keeps the user's variables and home folder from the tool and its steps.
 	CleanEnvironment bool

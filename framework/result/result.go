@@ -43,6 +43,7 @@ const (
 	NotTaken         Reason = "not-taken"      // the operator's resource has no place for the field
 	StatusManaged    Reason = "status-managed" // the cluster's own controllers write the status
 	LeftAlone        Reason = "left-alone"     // the tool does not act on objects that have a status
+	Policy           Reason = "policy"         // the tool denies or skips such an object on purpose
 )
 
 // Reasons for inconclusive.

@@ -13,11 +13,17 @@ const (
 	Edited    Situation = "edited"
 	Conflict  Situation = "conflict"
 	Deleted   Situation = "deleted"
+
+	Restarted    Situation = "restarted"
+	CoManaged    Situation = "co-managed"
+	OptInRemoved Situation = "opt-in-removed"
+	Debugged     Situation = "debugged"
+	Idle         Situation = "idle"
 )
 
 // Situations lists them all.
 func Situations() []Situation {
-	return []Situation{Created, Existing, Bystander, Edited, Conflict, Deleted}
+	return []Situation{Created, Existing, Bystander, Restarted, Edited, CoManaged, Debugged, Conflict, OptInRemoved, Deleted, Idle}
 }
 
 // Tried is a situation that was tried, and whether the tool wrote in it.
