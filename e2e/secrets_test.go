@@ -75,7 +75,7 @@ owns: [metadata.labels.done]
 		"tool.sh": `#!/bin/sh
 { echo a line of "the log"; echo "$OPENAI_KEY"; cat db.conf pw config.yaml; } >&2
 in=$(cat)
-case $in in *appArmorProfile*) echo a line of 'the log: unknown field "appArmorProfile"' >&2; exit 1; esac
+case $in in *appArmorProfile*) echo a line of 'the log: strict decoding failed' >&2; exit 1; esac
 echo "$in" | kubectl label --local -f - -o json done=true
 `,
 		"helper.py": "def connect(user, password=None):\n    return login(user, password=password, token=user.token)\n",

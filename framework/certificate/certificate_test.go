@@ -258,3 +258,12 @@ func TestVendorFiles(t *testing.T) {
 		o.Expect(err).To(MatchError(ContainSubstring(want)))
 	}
 }
+
+func TestAPasswordInTheProfileOfAnEarlierReportIsRefused(t *testing.T) {
+	r := failsOn130()
+	o := newOffice(t, r)
+	// The value is made up as the test runs, since a word in the program itself counts as public.
+	r.Profile.Digest = o.write("out/profile.yaml", "name: widget\nenv: {OPENAI_KEY: "+strings.Repeat("zq", 6)+"}\n")
+	o.Expect(report.Save(o.path("out"), r)).To(Succeed())
+	o.Expect(o.issue()).To(MatchError(ContainSubstring("profile.yaml:2 has a secret")))
+}

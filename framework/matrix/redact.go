@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -17,6 +16,9 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/secret"
 )
+
+// filesAtOnce bounds memory: a recording is unpacked whole.
+const filesAtOnce = 4
 
 // Redact hides the secrets in a report and in every file of its draft. It is the only place that does:
 // until now the draft was private, and the judge saw the real values. After an error, do not publish the draft.
@@ -35,7 +37,7 @@ func Redact(draft string, r *result.Report, secrets *secret.Set) error {
 	}
 
 	var files errgroup.Group
-	files.SetLimit(runtime.GOMAXPROCS(0))
+	files.SetLimit(filesAtOnce)
 	walkErr := filepath.WalkDir(draft, func(path string, entry fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(path, draft+string(filepath.Separator))
 		switch {
