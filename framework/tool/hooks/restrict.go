@@ -18,10 +18,18 @@ func RestrictWebhooks(configuration, requirement map[string]any) {
 	for _, hook := range fieldpath.Find(configuration, fieldpath.MustParse("webhooks[*]"), fieldpath.NoKeys) {
 		if fields, isMap := hook.Value.(map[string]any); isMap {
 			addOnce(fields, namespaceRequirements, requirement)
-			// Objects outside namespaces ignore that selector.
+			// Objects outside namespaces ignore that selector. A rule for them alone has nothing left to match.
+			if rules, isList := fields["rules"].([]any); isList {
+				fields["rules"] = slices.DeleteFunc(rules, isForClusterScope)
+			}
 			fieldpath.Set(fields, fieldpath.MustParse("rules[*].scope"), string(admission.NamespacedScope))
 		}
 	}
+}
+
+func isForClusterScope(rule any) bool {
+	fields, _ := rule.(map[string]any)
+	return fields["scope"] == string(admission.ClusterScope)
 }
 
 // RestrictPolicy does the same for an admission policy or its binding. match leads to its MatchResources.
