@@ -9,8 +9,9 @@ import (
 	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
-// judged are the keys that bear only on how a recording is judged and reported.
-var judged = []string{"owns", "expect", "unsupported", "takes", "k8s"}
+// judged are the keys that bear only on how a recording is judged and reported. k8s and watch
+// are the defaults of flags, and the report has the values that ran.
+var judged = []string{"owns", "expect", "unsupported", "takes", "k8s", "watch"}
 
 // DiffersInWhatRuns names the other keys in which a profile differs from this one, which may have
 // its secrets hidden. It also gives what the other profile has in their places.

@@ -58,7 +58,9 @@ var faulty = [][2]string{
 	{aController + "command: ./tool --flag", "p:5: command must be a list"},
 	{aController + "command: []", "p:5: command must start with a program"},
 	{aController + "command:", "p:3: nothing runs the tool"},
-	{aController + "owns: []", "p:3: nothing would show that the tool acted"},
+	{aController + "watch: 35", `p:5: watch is "35"; give a time with its unit`},
+	{aController + "watch: -1s", `p:5: watch is "-1s"`},
+	{aController + "unsupported: [{check: behaviour.write-loop, reason: r}]", "p:5: the behaviour checks cannot be declined"},
 	{aController + "kinds:\n- Pod\n- deployments", `p:7: unknown kind "deployments"; did you mean "Deployment"?`},
 	{aController + "kinds: [Pod, Pod]", "p:5: kinds must name some kinds, each once"},
 	{anOperator + "kinds: [Route]", `p:5: unknown kind "Route"`},
@@ -120,7 +122,6 @@ var faulty = [][2]string{
 	{aController + "setup: ['https://example.com/crds.yaml']", "download"},
 	{aController + "install: {images: [a]}", "install needs from"},
 	{aController + "variants: [{name: a}, {name: a}]", `there is already a variant "a"`},
-	{aController + "owns:\nvariants:\n- {name: a, owns: [spec]}\n- name: b", "p:8: nothing would show"},
 
 	{aController + "unsupported: [{check: prestop-sleep, reason: r}]", `unknown check "prestop-sleep"; did you mean "preserve.prestop-sleep"?`},
 	{aController + "unsupported: [{check: '*', reason: r}]", "is the control"},
@@ -129,8 +130,6 @@ var faulty = [][2]string{
 	{aController + "resource: {}", "p:5: resource is for type: operator"},
 	{aController + "optOut: {}", "p:5: optOut is for webhooks and filters"},
 	{aFilter + "trigger: [{exec: [sh]}]", "p:5: trigger makes no sense for a filter"},
-	{aFilter + "owns:", "nothing would show that the tool acted"},
-	{aWebhook + "owns:", "nothing would show that the tool acted"},
 	{aWebhook + "webhook:", "a webhook needs webhook: {path: /mutate}"},
 	{aWebhook + "webhook: {path: /, operations: [DELETE]}", "choose from CREATE, UPDATE"},
 	{anOperator + "children:", "an operator needs children"},
@@ -351,4 +350,16 @@ func FuzzLoad(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(loadsOrSaysWhere)
+}
+
+func TestAProfileNeedsNoOwns(t *testing.T) {
+	for _, text := range []string{aController, aWebhook, aFilter} {
+		mustParse(t, text+"owns:")
+	}
+}
+
+func TestAnotherWatchNeedsNoNewRun(t *testing.T) {
+	if keys, _ := mustParse(t, aController).DiffersInWhatRuns(mustParse(t, aController+"watch: 2m")); len(keys) > 0 {
+		t.Errorf("these keys differ: %q", keys)
+	}
 }

@@ -39,6 +39,7 @@ type Profile struct {
 	Name       string            `yaml:"name"`
 	Type       Type              `yaml:"type"`
 	K8s        Claim             `yaml:"k8s"`
+	Watch      string            `yaml:"watch"`
 	Vars       map[string]string `yaml:"vars"`
 
 	Command []string          `yaml:"command"`

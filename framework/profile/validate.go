@@ -19,6 +19,7 @@ func (l *Loaded) validate() error {
 		return v.err()
 	}
 	v.claim()
+	v.watch()
 	v.variables()
 	v.process()
 	v.helpers()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
 )
 
@@ -97,14 +98,11 @@ func (v *validator) complete(at place, s Scenario) {
 	if v.Command == nil && v.Install == nil && !s.execs() && !v.RunsOnManifests() && v.Type != Webhook {
 		v.fault(at, "nothing runs the tool; add a command, an install, or an exec step under trigger")
 	}
-	validates := v.Type == Webhook && (v.Webhook == nil || v.Webhook.Validating || v.Webhook.Path == "")
 	switch {
 	case v.Type == Operator && s.Resource == nil:
 		v.fault(at, `an operator needs resource: its custom resource, with "${pod}" where the pod goes`)
 	case v.Type == Operator && len(s.Children) == 0:
 		v.fault(at, "an operator needs children: the workload that it makes, such as [{kind: Deployment}]")
-	case !validates && v.Type != Deployer && len(s.Owns)+len(s.ActedWhen)+len(s.Children) == 0:
-		v.fault(at, "nothing would show that the tool acted; list what it changes under owns, or add actedWhen or children")
 	}
 	if !v.TriesOptOut(s) && slices.ContainsFunc(s.Expect, func(e Expectation) bool { return e.For == ForOptedOut }) {
 		v.fault(at, "expect with for: %s would never be tested; that takes a webhook or filter with optIn, set or optOut", ForOptedOut)
@@ -225,6 +223,10 @@ func (v *validator) check(at place, glob string) {
 	control := fixtures.Plain().ID
 	if fieldpath.Glob(glob, control) {
 		v.fault(at, "%s is the control for every other check; to leave out a kind, use kinds", control)
+		return
+	}
+	if suite := result.SuiteOf(glob); slices.Contains([]string{result.BehaviourSuite, result.FutureSuite, result.UpgradeSuite}, suite) {
+		v.fault(at, "the %s checks cannot be declined; to accept a failure of one, use a baseline", suite)
 		return
 	}
 	if strings.HasPrefix(glob, "preserve.own.") {

@@ -26,6 +26,8 @@ optIn:
 # 3. Say what it is meant to change. That proves that it acted; a change or loss
 #    anywhere else is a failure. "pod." is the pod template of any kind, as in
 #    pod.spec.containers[*].env[name=MY_*].
+#    With no owns, the tool owns what it adds or changes on the plain fixture, and
+#    the report prints that as lines to paste here.
 owns:
   - metadata.labels["example.com/seen"]
 

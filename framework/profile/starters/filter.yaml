@@ -19,6 +19,8 @@ command: [kubectl, label, --local, --filename=-, --output=json, example.com/colo
 # 3. Say what it is meant to change. That proves that it acted; a change or loss
 #    anywhere else is a failure. "pod." is the pod or pod template of any kind,
 #    as in pod.spec.containers[*].image.
+#    With no owns, the tool owns what it adds or changes on the plain fixture, and
+#    the report prints that as lines to paste here.
 owns:
   - metadata.labels["example.com/colour"]
 # Optional: what must be true of its output.

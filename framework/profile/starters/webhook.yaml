@@ -13,7 +13,7 @@ command: [python3, "${workDir}/stand-in.py", "${port}", "${certDir}"]
 webhook:
   path: /mutate
   operations: [CREATE, UPDATE]    # an injector of Pods: [CREATE]
-  # validating: true              # it changes nothing, so it needs no owns
+  # validating: true              # it only allows or denies, so delete owns
   # reviewVersions: [v1beta1]
   # port: 9443                    # if it cannot take ${port}
 
@@ -27,6 +27,8 @@ optIn:
 
 # 3. Say what it is meant to change. That proves that it acted; a change or loss
 #    anywhere else is a failure. For an injector: pod.spec.containers[name=my-sidecar].
+#    With no owns, the tool owns what it adds or changes on the plain fixture, and
+#    the report prints that as lines to paste here.
 owns:
   - pod.metadata.labels["example.com/injected"]
 
