@@ -27,10 +27,14 @@ inputs:
     description: How long it may take to create a kind cluster, such as 20m
   settle:
     description: How long to watch for further writes, such as 2s
+  watch:
+    description: The least time to observe a running tool after it first acts. By default the profile's watch, or else 35s
   set:
     description: Variables of the profile, one NAME=VALUE a line
   checks:
     description: Run only the checks that this filter selects
+  kinds:
+    description: Run only these of the profile's kinds, such as Deployment,Pod
   gates:
     description: all or default
   strict:
@@ -107,8 +111,10 @@ runs:
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_CLUSTER_TIMEOUT: ${{ inputs.cluster-timeout }}
         INPUT_SETTLE: ${{ inputs.settle }}
+        INPUT_WATCH: ${{ inputs.watch }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_CHECKS: ${{ inputs.checks }}
+        INPUT_KINDS: ${{ inputs.kinds }}
         INPUT_GATES: ${{ inputs.gates }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_BASELINE: ${{ inputs.baseline }}

@@ -103,7 +103,7 @@ func asNextMinor(t *testing.T, info clusters.Info) string {
 func TestServerNewerThanTheCatalogue(t *testing.T) {
 	t.Parallel()
 	g, cluster := NewWithT(t), clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: catalogue.NewestServer()}})
-	args := []string{"--backend", "existing", "--kubeconfig", asNextMinor(t, cluster.Info())}
+	args := []string{"--backend", "existing", "--kubeconfig", asNextMinor(t, cluster.Info()), harness.DefaultWatch}
 	outcome := harness.Run(t, harness.Narrowed(t, harness.Specimen(t, "agent", "v0.28", "patch"), "Pod, Deployment, Job, Ingress"), args...)
 	outcome.WantClean(t)
 	outcome.Want(t, want{Check: "*sleep", Outcome: pass})

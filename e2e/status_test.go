@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -76,7 +77,7 @@ func TestNodeAgent(t *testing.T) {
 
 func TestCorrectToolPassesOnKindsWithNoPod(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "agent:Node,PersistentVolumeClaim,PodDisruptionBudget,HorizontalPodAutoscaler,Ingress", "v0.22", "patch", "1.23,1.37")
+	outcome := run(t, "agent:Node,PersistentVolumeClaim,PodDisruptionBudget,HorizontalPodAutoscaler,Ingress", "v0.22", "patch", "1.23,1.37", harness.DefaultWatch)
 	outcome.WantClean(t)
 	outcome.Want(t, want{Check: plainStatus, Outcome: pass}, want{Check: "future.spec", Outcome: pass}, want{Check: "*.ingress-class", Outcome: pass})
 	if level := result.Worst(outcome.Report.Conformance()); level != result.Conformant {

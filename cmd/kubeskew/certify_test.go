@@ -92,6 +92,8 @@ func TestACertificateOfRules2Verifies(t *testing.T) {
 	const saved = "../../framework/certificate/testdata/v2"
 	g := NewWithT(t)
 	g.Expect(expectExit(t, exitPass, "verify", saved, "--key", saved+".pub", "--rules", "2")).To(ContainSubstring("issued under rules 2"))
+	g.Expect(expectExit(t, exitFail, "verify", saved, "--key", saved+".pub", "--rules", "3")).To(ContainSubstring("made under rules 2"))
+	g.Expect(newSigner(t).certify(saved)(exitPass)).To(ContainSubstring("made under rules 2, which tried fewer situations"))
 	g.Expect(expectExit(t, exitPass, "report", saved)).To(ContainSubstring("widget"))
 }
 

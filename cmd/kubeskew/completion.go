@@ -32,6 +32,7 @@ func completeRun(cmd *cobra.Command) {
 		"gates":   func() []string { return []string{plan.AllGates, plan.DefaultGates} },
 		"k8s":     versionNames,
 		"checks":  checkNames,
+		"kinds":   kindNames,
 	} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return values(), cobra.ShellCompDirectiveNoFileComp
@@ -50,6 +51,13 @@ func checkNames() []string {
 	names := []string{result.PreserveSuite, result.FutureSuite, result.BehaviourSuite}
 	for _, check := range fixtures.Checks() {
 		names = append(names, check.ID)
+	}
+	return names
+}
+
+func kindNames() (names []string) {
+	for _, kind := range fixtures.Kinds() {
+		names = append(names, kind.Name)
 	}
 	return names
 }

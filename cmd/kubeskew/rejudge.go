@@ -20,6 +20,7 @@ func rejudgeCommand() *cobra.Command {
 
 With --profile, see what a change to owns, expect or unsupported does to the verdict.
 A change to k8s shows in what the report claims, and the versions stay those that ran.
+A change to watch is for the next run: the report keeps the time for which the tool was observed.
 Any other change to the profile needs a new run. The exit codes are those of run.`,
 		Example: "  kubeskew rejudge kubeskew-report --profile kubeskew.yaml --out mended-report",
 		Args:    cobra.ExactArgs(1),

@@ -177,10 +177,11 @@ func (f *runFlags) adopt(r *result.Report) (err error) {
 	for name, value := range map[string]string{
 		"gates": first.Gates, "k8s": strings.Join(versions, ","), "checks": r.Options.Checks,
 		"strict": strconv.FormatBool(r.Options.Strict), "local": strconv.FormatBool(!first.Installed), "timeout": r.Options.Timeout, "settle": r.Options.Settle,
+		"watch": r.Options.WatchTime().String(), "kinds": strings.Join(r.Options.Kinds, ","),
 	} {
 		if flag := flags.Lookup(name); !flag.Changed {
-			// --k8s overrides the profile's versions only if it is marked as changed.
-			flag.Changed = name == "k8s"
+			// These override the profile's keys only if they are marked as changed.
+			flag.Changed = name == "k8s" || name == "watch"
 			if setErr := flag.Value.Set(value); setErr != nil {
 				err = errors.Join(err, fmt.Errorf("the certificate's --%s: %w", name, setErr))
 			}
@@ -205,6 +206,10 @@ func (f *runFlags) otherInputs(certified *result.Report, run *planned, unpacked 
 	}
 	if was, _ := time.ParseDuration(certified.Options.Settle); f.settle < was {
 		inputs = append(inputs, "a shorter --settle")
+	}
+	watchApplied := slices.ContainsFunc(certified.Clusters, func(c result.Cluster) bool { return c.WatchApplies })
+	if watchApplied && f.watch < certified.Options.WatchTime() {
+		inputs = append(inputs, "a shorter --watch")
 	}
 	if f.cmd.Flags().Changed("local") && slices.ContainsFunc(certified.Clusters, func(c result.Cluster) bool { return c.Installed == f.local && c.Backend != apiserverBackend }) {
 		inputs = append(inputs, "--local")

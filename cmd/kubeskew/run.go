@@ -165,8 +165,12 @@ func (r *runner) test(ctx context.Context, run *planned, root, published string)
 	p, log := &run.Plan, r.flags.cmd.ErrOrStderr()
 	outcome := &result.Report{
 		SchemaVersion: result.SchemaVersion, Rules: result.CurrentRules, Started: time.Now().UTC().Truncate(time.Second), Checks: run.checks,
-		Suite:   result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
-		Options: result.Options{Strict: p.Strict, Checks: string(p.Checks), Timeout: p.Timeout.String(), Settle: p.Settle.String(), Command: run.command, FixturesLeftOut: run.leftOut},
+		Suite: result.Suite{Version: version(), CatalogueVersion: catalogue.Version(), CatalogueDigest: catalogue.Digest()},
+		Options: result.Options{
+			Strict: p.Strict, Checks: string(p.Checks), Kinds: p.Kinds,
+			Timeout: p.Timeout.String(), Settle: p.Settle.String(), Watch: p.Watch.String(),
+			Command: run.command, FixturesLeftOut: run.leftOut,
+		},
 	}
 	if outcome.Profile, err = matrix.SaveProfile(p, root); err != nil {
 		return nil, err

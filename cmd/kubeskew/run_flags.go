@@ -21,11 +21,12 @@ type runFlags struct {
 	cmd     *cobra.Command
 	backend *backendFlags
 
-	k8s, gates, checks, out string
-	set, fixtures           []string
-	strict, local, keep     bool
-	parallel                int
-	timeout, settle         time.Duration
+	k8s, gates, out        string
+	checks, kinds          string
+	set, fixtures          []string
+	strict, local, keep    bool
+	parallel               int
+	timeout, settle, watch time.Duration
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
@@ -36,11 +37,13 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.BoolVar(&f.strict, "strict", false, "count warnings as failures")
 	flags.StringArrayVar(&f.set, "set", nil, "give a profile's variable a value, as `NAME=VALUE`")
 	flags.StringVar(&f.checks, "checks", "", "report only the checks that `FILTER` names: IDs, suites or globs, with commas between; ! excludes")
+	flags.StringVar(&f.kinds, "kinds", "", "run only these `KINDS` of the profile's, such as Deployment,Pod")
 	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "also test your own workloads and custom resources, from this file or folder (`PATH`)")
 	flags.BoolVar(&f.local, "local", false, "run the profile's command, although it has an install and the cluster runs pods")
 	flags.IntVar(&f.parallel, "parallel", 0, "clusters at once (default: by cores and memory)")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long the tool may take to start, and to act")
 	flags.DurationVar(&f.settle, "settle", result.DefaultSettle, "how long to watch for further writes after the tool has acted")
+	flags.DurationVar(&f.watch, "watch", result.DefaultWatch, "the least time to observe a running tool after it first acts; overrides the profile's watch")
 	flags.StringVar(&f.out, "out", "kubeskew-report", "the `DIR` for reports, logs and evidence")
 	completeRun(cmd)
 	return f
@@ -58,6 +61,8 @@ func (f *runFlags) validate() error {
 		return errors.New("--timeout must be more than zero, such as 30s")
 	case f.settle < 0:
 		return errors.New("--settle must not be negative")
+	case f.watch < 0:
+		return errors.New("--watch must not be negative")
 	case f.out == "":
 		return errors.New("--out needs a folder")
 	}
@@ -65,6 +70,14 @@ func (f *runFlags) validate() error {
 		f.gates = plan.DefaultGates
 	}
 	return nil
+}
+
+// watchFor gives the flag's value, else the profile's, else the default.
+func (f *runFlags) watchFor(loaded *profile.Loaded) time.Duration {
+	if f.cmd.Flags().Changed("watch") {
+		return f.watch
+	}
+	return loaded.WatchOr(result.DefaultWatch)
 }
 
 // rerunCommand repeats the run, except the flags that a report adds for each finding.

@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -40,9 +43,13 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 		return nil, err
 	}
 	run := &planned{Prepared: *prepared}
+	run.Plan.Watch = f.watchFor(run.Plan.Profile)
 	run.leftOut, err = run.AddFixtures(f.fixtures)
 	for _, line := range run.leftOut {
 		fmt.Fprintln(f.cmd.ErrOrStderr(), "--fixtures: leaving out", display.Line(line))
+	}
+	if err == nil {
+		err = run.narrow(f.kinds)
 	}
 	if err == nil {
 		err = run.listSpecs()
@@ -55,10 +62,19 @@ func (f *runFlags) plan(ctx context.Context, source string, settings []string) (
 	return run, nil
 }
 
+func (r *planned) narrow(kinds string) error {
+	if err := r.Plan.Narrow(kinds); err != nil {
+		return fmt.Errorf("--kinds: %w", err)
+	}
+	return nil
+}
+
 func (r *planned) listSpecs() (err error) {
-	if r.checks, r.selected, err = spec.List(&r.Plan); err != nil {
+	if r.checks, r.selected, err = spec.List(r.Plan.WithAllKinds()); err != nil {
 		return err
 	}
+	r.selected = slices.DeleteFunc(r.selected, func(one result.Identity) bool { return one.Kind != "" && !r.Plan.RunsKind(one.Kind) })
+	nameFields(r.checks)
 	if extra := len(r.checks) - result.MaxChecks; extra > 0 {
 		return fmt.Errorf("a report holds %d checks, and each sample or object of --fixtures is one: leave out %d, or split them over several runs",
 			result.MaxChecks, extra)
@@ -70,5 +86,22 @@ func (r *planned) listSpecs() (err error) {
 	if err := r.Plan.Checks.Validate(ids); err != nil {
 		return fmt.Errorf("--checks: %w", err)
 	}
+	if len(r.selected) == 0 {
+		return errors.New("--kinds: none of these kinds has a check that --checks names")
+	}
 	return nil
+}
+
+// nameFields adds what a level needs to know of each check, so that a report never depends on a later catalogue.
+func nameFields(checks []result.Check) {
+	for i := range checks {
+		definition, known := fixtures.CheckNamed(checks[i].ID)
+		if !known {
+			continue
+		}
+		checks[i].NewField = definition.IsNew()
+		for _, field := range definition.Fields {
+			checks[i].Fields = append(checks[i].Fields, field.String())
+		}
+	}
 }

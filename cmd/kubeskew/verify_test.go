@@ -24,16 +24,17 @@ func certified(t *testing.T, r *result.Report) (verify func(exit int, flags ...s
 
 func TestAShortcutIsNotConformant(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(certified(t, rt.Report(rt.Small("1.34")))(exitPass, "--conformant", "1.34", "--rules", "2")).To(
-		And(ContainSubstring("The tool is conformant on 1.34.\n"), ContainSubstring("issued under rules 2.\n")))
+	g.Expect(certified(t, rt.Report(rt.Small("1.34")))(exitPass, "--conformant", "1.34", "--rules", "3")).To(
+		And(ContainSubstring("The tool is conformant on 1.34.\n"), ContainSubstring("issued under rules 3.\n")))
 
 	hasty, createOnly := rt.Report(rt.Small("1.34")), rt.Report(rt.Small("1.34"))
-	hasty.Options.Settle = "1ms"
+	hasty.Options.Settle, hasty.Options.Watch = "1ms", "0s"
 	createOnly.Profile.Operations, createOnly.Profile.OperationsLeftOut = []string{"CREATE"}, []string{"UPDATE"}
 	for why, r := range map[string]*result.Report{
-		"--settle was 1ms: run with 2s or more":                            hasty,
-		"not tried on UPDATE: add that to webhook.operations":              createOnly,
-		"the profile owns or overwrites the field: preserve.prestop-sleep": rt.Report(rt.Small("1.34"), rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.Owned)),
+		"--settle was 1ms: run with 2s or more":               hasty,
+		"--watch was 0s: run with 35s or more":                hasty,
+		"not tried on UPDATE: add that to webhook.operations": createOnly,
+		"declines a new field: " + rt.SleepField:              rt.Report(rt.Small("1.34"), rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.Owned)),
 	} {
 		unwrapped := strings.Join(strings.Fields(certified(t, r)(exitFail, "--conformant", "1.34")), " ")
 		g.Expect(unwrapped).To(And(ContainSubstring(why), ContainSubstring("1.34 is partial")))

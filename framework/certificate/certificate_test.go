@@ -138,9 +138,9 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		},
 		"required checks are not those":  func(o *office) { o.resign(func(s *statement) { s.Predicate.Versions[0].RequiredChecks = nil }) },
 		"the statement's tool":           func(o *office) { o.resign(func(s *statement) { s.Subject[0].Digest["sha256"] = "00" }) },
-		"the run was made under rules 2": func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 0 }) },
-		"has rules 1 and levelRules 2":   func(o *office) { o.resign(func(s *statement) { s.Predicate.Rules = 0 }) },
-		"issued under rules 3":           func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 3 }) },
+		"the run was made under rules 3": func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 0 }) },
+		"has rules 1 and levelRules 3":   func(o *office) { o.resign(func(s *statement) { s.Predicate.Rules = 0 }) },
+		"issued under rules 4":           func(o *office) { o.resign(func(s *statement) { s.Predicate.LevelRules = 4 }) },
 		"not a statement of type":        func(o *office) { o.resign(func(s *statement) { s.PredicateType = "https://example.com" }) },
 	} {
 		o := newOffice(t, failsOn130())

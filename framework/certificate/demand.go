@@ -45,7 +45,7 @@ func (c Certificate) Meets(demand Demand, levels []result.Conformance) error {
 		}
 	}
 	// Old certificates did not have to test a workload, and stay valid.
-	needsWorkload := len(demand.Conformant) > 0 && len(demand.Kinds) == 0 && !c.Report.LenientLevels
+	needsWorkload := len(demand.Conformant) > 0 && len(demand.Kinds) == 0 && c.Report.LevelRules() != result.FirstRules
 	if needsWorkload && len(faults) == 0 {
 		if versions := versionsWithout(asked, isWorkload); versions != "" {
 			faults = append(faults, fmt.Sprintf("no workload was tested on %s: if that is what you want, add --kinds %s", versions, strings.Join(c.Report.Profile.Kinds, ",")))

@@ -46,8 +46,9 @@ const readmeText = `# Version-skew certificate for %[1]s
 %[2]s
 **Conformant** means a pass on every check for a field that the server has by default, and on
 the behaviour suite. **Partial** means that nothing failed, but such a check was filtered out,
-missing, excused by owns, warned or passed on no kind; that some check was inconclusive; or that
-the run looked at too little, as "why" then tells. No level says anything of what was not tried.
+missing, warned or passed on no kind; that the profile owns or declines a new field; that some
+check was inconclusive; or that the run looked at too little, as "why" then tells. No level says
+anything of what was not tried.
 This is the vendor's own signed statement; nobody else watched the run.
 
 ## Check it

@@ -46,6 +46,7 @@ type claim struct {
 	Tool     result.Tool    `json:"tool"`
 	Suite    result.Suite   `json:"suite"`
 	Profile  result.Profile `json:"profile"`
+	Watch    string         `json:"watch,omitempty"`
 	Versions []versionClaim `json:"versions"`
 }
 
@@ -67,10 +68,12 @@ type versionClaim struct {
 	RequiredChecks []string       `json:"requiredChecks,omitempty"`
 	Situations     []result.Tried `json:"situations,omitempty"`
 	Unexercised    []string       `json:"unexercised,omitempty"`
+	// NewFieldsLeftOut are owned or declined by the profile, which makes the level partial.
+	NewFieldsLeftOut []string `json:"newFieldsLeftOut,omitempty"`
 }
 
 func claimOf(r *result.Report) claim {
-	c := claim{Tool: r.Tool, Suite: r.Suite, Profile: r.Profile}
+	c := claim{Tool: r.Tool, Suite: r.Suite, Profile: r.Profile, Watch: r.Options.Watch}
 	for _, level := range r.Conformance() {
 		cluster := level.Cluster
 		c.Versions = append(c.Versions, versionClaim{
@@ -79,7 +82,7 @@ func claimOf(r *result.Report) claim {
 			Backend: cluster.Backend, APIServerOnly: cluster.APIServerOnly(), Gates: cluster.Gates, FeatureGates: cluster.FeatureGates,
 			Artifacts: digestsOf(r.ArtifactsOn(cluster)),
 			Tested:    level.Tested, Excluded: level.Excluded, Warnings: level.Warnings, RequiredChecks: level.Required,
-			Situations: cluster.Situations, Unexercised: cluster.Unexercised,
+			Situations: cluster.Situations, Unexercised: cluster.Unexercised, NewFieldsLeftOut: level.NewFieldsLeftOut,
 		})
 	}
 	return c

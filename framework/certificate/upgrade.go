@@ -24,17 +24,19 @@ func (s statement) applyRules(r *result.Report) error {
 	case run != r.Rules || levels < run:
 		return fmt.Errorf("the statement has rules %d and levelRules %d, but the run was made under rules %d", run, levels, r.Rules)
 	}
-	r.LenientLevels = levels == result.FirstRules
+	r.SignedUnder = levels
 	return nil
 }
 
-// describeRules says what the first rules left out, if they apply.
+// describeRules says what earlier rules left out, if they apply.
 func describeRules(r *result.Report) string {
 	switch {
-	case r.LenientLevels:
+	case r.LevelRules() == result.FirstRules:
 		return "1: only newly created objects were tried, and the levels ignore owns, --settle and webhook operations"
 	case r.Rules == result.FirstRules:
 		return "1: the run tried only newly created objects, so it is partial at best"
+	case r.Rules < r.LevelRules():
+		return fmt.Sprintf("%d: the levels are those of rules %d, so it is partial at best", r.Rules, r.LevelRules())
 	}
 	return fmt.Sprint(r.Rules)
 }

@@ -17,8 +17,8 @@ func TestAnOldCertificateOfAWrappedToolVerifies(t *testing.T) {
 	o := newOffice(t, r)
 	o.Expect(o.issue()).To(Succeed())
 	saved := o.read("cert/report.json")
-	o.Expect(saved).To(And(ContainSubstring(`"rules": 2,`), Not(ContainSubstring("vendorsWord"))))
-	sum := o.write("cert/report.json", strings.Replace(saved, `"rules": 2,`, "", 1))
+	o.Expect(saved).To(And(ContainSubstring(`"rules": 3,`), Not(ContainSubstring("vendorsWord"))))
+	sum := o.write("cert/report.json", strings.Replace(saved, `"rules": 3,`, "", 1))
 	o.resign(func(s *statement) {
 		s.Predicate.Rules, s.Predicate.LevelRules = 0, 0
 		s.Predicate.Files[result.FileName] = sum

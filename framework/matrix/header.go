@@ -23,9 +23,7 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	for _, version := range p.Profile.K8s.Versions() {
 		about.K8s = append(about.K8s, plan.Minor(version.Minor))
 	}
-	for _, family := range p.Families() {
-		about.Kinds = appendNew(about.Kinds, family.Kind)
-	}
+	about.Kinds = p.KindNames()
 	for _, variant := range p.Profile.Scenarios() {
 		about.Owns = appendNew(about.Owns, variant.Owns...)
 		for _, child := range variant.Children {
@@ -40,6 +38,7 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 			about.KindsLeftOut = append(about.KindsLeftOut, kind.Name)
 		}
 	}
+	about.KindsLeftOut = appendNew(about.KindsLeftOut, slices.DeleteFunc(p.WithAllKinds().KindNames(), p.RunsKind)...)
 	about.Operations, about.OperationsLeftOut = webhookOperations(p, about.Kinds)
 	for _, variant := range slices.Insert(slices.Clone(p.Profile.Variants), 0, profile.Variant{Scenario: p.Profile.Scenario}) {
 		for _, entry := range variant.Unsupported {

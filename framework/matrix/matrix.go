@@ -85,6 +85,9 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	if version.Exact {
 		about.Asked = version.String()
 	}
+	if job.Profile != nil && job.Profile.RunsOnManifests() {
+		about.SituationsNotApplicable = result.Situations() // it meets only the manifests that it is given
+	}
 	var results []result.Result
 	if err == nil {
 		select {

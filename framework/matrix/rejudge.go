@@ -135,6 +135,7 @@ func (r *Rejudging) plan(mended string) (*plan.Plan, error) {
 		}
 	}
 	p.Timeout, _ = time.ParseDuration(options.Timeout) // only messages use it
+	p.Kinds, p.Watch = options.Kinds, options.WatchTime()
 	return p, nil
 }
 
@@ -148,7 +149,7 @@ func (r *Rejudging) loadMended(source string, ran *profile.Loaded) (*profile.Loa
 	keys, hidden := ran.DiffersInWhatRuns(mended)
 	if len(keys) > 0 {
 		return nil, fmt.Errorf("%s is not the profile that ran; these keys differ: %s. "+
-			"Only owns, expect, unsupported, takes and k8s can change without a new run", source, strings.Join(keys, ", "))
+			"Only owns, expect, unsupported, takes, k8s and watch can change without a new run", source, strings.Join(keys, ", "))
 	}
 	r.Secrets.Add(hidden...)
 	if err := bundle.ReplaceProfile(r.Root, mended, r.Secrets); err != nil {

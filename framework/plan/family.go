@@ -30,7 +30,7 @@ func (a Family) Case() string {
 	return a.Operation
 }
 
-// Families lists every variant, kind and case. A kind of the user's own fixtures that no variant lists is tried in each.
+// Families lists every variant, kind and case that is to run. A kind of the user's own fixtures that no variant lists is tried in each.
 func (p *Plan) Families() (families []Family) {
 	variants := p.Profile.Scenarios()
 	var unlisted []string
@@ -41,6 +41,9 @@ func (p *Plan) Families() (families []Family) {
 	}
 	for _, variant := range variants {
 		for _, kind := range slices.Concat(variant.Kinds, unlisted) {
+			if !p.RunsKind(kind) {
+				continue
+			}
 			for _, operation := range p.Operations(Family{Variant: variant.Name, Kind: kind}) {
 				families = append(families, Family{variant.Name, kind, operation, false})
 				if p.Profile.TriesOptOut(variant.Scenario) {

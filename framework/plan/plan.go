@@ -38,6 +38,8 @@ type Plan struct {
 	Inherited Filter
 	Own       []Own
 	Checks    Filter
+	// Kinds, if set, are the only ones to run. Use Narrow to set them.
+	Kinds []string
 	// MayCreate are the kinds without a namespace that may be made on someone else's cluster.
 	MayCreate []string
 	// Permissions are the tool's own roles, bindings and webhook configurations.

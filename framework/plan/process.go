@@ -18,6 +18,9 @@ type Process struct {
 func (j *Job) Processes() (all []Process) {
 	var groups [][]profile.Variant
 	for _, variant := range j.Profile.Variants {
+		if !j.runsVariant(variant.Name) {
+			continue
+		}
 		at := slices.IndexFunc(groups, func(group []profile.Variant) bool {
 			return j.Installed || slices.Equal(group[0].Command, variant.Command) && maps.Equal(group[0].Env, variant.Env)
 		})

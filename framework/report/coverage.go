@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/display"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -19,7 +21,7 @@ const beyondTheAuditLog = "what needs the tool outside the cluster (--local): a 
 // wrote, with at most most lines for each. What clusters share is said once.
 func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	ran := thoseThatRan(levels)
-	var untried, unseen, wrote linesByTarget
+	var untried, unseen, wrote, watched linesByTarget
 	statusManaged, leftAlone := map[result.Target]bool{}, map[result.Target][]string{}
 	for i := range r.Results {
 		switch one := &r.Results[i]; {
@@ -33,7 +35,9 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		target := c.Cluster.Target()
 		untried.add(target, listing("kinds: ", kindsLeftOut(r, c)))
 		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
-		untried.add(target, listing("situations: ", r.SituationsLeftOut(c.Cluster)))
+		untried.add(target, describeUntried(r.SituationsLeftOut(c.Cluster)))
+		untried.add(target, listing("new fields that the profile owns or declines, so the level is partial at best: ", c.NewFieldsLeftOut))
+		untried.add(target, listing("new fields in kinds that the tool updated whole, as those objects never held one: ", c.Cluster.UntriedUpdates))
 		untried.add(target, listing("fields that are newer than this kubeskew: ", c.Cluster.UncheckedFields))
 		if c.Cluster.Installed {
 			untried.add(target, beyondTheAuditLog)
@@ -42,27 +46,28 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 			untried.add(target, "status, which the cluster's own controllers write")
 		}
 		untried.add(target, listing("status, as the tool leaves alone what has one: ", leftAlone[target]))
+		if r.WatchedBriefly(c.Cluster) {
+			untried.add(target, fmt.Sprintf("late writes: --watch was %s, and the default is %s", r.Options.WatchTime(), result.DefaultWatch))
+		}
+		watched.add(target, describeWatch(r, c.Cluster))
 		for _, phrase := range c.Cluster.Unexercised {
 			unseen.add(target, phrase)
 		}
 		wrote.add(target, whereTheToolWrote(c.Cluster.Situations))
 	}
 	lines := display.FirstOf(untried.describe(r, len(ran)), most)
-	if ids := notTaken(r); len(ids) > 0 {
-		lines = append(lines, listing("checks whose fields the profile does not put into the resource: ", ids))
-	}
-	if r.Tool.Type == "operator" && len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(one result.Result) bool { return one.Case != "create" && one.Kind != "" }) {
-		lines = append(lines, "an update of the resource")
-	}
-	if r.Tool.Type == "operator" {
-		lines = append(lines, "a status on the objects that the operator makes")
-	}
+	lines = append(lines,
+		listing("checks whose fields the profile does not put into the resource: ", leftOutEverywhere(r, result.NotTaken)),
+		listing("checks whose objects the tool denies or skips on purpose: ", leftOutEverywhere(r, result.Policy)),
+	)
+	lines = append(lines, untriedOnOperator(r)...)
 	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
 		lines = append(lines, "of --fixtures, "+line)
 	}
 	if r.Options.Checks != "" {
 		lines = append(lines, "checks outside "+r.Options.Checks)
 	}
+	lines = append(lines, listing("the profile's other kinds, as --kinds was ", r.Options.Kinds))
 	if r.Options.SettledBriefly() {
 		lines = append(lines, fmt.Sprintf("late writes: --settle was %s, and the default is %s", r.Options.Settle, result.DefaultSettle))
 	}
@@ -74,6 +79,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
 	}
 	out.prose("situations", display.FirstOf(wrote.describe(r, len(ran)), most)...)
+	out.prose("watch", display.FirstOf(watched.describe(r, len(ran)), most)...)
 	if files := display.FirstOf(onVendorsWord(r), most); len(files) > 0 {
 		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
 	}
@@ -95,13 +101,37 @@ func claimed(r *result.Report) string {
 	return text
 }
 
-// notTaken names, without their suite, the checks that no kind or variant had a place for.
-func notTaken(r *result.Report) (names []string) {
+// describeWatch is empty for a run under rules that had no --watch.
+func describeWatch(r *result.Report, cluster *result.Cluster) string {
+	switch {
+	case r.Options.Watch == "":
+		return ""
+	case cluster.WatchApplies:
+		return fmt.Sprintf("the tool was observed for at least %s after it first acted", r.Options.WatchTime())
+	case cluster.Error != "":
+		return r.Options.WatchTime().String()
+	}
+	return fmt.Sprintf("%s, which does not apply to a tool that runs once or never calls the API server", r.Options.WatchTime())
+}
+
+func untriedOnOperator(r *result.Report) (lines []string) {
+	if profile.Type(r.Tool.Type) != profile.Operator {
+		return nil
+	}
+	isUpdate := func(one result.Result) bool { return one.Kind != "" && one.Case != "create" }
+	if len(r.Results) > 0 && !slices.ContainsFunc(r.Results, isUpdate) {
+		lines = append(lines, "an update of the resource")
+	}
+	return append(lines, "a status on the objects that the operator makes")
+}
+
+// leftOutEverywhere names, without their suite, the checks that gave no answer on any kind or variant, and gave this reason.
+func leftOutEverywhere(r *result.Report, reason result.Reason) (names []string) {
 	var left, tested set[string]
 	for i := range r.Results {
-		if one := &r.Results[i]; one.Reason == result.NotTaken {
+		if one := &r.Results[i]; one.Reason == reason {
 			left.add(one.Check)
-		} else {
+		} else if one.Outcome != result.NotApplicable {
 			tested.add(one.Check)
 		}
 	}
@@ -124,21 +154,6 @@ func thoseThatRan(levels []result.Conformance) []result.Conformance {
 // kindsLeftOut lists the kinds that the profile leaves out, and those that it lists but that gave no answer.
 func kindsLeftOut(r *result.Report, c result.Conformance) []string {
 	return slices.DeleteFunc(slices.Concat(r.Profile.KindsLeftOut, r.Profile.Kinds), func(kind string) bool { return slices.Contains(c.Kinds, kind) })
-}
-
-func whereTheToolWrote(situations []result.Tried) string {
-	var busy, idle []result.Situation
-	for _, tried := range situations {
-		if tried.Wrote {
-			busy = append(busy, tried.Name)
-		} else {
-			idle = append(idle, tried.Name)
-		}
-	}
-	if len(busy) == 0 {
-		return listing("tried, and the tool made no write: ", idle)
-	}
-	return listing("tried, and the tool made writes: ", busy) + listing("; tried, and it made none: ", idle)
 }
 
 func onVendorsWord(r *result.Report) (names []string) {
@@ -171,20 +186,39 @@ func listing[T ~string](lead string, items []T) string {
 // plainWords is text that is no markup in any format.
 var plainWords = regexp.MustCompile(`^[A-Za-z0-9 ]{1,40}$`)
 
+// lastTwoNames finds preStop.sleep in a path whose wildcards are gone. It too is no markup.
+var lastTwoNames = regexp.MustCompile(`([A-Za-z0-9]{1,60}\.)?[A-Za-z0-9]{1,60}$`)
+
+const maxFieldsBesideLevel = 3
+
+func shortNames(paths []string) []string {
+	var names set[string]
+	for _, path := range paths {
+		names.add(cmp.Or(lastTwoNames.FindString(strings.ReplaceAll(path, "[*]", "")), "a new field"))
+	}
+	return names.items
+}
+
 // limits is coverage in a few words, to stand beside a level. It holds no untrusted text.
 func limits(r *result.Report, levels ...result.Conformance) []string {
-	var kinds, kindsOut set[string]
-	var situationsOut set[result.Situation]
-	unexercised := false
+	var kinds, kindsOut, newFields set[string]
+	var situations, situationsOut set[result.Situation]
+	unexercised, watchedBriefly := false, false
 	for _, c := range thoseThatRan(levels) {
 		kinds.addAll(c.Kinds)
 		kindsOut.addAll(kindsLeftOut(r, c))
+		newFields.addAll(c.NewFieldsLeftOut)
+		watchedBriefly = watchedBriefly || r.WatchedBriefly(c.Cluster)
+		situations.addAll(r.SituationsThatApply(c.Cluster))
 		situationsOut.addAll(r.SituationsLeftOut(c.Cluster))
 		unexercised = unexercised || len(c.Cluster.Unexercised) > 0
 	}
 	everywhere := slices.DeleteFunc(kinds.items, func(kind string) bool { return kindsOut.has[kind] })
 
 	var words []string
+	if len(newFields.items) > 0 {
+		words = append(words, strings.Join(display.FirstOf(shortNames(newFields.items), maxFieldsBesideLevel), ", ")+" owned or declined")
+	}
 	switch named := strings.Join(everywhere, " and "); {
 	case len(kindsOut.items) == 0:
 	case len(everywhere) <= 2 && plainWords.MatchString(named):
@@ -195,8 +229,11 @@ func limits(r *result.Report, levels ...result.Conformance) []string {
 	if named := strings.Join(r.Profile.OperationsLeftOut, " or "); plainWords.MatchString(named) {
 		words = append(words, named+" not tried")
 	}
-	if all, out := len(result.Situations()), len(situationsOut.items); out > 0 {
+	if all, out := len(situations.items), len(situationsOut.items); out > 0 {
 		words = append(words, fmt.Sprintf("%d of %d situations", all-out, all))
+	}
+	if watchedBriefly {
+		words = append(words, "watched for only "+r.Options.WatchTime().String())
 	}
 	if unexercised {
 		words = append(words, "some access unexercised")

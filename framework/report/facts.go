@@ -75,9 +75,9 @@ func (f *finding) rerun() string {
 	example := f.example()
 	cluster := clusterOf(f.report, example.Target())
 	if f.status == inconclusive && cluster.Error != "" {
-		return rerunCommand(f.report, cluster, "")
+		return rerunCommand(f.report, cluster, &result.Result{})
 	}
-	return rerunCommand(f.report, cluster, example.Check)
+	return rerunCommand(f.report, cluster, example)
 }
 
 // extent tells where the finding shows.
@@ -111,15 +111,8 @@ func (f *finding) scenarios() facts {
 	var out facts
 	out.prose("variants", strings.Join(f.distinct(func(r *result.Result) string { return r.Variant }), ", "))
 	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
-	out.prose("situations", display.FirstOf(f.distinct(describeSituation), len(situationMeanings))...)
+	out.prose("situations", display.FirstOf(f.distinct(describeSituation), len(situationWords))...)
 	return out
-}
-
-func describeSituation(r *result.Result) string {
-	if meaning := situationMeanings[r.Situation]; meaning != "" {
-		return string(r.Situation) + ": " + meaning
-	}
-	return string(r.Situation)
 }
 
 // describeTargets names versions, with back end and gates if the report has more than one of those.

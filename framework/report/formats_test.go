@@ -142,5 +142,5 @@ func TestBadgeShowsTheWorstLevel(t *testing.T) {
 	shape := rt.Small("1.29", "1.30", "1.31")
 	g.Expect(render(t, rt.Report(shape), "badge")).To(ContainSubstring("<title>Kubernetes 1.29-1.31: conformant<"))
 	excluded := rt.Report(shape, rt.Set(rt.Sleep, "", result.NotApplicable, result.Excluded))
-	g.Expect(render(t, excluded, "badge")).To(ContainSubstring("<title>Kubernetes 1.29-1.31: partial<"))
+	g.Expect(render(t, excluded, "badge")).To(ContainSubstring("<title>Kubernetes 1.29-1.31: partial (preStop.sleep owned or declined)<"))
 }

@@ -184,6 +184,7 @@ func subject(r *result.Report) facts {
 	out.prose("kinds", strings.Join(r.Profile.Kinds, ", "))
 	out.verbatim("kubeskew", r.Suite.Version, r.Suite.Digest)
 	out.verbatim("catalogue", r.Suite.CatalogueVersion, r.Suite.CatalogueDigest)
-	out.prose("run", fmt.Sprintf("%s, %.0f s; timeout %s, settle %s", r.Started.UTC().Format(time.RFC3339), r.Seconds, r.Options.Timeout, r.Options.Settle))
+	out.prose("run", fmt.Sprintf("%s, %.0f s; timeout %s, settle %s, watch %s",
+		r.Started.UTC().Format(time.RFC3339), r.Seconds, r.Options.Timeout, r.Options.Settle, r.Options.WatchTime()))
 	return out
 }

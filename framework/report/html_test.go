@@ -3,6 +3,7 @@ package report
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -11,7 +12,7 @@ import (
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
 
-const sleepCommand = "kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --out kubeskew-rerun"
+const sleepCommand = "kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --kinds Deployment --watch 0s --out kubeskew-rerun"
 
 // onTwoBackEnds has twelve versions on each, a baseline with one entry fixed and one not, and a new failure with its files.
 func onTwoBackEnds(t *testing.T) *result.Report {
@@ -114,7 +115,7 @@ func TestTheTableOfChecks(t *testing.T) {
 		ContainSubstring("- spec.template.spec.prestop-sleep: 5"),
 		ContainSubstring("PUT /apis/apps/v1"),
 		ContainSubstring("Send a strategic merge patch."),
-		ContainSubstring(sleepCommand+"\nCopy command"),
+		ContainSubstring(strings.Replace(sleepCommand, "Deployment", "CronJob", 1)+"\nCopy command"),
 	))
 	b.click("#close")
 

@@ -90,5 +90,8 @@ func (r Reproduction) leftOut() string {
 	if checks := r.Repeated.Options.Checks; checks != r.Certified.Options.Checks {
 		text = strings.TrimPrefix(text+"; checks outside "+checks, "; ")
 	}
+	if kinds := r.Repeated.Options.Kinds; len(kinds) > 0 && !slices.Equal(kinds, r.Certified.Options.Kinds) {
+		text = strings.TrimPrefix(text+listing("; kinds other than ", kinds), "; ")
+	}
 	return text
 }

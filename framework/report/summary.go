@@ -121,13 +121,26 @@ func exclusions(r *result.Report, most int) facts {
 }
 
 func exclusionsAndNotes(r *result.Report, most int) facts {
-	var notes set[string]
+	var oneLine, withLines set[string]
 	for _, cluster := range r.Clusters {
 		for _, note := range cluster.Notes {
-			notes.add(note)
+			if len(splitLines(note)) > 1 {
+				withLines.add(note)
+			} else {
+				oneLine.add(note)
+			}
 		}
 	}
-	out := exclusions(r, most)
-	out.prose("notes", display.FirstOf(notes.items, most)...)
-	return out
+	// What follows a note's first line is to be pasted, so it is neither wrapped nor cut.
+	var notes facts
+	for _, note := range display.FirstOf(withLines.items, most) {
+		lines := splitLines(note)
+		notes.prose("", lines[0])
+		notes.verbatim("", lines[1:]...)
+	}
+	notes.prose("", display.FirstOf(oneLine.items, most)...)
+	if len(notes) > 0 {
+		notes[0].Label = "notes"
+	}
+	return append(exclusions(r, most), notes...)
 }

@@ -85,7 +85,7 @@ FAIL rejected: the server refused the tool's write
   library     built with k8s.io/api v0.28.4; v0.29 is the first that knows all these fields
   remedy      Send a strategic merge patch.
   manifest    out/apiserver-1.30/evidence/prestop-sleep.yaml
-  rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --out kubeskew-rerun
+  rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --kinds Deployment --watch 0s --out kubeskew-rerun
 `))
 }
 
@@ -117,7 +117,7 @@ func TestInconclusiveShowsWhatTheToolDid(t *testing.T) {
 		Not(ContainSubstring("early line")),
 		ContainSubstring("GET /api/v1/secrets: 403"),
 		ContainSubstring("1.26 (kind, gates default): no engine is running"),
-		ContainSubstring("--k8s 1.26 --backend kind --gates default --out kubeskew-rerun\n"),
+		ContainSubstring("--k8s 1.26 --watch 0s --backend kind --gates default --out kubeskew-rerun\n"),
 		ContainSubstring("could not be judged on Kubernetes 1.26, 1.30-1.31."),
 	))
 }
@@ -165,9 +165,9 @@ func TestShellReadsTheRerunCommandBack(t *testing.T) {
 	r := rt.Report(rt.Small("1.30"))
 	argument := `it's "$(echo no)" ; * ` + "`echo no`"
 	r.Options.Command = []string{"printf", "<%s>", argument}
-	out, err := exec.Command("sh", "-c", rerunCommand(r, r.Clusters[0], "")).Output()
+	out, err := exec.Command("sh", "-c", rerunCommand(r, r.Clusters[0], &result.Result{})).Output()
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30><--out><kubeskew-rerun>"))
+	g.Expect(string(out)).To(Equal("<" + argument + "><--k8s><1.30><--watch><0s><--out><kubeskew-rerun>"))
 }
 
 func TestComparisonListsBothWays(t *testing.T) {

@@ -5,6 +5,7 @@ var labelMeanings = map[string]string{
 	"claimed":     "The versions that the profile says the tool supports.",
 	"never seen":  "Code that no test object reached.",
 	"situations":  "Points in an object's life at which the tool met it.",
+	"watch":       "How long the tool had for a late write, such as one from a requeue.",
 	"owns":        "What the profile lets the tool change. A change there is its job, not damage.",
 	"unsupported": "What the profile says the tool declines on purpose. It is not tested.",
 	"variants":    "Other ways of running the tool that the profile lists.",

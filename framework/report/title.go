@@ -33,6 +33,7 @@ var reasonMeanings = map[result.Reason]string{
 	result.NotTaken:         "the resource has no place for the field",
 	result.StatusManaged:    "the cluster's own controllers write the status",
 	result.LeftAlone:        "the tool does not act on objects that have a status",
+	result.Policy:           "the tool denies or skips such an object on purpose",
 
 	result.NoCluster:   "the cluster did not start, or was lost",
 	result.NeverActed:  "the tool did not act on the fixture",
@@ -42,15 +43,6 @@ var reasonMeanings = map[result.Reason]string{
 	result.Interrupted: "the run was interrupted",
 	result.Missing:     "a shard was not among those merged",
 	result.Harness:     "kubeskew could not carry out the check",
-}
-
-var situationMeanings = map[result.Situation]string{
-	result.Created:   "the object was made while the tool ran",
-	result.Existing:  "the object was there before the tool started",
-	result.Bystander: "the object did not opt in",
-	result.Edited:    "the object's owner changed or removed its new fields",
-	result.Conflict:  "the tool's first write met a conflict",
-	result.Deleted:   "the object was deleted while the tool ran",
 }
 
 // label is the word that a heading starts with.

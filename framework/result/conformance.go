@@ -27,6 +27,8 @@ type Conformance struct {
 	Tested, Excluded, Warnings int
 	// Kinds have a result that passed or showed damage.
 	Kinds []string
+	// NewFieldsLeftOut are those of the required checks that the profile owns or declines, on any kind.
+	NewFieldsLeftOut []string
 	// Why says what keeps the level from being conformant.
 	Why []string
 }
@@ -71,10 +73,15 @@ func Worst(levels []Conformance) Level {
 type tally struct {
 	results, passed, excluded, waived        int
 	failed, inconclusive, withoutPass, owned bool
+	// excusedOn has the kinds on which the profile owns or declines the field.
+	excusedOn []string
 }
 
 func (t *tally) add(r *Result) {
 	t.results++
+	if r.Outcome == NotApplicable && (r.Reason == Owned || r.Reason == Excluded) && !r.optional() {
+		t.excusedOn = append(t.excusedOn, r.Kind)
+	}
 	switch {
 	case r.Outcome == Inconclusive:
 		t.inconclusive = true
@@ -83,7 +90,7 @@ func (t *tally) add(r *Result) {
 	case r.Outcome == NotApplicable && r.Reason == Owned:
 		t.excluded++
 		t.owned = true
-	case r.Outcome == NotApplicable && (r.Reason == StatusManaged || r.Reason == LeftAlone || r.Reason == NotTaken):
+	case r.Outcome == NotApplicable && slices.Contains([]Reason{StatusManaged, LeftAlone, NotTaken, Policy}, r.Reason):
 		t.waived++
 	case r.optional():
 	case r.Outcome == Pass:
@@ -93,6 +100,11 @@ func (t *tally) add(r *Result) {
 	default:
 		t.withoutPass = true
 	}
+}
+
+// excusedAmong says that the profile owns or declines the field on one of some kinds.
+func (t *tally) excusedAmong(kinds []string) bool {
+	return slices.ContainsFunc(t.excusedOn, func(kind string) bool { return slices.Contains(kinds, kind) })
 }
 
 // optional says that the field is not on the server by default, so that
@@ -126,6 +138,11 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 			c.Required = append(c.Required, check.ID)
 			c.Excluded += t.excluded
 		}
+		// A kind that was not tested at all is excluded for another reason than the field.
+		fieldIsExcused := len(check.Fields) > 0 && t.excusedAmong(c.Kinds)
+		if required && fieldIsExcused && check.NewField {
+			c.NewFieldsLeftOut = union(c.NewFieldsLeftOut, check.Fields...)
+		}
 		switch {
 		case t.failed:
 			failed = append(failed, check.ID)
@@ -133,9 +150,13 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 			inconclusive = append(inconclusive, check.ID)
 		case required && t.results < max(check.Instances, 1):
 			missing = append(missing, check.ID)
+		case required && t.withoutPass:
+			withoutPass = append(withoutPass, check.ID)
+		case fieldIsExcused:
+			// An old field costs nothing, and a new one has been noted.
 		case required && t.owned:
 			owned = append(owned, check.ID)
-		case required && (t.passed+t.waived == 0 || t.withoutPass):
+		case required && t.passed+t.waived == 0:
 			withoutPass = append(withoutPass, check.ID)
 		}
 	}
@@ -145,8 +166,11 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	c.explain("not run", missing)
 	c.explain("not tested, as the profile owns or overwrites the field", owned)
 	c.explain("no pass", withoutPass)
-	if !r.LenientLevels {
-		c.Why = append(c.Why, r.shortcuts()...)
+	if len(c.NewFieldsLeftOut) > 0 {
+		c.Why = append(c.Why, "the profile owns, overwrites or declines a new field: "+strings.Join(c.NewFieldsLeftOut, ", "))
+	}
+	if r.LevelRules() != FirstRules {
+		c.Why = append(c.Why, r.shortcuts(cluster)...)
 	}
 	if len(cluster.UncheckedFields) > 0 {
 		c.Why = append(c.Why, "the server has fields that this kubeskew has no check for: use a newer one")
@@ -165,11 +189,17 @@ func (r *Report) conformanceOn(cluster *Cluster, results []*Result) Conformance 
 	return c
 }
 
-// shortcuts lists the ways in which the whole run tested too little, each with its remedy.
-func (r *Report) shortcuts() (why []string) {
+// shortcuts lists the ways in which the run tested too little, each with its remedy.
+func (r *Report) shortcuts(cluster *Cluster) (why []string) {
 	why = r.rulesMismatch()
 	if r.Options.SettledBriefly() {
 		why = append(why, fmt.Sprintf("--settle was %s: run with %s or more", r.Options.Settle, DefaultSettle))
+	}
+	if r.WatchedBriefly(cluster) {
+		why = append(why, fmt.Sprintf("--watch was %s: run with %s or more", r.Options.WatchTime(), DefaultWatch))
+	}
+	if len(r.Options.Kinds) > 0 {
+		why = append(why, "--kinds left out some of the profile's kinds: run without it")
 	}
 	if leftOut := r.Profile.OperationsLeftOut; len(leftOut) > 0 {
 		why = append(why, "the webhook was not tried on "+strings.Join(leftOut, " or ")+

@@ -30,7 +30,33 @@ func TestConformance(t *testing.T) {
 		return r
 	}
 	settling := func(settle string) *result.Report { return with(func(r *result.Report) { r.Options.Settle = settle }) }
-	signedLongAgo := with(func(r *result.Report) { r.Rules, r.LenientLevels, r.Options.Settle = result.FirstRules, true, "1ms" })
+	signedLongAgo := with(func(r *result.Report) { r.Rules, r.SignedUnder, r.Options.Settle = 1, 1, "1ms" })
+	watching := func(watch string, applies bool) *result.Report {
+		return with(func(r *result.Report) { r.Options.Watch, r.Clusters[0].WatchApplies = watch, applies })
+	}
+	skipped := func(check, kind string, reason result.Reason) func(*result.Result) {
+		return rt.Set(check, kind, result.NotApplicable, reason)
+	}
+	ofRules2 := func(signedUnder result.Rules, edits ...func(*result.Result)) *result.Report {
+		r := on130(edits...)
+		r.Rules, r.SignedUnder, r.Options.Watch, r.Clusters[0].WatchApplies = 2, signedUnder, "", false
+		for i := range r.Checks {
+			r.Checks[i].Fields, r.Checks[i].NewField = nil, false
+		}
+		return r
+	}
+	oldField := rt.Field(0)
+	optedOutUnselected := rt.Report(rt.Shape{Versions: []string{"1.30"}, Kinds: []string{"Pod"}, Cases: []string{"", "opt-out"}, Fields: 1},
+		skipped(oldField, "", result.Owned), func(r *result.Result) {
+			if r.Case == "opt-out" {
+				r.Outcome, r.Reason = result.NotApplicable, result.NotSelected
+			}
+		})
+	podsNotMade := func(r *result.Result) {
+		if r.Kind == "Pod" {
+			r.Outcome, r.Reason = result.NotApplicable, result.Excluded
+		}
+	}
 
 	for name, c := range map[string]struct {
 		report *result.Report
@@ -38,7 +64,26 @@ func TestConformance(t *testing.T) {
 	}{
 		"all pass":                      {on130(), result.Conformant},
 		"the server lacks the field":    {rt.Report(rt.Small("1.29")), result.Conformant},
-		"one kind is excluded":          {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.Excluded)), result.Conformant},
+		"a whole kind is not made":      {on130(podsNotMade), result.Conformant},
+		"an old field is owned":         {on130(skipped(oldField, "", result.Owned)), result.Conformant},
+		"an old field is declined":      {on130(skipped(oldField, "", result.Excluded)), result.Conformant},
+		"the tool has a policy":         {on130(skipped(oldField, "", result.Policy), skipped(rt.Sleep, "", result.Policy)), result.Conformant},
+		"opt-outs are not selected":     {optedOutUnselected, result.Conformant},
+		"no situation was staged":       {with(func(r *result.Report) { r.Clusters[0].Situations = nil }), result.Conformant},
+		"too new for the server":        {rt.Report(rt.Small("1.29"), skipped(rt.Sleep, "", result.Excluded)), result.Conformant},
+		"a longer watch":                {watching("2m0s", true), result.Conformant},
+		"the watch does not apply":      {watching("0s", false), result.Conformant},
+		"a shorter watch":               {watching("34s", true), result.Partial},
+		"an unreadable watch":           {watching("long", true), result.Partial},
+		"--kinds left one out":          {with(func(r *result.Report) { r.Options.Kinds = []string{"Pod"} }), result.Partial},
+		"declined on one kind":          {on130(skipped(rt.Sleep, "Pod", result.Excluded)), result.Partial},
+		"a behaviour check is skipped":  {on130(skipped(rt.Starts, "", result.Excluded)), result.Partial},
+		"the control is owned":          {on130(skipped(rt.Plain, "Pod", result.Owned)), result.Partial},
+		"owned, and warns elsewhere":    {on130(skipped(oldField, "Pod", result.Owned), rt.Set(oldField, "Deployment", result.Warn, result.Lost)), result.Partial},
+		"rules 2, unsigned":             {ofRules2(0), result.Partial},
+		"rules 2, signed":               {ofRules2(2), result.Conformant},
+		"rules 2, declined on one kind": {ofRules2(2, skipped(rt.Sleep, "Pod", result.Excluded)), result.Conformant},
+		"rules 2, an old field owned":   {ofRules2(2, skipped(oldField, "", result.Owned)), result.Partial},
 		"one kind is not selected":      {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.NotSelected)), result.Conformant},
 		"one kind lags":                 {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.ServerLacksField)), result.Conformant},
 		"a gated field warns":           {on130(gatedOnPod, rt.Set(rt.Sleep, "Pod", result.Warn, result.Lost)), result.Conformant},
@@ -57,7 +102,7 @@ func TestConformance(t *testing.T) {
 		"an operation is left out":      {with(func(r *result.Report) { r.Profile.OperationsLeftOut = []string{"UPDATE"} }), result.Partial},
 		"owned on one kind":             {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.Owned)), result.Partial},
 		"every kind is excluded":        {on130(rt.Set(rt.Sleep, "", result.NotApplicable, result.Excluded)), result.Partial},
-		"only a gated one passes":       {on130(gatedOnPod, rt.Set(rt.Sleep, "Deployment", result.NotApplicable, result.Excluded)), result.Partial},
+		"only a gated one passes":       {on130(gatedOnPod, rt.Set(rt.Sleep, "Deployment", result.NotApplicable, result.NotSelected)), result.Partial},
 		"one kind needs the proxy":      {on130(rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.NoProxy)), result.Partial},
 		"one is inconclusive":           {on130(rt.Set(rt.Sleep, "Pod", result.Inconclusive, result.NeverActed)), result.Partial},
 		"a required check warns":        {on130(rt.Set(rt.Sleep, "Pod", result.Warn, result.Lost)), result.Partial},

@@ -66,9 +66,12 @@ func (m *merger) addHeader(shard *Report) {
 		r.Baseline = shard.Baseline
 	}
 	r.Seconds = max(r.Seconds, shard.Seconds)
-	// The merged report gets the shortest --settle, so that its levels claim no more than every shard showed.
-	if shard.Options.settle() < r.Options.settle() {
+	// The merged report gets the shortest --settle and --watch, so that its levels claim no more than every shard showed.
+	if duration(shard.Options.Settle) < duration(r.Options.Settle) {
 		r.Options.Settle = shard.Options.Settle
+	}
+	if shard.Options.WatchTime() < r.Options.WatchTime() {
+		r.Options.Watch = shard.Options.Watch
 	}
 	r.Profile.OperationsLeftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Profile.OperationsLeftOut, shard.Profile.OperationsLeftOut))))
 	r.Tool.Version = cmp.Or(r.Tool.Version, shard.Tool.Version)

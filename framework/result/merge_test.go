@@ -104,3 +104,12 @@ func TestMergeHidesNoShardsShortcut(t *testing.T) {
 	hasty.Options.Settle, hasty.Profile.OperationsLeftOut = "1ms", []string{"UPDATE"}
 	g.Expect(merge(g, on130(), hasty).Conformance()[1].Why).To(ConsistOf(ContainSubstring("--settle was 1ms"), ContainSubstring("UPDATE")))
 }
+
+func TestMergeKeepsTheShortestWatchAndRefusesOtherKinds(t *testing.T) {
+	g, other := NewWithT(t), rt.Report(rt.Small("1.31"))
+	other.Options.Watch = "5s"
+	g.Expect(merge(g, on130(), other).Conformance()[1].Why).To(ConsistOf(ContainSubstring("--watch was 5s")))
+	other.Options.Kinds = []string{"Pod"}
+	_, _, err := result.Merge([]*result.Report{on130(), other})
+	g.Expect(err).To(MatchError(ContainSubstring("--kinds")))
+}

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // A Repetition compares a run with the one that it repeats, on the clusters that both have.
 type Repetition struct {
 	// Same counts the results with the same outcome and reason. Unmatched are in only one of the two.
@@ -10,10 +12,10 @@ type Repetition struct {
 
 // Repeat tells whether a later run gave the results of an earlier one.
 func Repeat(earlier, later *Report) (r Repetition) {
-	sameChecks := later.Options.Checks == earlier.Options.Checks
+	sameScope := later.Options.Checks == earlier.Options.Checks && slices.Equal(later.Options.Kinds, earlier.Options.Kinds)
 	for _, pair := range pairUp(earlier, later) {
 		switch {
-		case pair.New == nil && (!sameChecks || later.cluster(pair.target()) == nil):
+		case pair.New == nil && (!sameScope || later.cluster(pair.target()) == nil):
 			// The later run left it out on purpose.
 		case !pair.inBoth():
 			r.Unmatched++

@@ -27,8 +27,8 @@ type Report struct {
 	Results  []Result   `json:"results"`
 	// Folder is where the report lies, if known. The terminal names evidence by it.
 	Folder string `json:"-"`
-	// LenientLevels is set for an old certificate, signed when testing too little did not lower a level.
-	LenientLevels bool `json:"-"`
+	// SignedUnder is set for the report of a certificate, whose levels stay what they were under those rules.
+	SignedUnder Rules `json:"-"`
 }
 
 // Suite identifies the kubeskew that ran. Digests are "sha256:" and hex.
@@ -93,12 +93,16 @@ type Unsupported struct {
 type Options struct {
 	Strict bool `json:"strict,omitempty"`
 	// Checks is the filter, if there was one.
-	Checks  string `json:"checks,omitempty"`
-	Timeout string `json:"timeout"`
-	Settle  string `json:"settle"`
+	Checks string `json:"checks,omitempty"`
+	// Kinds are those of --kinds, if that left out some of the profile's.
+	Kinds   []string `json:"kinds,omitempty"`
+	Timeout string   `json:"timeout"`
+	Settle  string   `json:"settle"`
+	// Watch is from the flag, the profile or the default. It is empty before rules 3.
+	Watch string `json:"watch,omitempty"`
 	// FixturesLeftOut are the files and objects of --fixtures that were not tested, each with its reason.
 	FixturesLeftOut []string `json:"fixturesLeftOut,omitempty"`
-	// Command reruns the run once --k8s, --checks, --backend and --gates are added.
+	// Command reruns the run once --k8s, --checks, --kinds, --watch, --backend and --gates are added.
 	Command []string `json:"command"`
 }
 
@@ -114,6 +118,10 @@ type Check struct {
 	RequiredFrom string `json:"requiredFrom,omitempty"`
 	// RequiredUntil is the last such minor, for a field that servers dropped.
 	RequiredUntil string `json:"requiredUntil,omitempty"`
+	// Fields are those that a check of the catalogue is about, as a profile writes them.
+	Fields []string `json:"fields,omitempty"`
+	// NewField says that some library lacks them, or the value that the check gives them.
+	NewField bool `json:"newField,omitempty"`
 	// Instances is the number of results that an unfiltered run gives on each cluster.
 	Instances int `json:"instances"`
 }
@@ -136,15 +144,21 @@ type Cluster struct {
 	Dir string `json:"dir,omitempty"`
 	// Installed says that the tool ran inside the cluster, and was judged from the audit log.
 	Installed bool `json:"installed,omitempty"`
-	// Situations are those that were tried.
+	// WatchApplies is false for a tool that runs once, and for a webhook that never calls the API server.
+	WatchApplies bool `json:"watchApplies,omitempty"`
+	// Situations are those that were staged.
 	Situations []Tried `json:"situations,omitempty"`
+	// SituationsNotApplicable cannot arise for this tool, so that nothing is missing if they were not staged.
+	SituationsNotApplicable []Situation `json:"situationsNotApplicable,omitempty"`
+	// UntriedUpdates are kinds that the tool updated whole while the object never held a new field.
+	UntriedUpdates []string `json:"untriedUpdates,omitempty"`
 	// unlistedSituations were tried too, by a run that did not note whether the tool wrote.
 	unlistedSituations []Situation
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.
 	Unexercised []string `json:"unexercised,omitempty"`
 	// UncheckedFields are in the schema of a server that is newer than the catalogue, and have no check yet.
 	UncheckedFields []string `json:"uncheckedFields,omitempty"`
-	// Notes tell of what the tool added outside owns, and the like.
+	// Notes tell of what the tool added outside owns, and the like. After its first line, a note may have lines to paste.
 	Notes []string `json:"notes,omitempty"`
 	// ToolLog and LastRequests show what a tool did when it did not do its job.
 	ToolLog      string   `json:"toolLog,omitempty"`

@@ -32,13 +32,16 @@ type Tried struct {
 	Wrote bool      `json:"wrote"`
 }
 
-// SituationsLeftOut lists those that were not tried on a cluster. A filter and a
-// deployer have none: they meet only the manifests that they are given.
+// SituationsThatApply lists those that were staged on a cluster, or that could arise for the tool there.
+func (r *Report) SituationsThatApply(cluster *Cluster) []Situation {
+	return slices.DeleteFunc(Situations(), func(s Situation) bool {
+		return slices.Contains(cluster.SituationsNotApplicable, s) && !r.tried(cluster.Target(), s)
+	})
+}
+
+// SituationsLeftOut lists those that apply on a cluster, and were not staged.
 func (r *Report) SituationsLeftOut(cluster *Cluster) []Situation {
-	if r.Tool.Type == "filter" || r.Tool.Type == "deployer" {
-		return nil
-	}
-	return slices.DeleteFunc(Situations(), func(s Situation) bool { return r.tried(cluster.Target(), s) })
+	return slices.DeleteFunc(r.SituationsThatApply(cluster), func(s Situation) bool { return r.tried(cluster.Target(), s) })
 }
 
 func (r *Report) tried(target Target, situation Situation) bool {

@@ -23,6 +23,7 @@ func differ(a, b *Report) string {
 		{"versions of kubeskew", a.Suite.Version, b.Suite.Version, false},
 		{"rules", fmt.Sprint(a.Rules), fmt.Sprint(b.Rules), false},
 		{"values of --checks", a.Options.Checks, b.Options.Checks, false},
+		{"values of --kinds", strings.Join(a.Options.Kinds, ","), strings.Join(b.Options.Kinds, ","), false},
 		{"values of --strict", fmt.Sprint(a.Options.Strict), fmt.Sprint(b.Options.Strict), false},
 	} {
 		if pair.a != pair.b && (!pair.mayBeUnknown || pair.a != "" && pair.b != "") {

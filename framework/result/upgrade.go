@@ -7,18 +7,26 @@ import (
 	"strings"
 )
 
-// FirstRules tried only objects that are created while the tool runs. Their reports name no rules.
-const FirstRules Rules = 1
+const (
+	// FirstRules tried only objects that are created while the tool runs. Their reports name no rules.
+	FirstRules Rules = 1
+	// secondRules had six situations and no --watch. Their checks name no fields, so any owned one lowers the level.
+	secondRules Rules = 2
+)
 
-// upgrade fills in what a report of the first rules left unsaid, so that no other code need know of them.
+// upgrade fills in what a report of earlier rules left unsaid, so that no other code need know of them.
 func (r *Report) upgrade() {
 	r.Rules = cmp.Or(r.Rules, FirstRules)
 	r.Tool.Upgrade(r.Rules)
-	if r.Rules != FirstRules {
-		return
-	}
+	metOnlyManifests := r.Tool.Type == "filter" || r.Tool.Type == "deployer"
 	for i := range r.Clusters {
 		cluster := &r.Clusters[i]
+		if r.Rules <= secondRules && metOnlyManifests {
+			cluster.SituationsNotApplicable = Situations()
+		}
+		if r.Rules != FirstRules {
+			continue
+		}
 		cluster.unlistedSituations = []Situation{Created}
 		if cluster.Shard != nil {
 			markVendorsWord(cluster.Shard.Artifacts, r.Tool.Artifacts)
@@ -26,15 +34,18 @@ func (r *Report) upgrade() {
 	}
 }
 
-// rulesMismatch says why a run under other rules than today's cannot show conformance.
+// rulesMismatch says why a run under other rules than those of its levels cannot show conformance.
 func (r *Report) rulesMismatch() []string {
-	switch {
-	case r.Rules == FirstRules:
-		return []string{"the run was made under rules 1, which tried only newly created objects: run it again with this kubeskew"}
-	case r.Rules != CurrentRules:
-		return []string{fmt.Sprintf("the run was made under rules %d: use a newer kubeskew", r.Rules)}
+	const again = ": run it again with this kubeskew"
+	switch r.Rules {
+	case r.LevelRules():
+		return nil
+	case FirstRules:
+		return []string{"the run was made under rules 1, which tried only newly created objects" + again}
+	case secondRules:
+		return []string{"the run was made under rules 2, which tried fewer situations and did not watch for late writes" + again}
 	}
-	return nil
+	return []string{fmt.Sprintf("the run was made under rules %d: use a newer kubeskew", r.Rules)}
 }
 
 // Upgrade fills in what a run under the given rules left unsaid of its tool.

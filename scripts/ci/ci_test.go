@@ -124,11 +124,11 @@ func TestShardsAndTheirMerge(t *testing.T) {
 	const shard = "shards/it's $(touch injected) `touch injected`"
 	with := map[string]string{
 		"profile": specimens.Profile("deployment"), "k8s": "1.30", "checks": "preserve.plain,preserve.prestop-sleep", "out": shard,
-		"set": "binary=" + harness.SpecimenProgram(t, "v0.28") + "\r\n\r\nfault=put\n",
+		"set": "binary=" + harness.SpecimenProgram(t, "v0.28") + "\r\n\r\nfault=put\n", "kinds": "Deployment", "watch": "0s",
 	}
 	g.Expect(j.action(with)).To(Equal(1))
 	g.Expect(j.values).To(HaveKeyWithValue("steps.run.outputs.verdict", "fail"))
-	g.Expect(j.summary).To(ContainSubstring("prestop-sleep"))
+	g.Expect(j.summary).To(And(ContainSubstring("prestop-sleep"), MatchRegexp(`watch +\D*0s`)))
 	g.Expect(j.log).To(MatchRegexp(`(?ms)\A::stop-commands::[0-9a-f]{32}$.*^::[0-9a-f]{32}::$.*^::error .*prestop-sleep`))
 	g.Expect(filepath.Join(j.workspace, "injected")).NotTo(BeAnExistingFile())
 	key := j.values["steps.locate.outputs.key"]

@@ -123,7 +123,7 @@ func (s *survey) run(ctx context.Context, r release, k8s string, settings []stri
 		return nil, err
 	}
 	defer output.Close()
-	cmd := exec.Command(s.kubeskew, append([]string{"run", r.Profile, "--k8s", k8s, "--out", out}, settings...)...)
+	cmd := exec.Command(s.kubeskew, append([]string{"run", r.Profile, "--k8s", k8s, "--watch", "0s", "--out", out}, settings...)...)
 	cmd.Stdout, cmd.Stderr = output, output
 	ended := process.Run(ctx, cmd) // a failing tool gives an exit code too, so the report decides
 	report, err := result.Read(out)

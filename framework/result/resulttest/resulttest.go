@@ -4,6 +4,7 @@ package resulttest
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	Future = "future.pod-spec"
 	Starts = "behaviour.starts"
 )
+
+// SleepField is the field of Sleep, and the only new one.
+const SleepField = "pod.spec.containers[*].lifecycle.preStop.sleep"
 
 // Shape is the size of a report.
 type Shape struct {
@@ -60,20 +64,23 @@ func Report(shape Shape, edits ...func(*result.Result)) *result.Report {
 		Tool: result.Tool{Name: "widget", Type: "controller", Library: "v0.28.4",
 			Artifacts: []result.Artifact{{Kind: "binary", Name: "widget", Digest: Digest("3")}}},
 		Profile: result.Profile{Source: "my widget.yaml", File: "profile.yaml", Digest: Digest("4"), Kinds: shape.Kinds},
-		Options: result.Options{Timeout: "30s", Settle: "2s", Command: []string{"kubeskew", "run", "my widget.yaml"}},
+		Options: result.Options{Timeout: "30s", Settle: "2s", Watch: "35s", Command: []string{"kubeskew", "run", "my widget.yaml"}},
 	}
 	each := len(shape.Kinds) * len(shape.Cases)
 	r.Checks = []result.Check{
 		{ID: Plain, Title: "A plain workload", Headline: true, RequiredFrom: "1.23", Instances: each},
-		{ID: Sleep, Title: "A preStop sleep hook", Headline: true, RequiredFrom: "1.30", Instances: each},
+		{ID: Sleep, Title: "A preStop sleep hook", Headline: true, RequiredFrom: "1.30", Instances: each,
+			Fields: []string{SleepField}, NewField: true},
 		{ID: Future, Title: "An unknown field", Instances: each},
 		{ID: Starts, Title: "The tool starts", RequiredFrom: "1.23", Instances: 1},
 	}
 	for n := range shape.Fields {
-		r.Checks = append(r.Checks, result.Check{ID: Field(n), Title: "Another field", RequiredFrom: "1.23", Instances: each})
+		old := []string{fmt.Sprintf("spec.field%d", n)}
+		r.Checks = append(r.Checks, result.Check{ID: Field(n), Title: "Another field", RequiredFrom: "1.23", Instances: each, Fields: old})
 	}
 	for _, k8s := range shape.Versions {
 		cluster := result.Cluster{K8s: k8s, Backend: "apiserver", Gates: "all", ServerVersion: "v" + k8s + ".3", Digest: Digest("5"), Dir: "apiserver-" + k8s}
+		cluster.WatchApplies = true
 		for _, situation := range result.Situations() {
 			cluster.Situations = append(cluster.Situations, result.Tried{Name: situation, Wrote: situation == result.Created})
 		}
@@ -175,7 +182,11 @@ func HostileReport() *result.Report {
 	r.Profile.KindsLeftOut, r.Profile.OperationsLeftOut = []string{h}, []string{h}
 	r.Baseline, r.Options.FixturesLeftOut = []result.Accepted{{Finding: h, Note: h, Reasons: []result.Reason{h}, Where: []result.Scope{{K8s: []string{h}, Checks: []string{h}}}}}, []string{h}
 	r.Options.Command, r.Options.Settle = []string{"kubeskew", "run", h}, h
+	r.Options.Watch, r.Options.Kinds = h, []string{h}
+	owned := &r.Checks[slices.IndexFunc(r.Checks, func(c result.Check) bool { return c.ID == Field(0) })]
+	owned.Fields, owned.NewField = []string{h}, true
 	cluster := &r.Clusters[0]
+	cluster.UntriedUpdates = []string{h}
 	cluster.ServerVersion, cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = h, h, h, []string{h}, []string{h}
 	cluster.Situations, cluster.Unexercised = []result.Tried{{Name: h, Wrote: true}}, []string{h}
 	r.Finish()
@@ -184,9 +195,12 @@ func HostileReport() *result.Report {
 
 // OfFirstRelease makes a report what it would be if the first release had saved it, and this one had read it.
 func OfFirstRelease(r *result.Report) {
-	r.Rules = 0
+	r.Rules, r.Options.Watch = 0, ""
+	for i := range r.Checks {
+		r.Checks[i].Fields, r.Checks[i].NewField = nil, false
+	}
 	for i := range r.Clusters {
-		r.Clusters[i].Situations = nil
+		r.Clusters[i].Situations, r.Clusters[i].WatchApplies = nil, false
 	}
 	var saved bytes.Buffer
 	if err := r.Encode(&saved); err != nil {
