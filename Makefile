@@ -8,7 +8,7 @@ TAGS := kustomize_disable_go_plugin_support
 
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
-GO_TARGETS := build test test-kind soak lint generate bench survey dist
+GO_TARGETS := build test test-e2e test-kind soak lint generate bench survey dist
 
 # Tools and servers are compiled with these flags too, so all share Go's cache. Debug data only costs time.
 $(GO_TARGETS): export CGO_ENABLED := 0
@@ -17,8 +17,12 @@ $(GO_TARGETS): export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=
 # Collecting less garbage saves the compiler a quarter of its time.
 FAST := GOGC=400 GOMEMLIMIT=2GiB
 
-# The packages that start goroutines, or are called from many. The suites' own test takes the driver through a whole run.
-CONCURRENT = $(shell go list ./suites ./cmd/... ./clusters/... ./framework/matrix/... ./framework/record/... ./framework/report ./framework/tool/...)
+# The packages whose goroutines share state. The suites' own test takes the driver through a whole run.
+CONCURRENT = $(shell go list ./suites ./clusters/binaries ./clusters/process ./framework/driver ./framework/matrix ./framework/record/... ./framework/tool/...)
+
+# The packages with tests that need an API server, unprivileged namespaces or another program.
+E2E_FILES = $(shell grep -rl --include='*_test.go' '^//go:build e2e' .)
+E2E = $(shell go list -tags e2e $(sort $(dir $(E2E_FILES))))
 
 .PHONY: conformance $(GO_TARGETS)
 
@@ -29,9 +33,12 @@ build:
 	$(FAST) go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
 
 test: build
-	scripts/tools.sh actionlint chromium helm helm-3.9 jq kubectl kustomize shellcheck xmllint
-	go test -timeout 80m -parallel 4 $(filter-out $(CONCURRENT),$(shell go list ./...))
-	CGO_ENABLED=1 go test -timeout 80m -race $(CONCURRENT)
+	go test -timeout 20m ./...
+
+test-e2e: build
+	scripts/tools.sh actionlint chromium helm helm-3.9 jq kubectl kustomize shellcheck
+	go test -tags $(TAGS),e2e -timeout 60m -parallel 4 -skip TestOnePairOfEachType $(filter-out $(CONCURRENT),$(E2E))
+	CGO_ENABLED=1 go test -tags $(TAGS),e2e -timeout 30m -race $(CONCURRENT)
 
 test-kind: build
 	scripts/tools.sh helm helm-3.9
@@ -51,7 +58,7 @@ generate:
 
 lint:
 	scripts/tools.sh golangci-lint shellcheck
-	GOGC=200 scripts/lint.sh $(TAGS),kind,soak
+	GOGC=200 scripts/lint.sh $(TAGS),e2e,kind,soak
 
 bench: build
 	scripts/tools.sh etcd

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package e2e
 
 import (
@@ -23,7 +25,6 @@ func TestBehaviour(t *testing.T) {
 			{Check: "*.removed-api", K8s: "1.23", Outcome: warn, Mechanism: "removed-api"},
 			{Check: "*.removed-api", K8s: "1.29", Outcome: fail, Reason: result.Removed, Says: []string{"autoscaling/v2beta2"}, Names: []string{"v2beta2/horizontalpodautoscalers"}},
 		}, []string{"fallback-api"}},
-		{"write-loop", "1.30", []want{{Check: "*.write-loop", Outcome: fail, Reason: result.Looping, Mechanism: "write-loop"}}, []string{"own-fields", "heartbeat"}},
 		{"sleep-hook", "1.24", []want{
 			{Check: "*.new-field-old-server", Outcome: fail, Reason: result.Rejected, Mechanism: "new-field-old-server", Names: []string{"preStop.sleep"}},
 			// No fixture's field is to blame.
@@ -45,6 +46,28 @@ func TestBehaviour(t *testing.T) {
 				run(t, "deployment", "v0.28", twin, c.k8s[len(c.k8s)-len("1.30"):], "--checks", headline+",behaviour").WantClean(t)
 			}
 		})
+	}
+}
+
+func TestWriteLoopIsOneThatFeedsItself(t *testing.T) {
+	t.Parallel()
+	args := []string{"--checks", "plain,behaviour", "--timeout", "8s"}
+	outcome := run(t, "agent:Deployment", "v0.28", "write-loop", "1.30", args...)
+	outcome.WantExit(t, 1)
+	outcome.Want(t, want{Check: "behaviour.write-loop", Outcome: fail, Reason: result.Looping, Mechanism: "write-loop"})
+	run(t, "agent:Deployment", "v0.28", "write-on-timer", "1.30", args...).WantClean(t)
+}
+
+func TestWriteThatChangesNothingIsOnlyANote(t *testing.T) {
+	t.Parallel()
+	for fault, wantsNote := range map[string]bool{"futile-patch": true, "own-fields": false, "heartbeat": false} {
+		// The note needs a few repeats.
+		outcome := run(t, "deployment", "v0.28", fault, "1.30", "--checks", "plain,behaviour", "--timeout", "8s", "--watch", "3s")
+		outcome.WantClean(t)
+		notes := strings.Join(outcome.Report.Clusters[0].Notes, "\n")
+		if strings.Contains(notes, "changes nothing") != wantsNote {
+			t.Errorf("%s has the notes %q", fault, notes)
+		}
 	}
 }
 

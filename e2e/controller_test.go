@@ -1,45 +1,17 @@
-// Package e2e shows each check failing on a faulty specimen and passing on its twin, on real API servers.
+//go:build e2e
+
 package e2e
 
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-type want = harness.Want
-
-const (
-	pass          = result.Pass
-	fail          = result.Fail
-	warn          = result.Warn
-	notApplicable = result.NotApplicable
-	inconclusive  = result.Inconclusive
-)
-
-// headline keeps a run to the checks that most tests are about.
-const headline = "plain,prestop-sleep,poststart-sleep,grpc-probes,native-sidecar,apparmor-profile"
-
-// run tests a specimen on some versions. Its saved recordings must give the same results again.
-// Its kinds can be narrowed, as in "controller:Pod,Job".
-func run(t *testing.T, profile, build, fault, k8s string, more ...string) *harness.Outcome {
-	t.Helper()
-	profile, kinds, narrowed := strings.Cut(profile, ":")
-	specimen := harness.Specimen(t, profile, build, fault)
-	if narrowed {
-		specimen = harness.Narrowed(t, specimen, kinds)
-	}
-	outcome := harness.Run(t, specimen, slices.Concat([]string{"--k8s", k8s}, more)...)
-	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))
-	return outcome
-}
 
 func TestOldestLibraryLosesGRPCProbes(t *testing.T) {
 	t.Parallel()

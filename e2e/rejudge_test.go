@@ -1,10 +1,11 @@
+//go:build e2e
+
 package e2e
 
 import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -14,20 +15,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-func wantSameResults(t *testing.T, ran, rejudged *harness.Outcome) {
-	t.Helper()
-	rejudged.WantExit(t, ran.Exit)
-	if ran.Report == nil || rejudged.Report == nil || len(ran.Report.Results) != len(rejudged.Report.Results) {
-		t.Fatal("want two reports with the same results")
-	}
-	for i, first := range ran.Report.Results {
-		again := rejudged.Report.Results[i]
-		if first.Identity != again.Identity || first.Outcome != again.Outcome || first.Reason != again.Reason || first.Mechanism != again.Mechanism || !slices.Equal(first.Paths, again.Paths) {
-			t.Fatalf("the run gave %+v\nits recording gives %+v", first, again)
-		}
-	}
-}
 
 func TestRejudge(t *testing.T) {
 	t.Parallel()

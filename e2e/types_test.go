@@ -1,3 +1,5 @@
+//go:build e2e
+
 package e2e
 
 import (
@@ -5,30 +7,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/result"
 )
-
-// A pair is a faulty specimen, what must be reported of it, and its correct twin.
-type pair struct {
-	profile, build, fault, twin string
-	k8s, checks                 string
-	wants                       []want
-}
-
-func testPairs(t *testing.T, pairs []pair) {
-	t.Parallel()
-	for _, p := range pairs {
-		t.Run(p.profile+"/"+p.fault, func(t *testing.T) {
-			t.Parallel()
-			outcome := run(t, p.profile, p.build, p.fault, p.k8s, "--checks", p.checks)
-			if p.wants[0].Outcome == fail {
-				outcome.WantExit(t, 1)
-			}
-			outcome.Want(t, p.wants...)
-			if p.twin != "" {
-				run(t, p.profile, p.build, p.twin, p.k8s, "--checks", p.checks).WantClean(t)
-			}
-		})
-	}
-}
 
 func TestWebhooks(t *testing.T) {
 	const sidecar = "plain,native-sidecar"

@@ -38,7 +38,6 @@ install() {
     kubectl) from_conda kubectl kubernetes-client ;;
     etcd) from_conda etcd etcd || from_apt etcd-server ;;
     shellcheck) from_conda shellcheck shellcheck || from_apt shellcheck ;;
-    xmllint) from_apt libxml2-utils ;;
     *) from_apt "$1" ;;
   esac
 }

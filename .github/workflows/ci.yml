@@ -16,9 +16,27 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 45
     outputs:
       versions: ${{ steps.versions.outputs.versions }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make test
+        env:
+          GOTOOLCHAIN: auto
+      - id: versions
+        run: scripts/ci/versions.sh
+        env:
+          KUBESKEW: bin/kubeskew
+
+  test-e2e:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,13 +47,12 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
       - name: Allow unprivileged namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: make lint
         env:
           GOTOOLCHAIN: auto
-      - id: versions
-        run: scripts/ci/versions.sh
+      - run: make test-e2e
         env:
-          KUBESKEW: bin/kubeskew
+          GOTOOLCHAIN: auto
 
   test-kind:
     runs-on: ubuntu-24.04

@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Package backends tests whole runs on the existing back end, and what can be tested of kind with no container engine.
 package backends
 

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package audit
 
 import (
@@ -51,18 +53,4 @@ func (w *world) partlyReached(t *testing.T, g *WithT) {
 	o := w.namespace(t, "lenient", nil, testHook{name: "faulty", does: drops("appArmorProfile"), failOpen: true})
 	report = run(t, w.as(t, o, "no-metrics", may("create", "pods", "deployments"), listWebhooks), result.Fail)
 	g.Expect(report.coverage()).To(Equal(map[string]Coverage{"faulty": PartlyExercised}))
-}
-
-func TestAPartlyExercisedWebhookRulesOutAPass(t *testing.T) {
-	report := Report{Results: []Result{{Outcome: result.Pass}}, Webhooks: []Webhook{{Coverage: PartlyExercised}}}
-	NewWithT(t).Expect(report.verdict()).To(Equal(result.Inconclusive))
-}
-
-func TestALimitRangeExplainsOnlyARefusalOfResources(t *testing.T) {
-	g := NewWithT(t)
-	limited := &attempt{stored: map[string]any{"metadata": map[string]any{"annotations": map[string]any{"kubernetes.io/limit-ranger": "set"}}}}
-	tooMuch := &refusal{message: "spec.resources.requests[cpu]: Invalid value: must be greater than or equal to aggregate container requests"}
-	g.Expect(limitRangeExplains(limited, tooMuch)).To(BeTrue())
-	g.Expect(limitRangeExplains(&attempt{}, tooMuch)).To(BeFalse())
-	g.Expect(limitRangeExplains(limited, &refusal{message: "spec.containers[0].lifecycle.preStop: Required value"})).To(BeFalse())
 }

@@ -1,12 +1,13 @@
 package inspect
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -131,6 +132,24 @@ spec: {pod: {containers: [{name: again, image: "IMAGE", command: [old], env: [{n
 	}
 }
 
+// packFolder names its entries as "tar -C folder ." does.
+func packFolder(folder, archive string) {
+	var packed bytes.Buffer
+	writer := tar.NewWriter(&packed)
+	check(fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		check(err)
+		header := must(tar.FileInfoHeader(must(entry.Info()), ""))
+		header.Name = "./" + path
+		check(writer.WriteHeader(header))
+		if !entry.IsDir() {
+			must(writer.Write(must(os.ReadFile(filepath.Join(folder, path)))))
+		}
+		return nil
+	}))
+	check(writer.Close())
+	check(os.WriteFile(archive, packed.Bytes(), 0o600))
+}
+
 func TestArchives(t *testing.T) {
 	dir := t.TempDir()
 	one, two, oci, ociTar := filepath.Join(dir, "one"), filepath.Join(dir, "two.tar"), filepath.Join(dir, "oci"), filepath.Join(dir, "oci.tar")
@@ -138,7 +157,7 @@ func TestArchives(t *testing.T) {
 	check(tarball.WriteToFile(one, oldTag, toolImage("amd64", oldTool())))
 	check(tarball.MultiWriteToFile(two, map[name.Tag]v1.Image{oldTag: toolImage("amd64", oldTool()), newTag: toolImage("amd64", newTool())}))
 	check(must(layout.Write(oci, empty.Index)).AppendIndex(newIndex()))
-	check(exec.Command("tar", "-cf", ociTar, "-C", oci, ".").Run())
+	packFolder(oci, ociTar)
 	var zipped bytes.Buffer
 	zipper := must(gzip.NewWriterLevel(&zipped, gzip.BestSpeed))
 	must(zipper.Write(must(os.ReadFile(one))))
