@@ -29,7 +29,7 @@ func TestFieldThatSilentlyStopsTheToolFailsAlone(t *testing.T) {
 
 func TestBatchOnWhichAWebhookTimesOutIsSplit(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "webhook-slow", "v0.28", "slow-on-big", "1.30", "--checks", headline)
+	outcome := run(t, "webhook-slow", "v0.28", "slow-on-big", "1.30", "--checks", "preserve,!status*")
 	outcome.WantClean(t)
 	outcome.Want(t, want{Check: "*sleep", Outcome: pass}, want{Check: "*.apparmor-profile", Outcome: pass})
 
