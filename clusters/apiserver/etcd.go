@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/storage/wal"
@@ -81,6 +82,8 @@ func (e *etcd) config(dir string) *embed.Config {
 	config.UnsafeNoFsync = true
 	// A lone member wins its election within five ticks. Shorter ones start it sooner, but cost CPU for as long as it runs.
 	config.TickMs, config.ElectionMs = 50, 250
+	// Reads see a write before it reaches the disk, and nothing is kept, so there is no hurry to commit.
+	config.BackendBatchInterval = 5 * time.Second
 	// The raft log is for peers and restarts, and there are none.
 	config.SnapshotCount, config.SnapshotCatchUpEntries = 500, 10
 	config.MaxSnapFiles, config.MaxWalFiles = 1, 1

@@ -18,7 +18,8 @@ import (
 	"github.com/kubeskew/kubeskew/clusters/binaries"
 )
 
-const pollInterval = 20 * time.Millisecond
+// Each answer costs the server a round of checks, and it takes over a second to pass them.
+const pollInterval = 50 * time.Millisecond
 
 // readyPaths must all answer. The built-in namespaces may come after /readyz.
 var readyPaths = []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system", "/version"}
