@@ -76,6 +76,11 @@ func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, 
 	if c.etcd, err = startEtcd(ctx, dir, filepath.Join(spec.LogDir, "etcd.log")); err != nil {
 		return err
 	}
+	// Without a sound seed, the server writes the objects itself.
+	seeded, _ := seedFileFor(binary, spec).read()
+	if err := c.etcd.put(ctx, seeded); err != nil {
+		return err
+	}
 	c.info = clusters.Info{
 		Kubeconfig:   filepath.Join(dir, kubeconfigFile),
 		Source:       binary.Source,
@@ -94,6 +99,9 @@ func (b *backend) boot(ctx context.Context, c *cluster, binary binaries.Binary, 
 		spec.Gates = append(spec.Gates, more...)
 	}
 	c.info.Gates = spec.Gates
+	if err == nil && len(seeded) == 0 {
+		c.etcd.saveSeed(ctx, seedFileFor(binary, spec))
+	}
 	return err
 }
 

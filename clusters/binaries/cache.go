@@ -31,7 +31,10 @@ type receipt struct {
 	Check string `json:"check"`
 }
 
-const receiptFile = "receipt.json"
+const (
+	receiptFile = "receipt.json"
+	seedFolder  = "seeds"
+)
 
 // releases lists the cached releases of a version, damaged ones too, newest first.
 func (c cache) releases(version clusters.Version) []clusters.Version {

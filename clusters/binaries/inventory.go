@@ -75,7 +75,7 @@ type Removed struct {
 }
 
 // Prune removes from the cache the API servers of a version: all of them, or
-// all but the one that a run would use.
+// all but the one that a run would use. It removes the seeds of all.
 func (s *Store) Prune(ctx context.Context, version clusters.Version, all bool, progress clusters.Progress) ([]Removed, error) {
 	cache := s.cache(apiServer)
 	if _, err := os.Stat(cache.dir); os.IsNotExist(err) {
@@ -92,7 +92,12 @@ func (s *Store) Prune(ctx context.Context, version clusters.Version, all bool, p
 	}
 	var removed []Removed
 	for _, release := range cache.releases(version) {
-		if release == keep.Release || !cache.owns(release) {
+		if !cache.owns(release) {
+			continue
+		}
+		if release == keep.Release {
+			// They are small and harmless, so a read-only cache may keep them.
+			_ = os.RemoveAll(keep.SeedDir())
 			continue
 		}
 		bytes := cache.size(release)

@@ -32,6 +32,15 @@ type Binary struct {
 	Digest string `json:"digest"`
 }
 
+// SeedDir is a folder for what the program's first boot wrote, which goes when the program does.
+// It is "" for a program of the user's own, which may be a script that runs another.
+func (b Binary) SeedDir() string {
+	if b.Source == sourceAssets {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(b.Path), seedFolder)
+}
+
 // A Store hands out binaries. It is safe for concurrent use, and several
 // processes may share its cache.
 type Store struct {

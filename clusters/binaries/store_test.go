@@ -143,8 +143,10 @@ func TestPrune(t *testing.T) {
 	}
 	put(filepath.Join(store.Dir(), "1.30.3", apiServer), []byte("damaged"))
 	put(filepath.Join(store.Dir(), scratchPrefix(30)+"123", apiServer), nil)
+	seed := put(filepath.Join(must(store.Get(t.Context(), version("1.30.2"), nil)).SeedDir(), "seed"), nil)
 
 	g.Expect(store.Prune(t.Context(), version("1.30"), false, nil)).To(HaveLen(2))
+	g.Expect(seed).NotTo(BeAnExistingFile())
 	g.Expect(leftovers(store)).To(ConsistOf("1.30.2", "1.31.0"))
 	g.Expect(store.Prune(t.Context(), version("1.30"), true, nil)).To(ConsistOf(HaveField("Bytes", BeNumerically(">", 200_000))))
 	g.Expect(leftovers(store)).To(ConsistOf("1.31.0"))
