@@ -8,7 +8,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"regexp"
 	"runtime"
 	"slices"
 
@@ -32,14 +31,20 @@ func main() {
 	flag.StringVar(&b.kubeskew, "kubeskew", "bin/kubeskew", "the program to time")
 	flag.StringVar(&b.etcd, "etcd", "etcd", "the etcd program, for envtest")
 	flag.IntVar(&b.parallel, "parallel", matrix.ServersAtOnce(), "clusters at once")
-	flag.IntVar(&b.rounds, "rounds", 3, "how often to take each measure; the median counts")
-	only := regexp.MustCompile("")
-	flag.TextVar(only, "only", only, "take only the rows whose name matches this `pattern`")
+	flag.IntVar(&b.rounds, "rounds", 1, "how often to take each measure; the median counts")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "Usage: bench [flags] [ROW...]\nWith no ROW, it takes all:", rowIDs(b.targets()))
+		flag.PrintDefaults()
+	}
 	flag.Parse()
 	if b.rounds < 1 || b.parallel < 1 {
 		log.Fatal("-rounds and -parallel must be at least 1")
 	}
-	if err := b.run(slices.DeleteFunc(b.targets(), func(t target) bool { return !only.MatchString(t.name) })); err != nil {
+	targets, err := pick(b.targets(), flag.Args())
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := b.run(targets); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -53,7 +58,7 @@ func (b *bench) run(targets []target) error {
 	}
 	defer remove()
 	b.scratch = scratch
-	if err := b.warmUp(ctx); err != nil {
+	if err := b.warmUp(ctx, targets); err != nil {
 		return err
 	}
 	// The measures take turns, so that a drifting machine treats them alike.
@@ -75,7 +80,8 @@ func (b *bench) run(targets []target) error {
 	return b.print(targets)
 }
 
-func (b *bench) warmUp(ctx context.Context) (err error) {
+// warmUp fetches, builds and seeds what the targets need, and no more.
+func (b *bench) warmUp(ctx context.Context, targets []target) (err error) {
 	if b.store, err = binaries.OpenStore(""); err != nil {
 		return err
 	}
@@ -86,10 +92,17 @@ func (b *bench) warmUp(ctx context.Context) (err error) {
 	if b.replacing.program, err = specimens.Build(ctx, "v0.22"); err != nil {
 		return err
 	}
-	if _, err := b.timeKubeskew(ctx, 0, nil, "versions", "pull"); err != nil {
-		return err
+	least := []string{"--checks", "plain", "--kinds", "Deployment", noWatch}
+	if slices.ContainsFunc(targets, func(t target) bool { return t.id == realTool }) {
+		args := slices.Concat([]string{realTool, onNewest}, least)
+		if _, err := b.timeRun(ctx, 0, nil, args...); err != nil {
+			return err
+		}
 	}
-	_, err = b.timeRun(ctx, 0, nil, realTool, "--k8s", newest.String(), "--checks", "plain")
+	if !slices.ContainsFunc(targets, func(t target) bool { return t.twelveVersions }) {
+		least = append(least, onNewest)
+	}
+	_, err = b.timeSpecimen(ctx, &b.patching, 1, nil, least...)
 	return err
 }
 

@@ -3,11 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -15,7 +11,7 @@ import (
 func (b *bench) peakMemory(ctx context.Context) (peak float64, err error) {
 	done := make(chan error, 1)
 	go func() {
-		_, err := b.timeSpecimen(ctx, &b.patching, 1, nil, "--parallel", "2")
+		_, err := b.timeSpecimen(ctx, &b.patching, 1, nil, "--parallel", "2", noWatch)
 		done <- err
 	}()
 	for {
@@ -33,25 +29,12 @@ func (b *bench) peakMemory(ctx context.Context) (peak float64, err error) {
 }
 
 func (b *bench) residentMB() (float64, error) {
-	listing, err := exec.Command("ps", "-A", "-o", "pid=,ppid=,rss=,comm=").Output()
-	parents, kilobytes := map[int]int{}, map[int]int{}
-	for line := range strings.Lines(string(listing)) {
-		var pid, parent, rss int
-		var name string
-		if _, err := fmt.Sscan(line, &pid, &parent, &rss, &name); err == nil {
-			if parents[pid] = parent; filepath.Base(name) == filepath.Base(b.kubeskew) {
-				kilobytes[pid] = rss
-			}
+	processes, err := descendants()
+	kilobytes := 0
+	for _, process := range processes {
+		if process.name == filepath.Base(b.kubeskew) {
+			kilobytes += process.residentKB
 		}
 	}
-	total := 0
-	for pid, size := range kilobytes {
-		for pid > 1 && pid != os.Getpid() {
-			pid = parents[pid]
-		}
-		if pid == os.Getpid() {
-			total += size
-		}
-	}
-	return float64(total) * 1024 / 1e6, err
+	return float64(kilobytes) * 1024 / 1e6, err
 }

@@ -18,7 +18,12 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
 )
 
-const realTool = "reloader"
+const (
+	realTool = "reloader"
+	noWatch  = "--watch=0s"
+)
+
+var onNewest = "--k8s=" + newest.String()
 
 // A specimen is the controller with one of its faults, and the exit code of a run on it.
 type specimen struct {
@@ -56,11 +61,11 @@ func (b *bench) timeRun(ctx context.Context, exit int, seen func(string), args .
 }
 
 func (b *bench) realToolMatrix(ctx context.Context) (float64, error) {
-	return b.timeRun(ctx, 0, nil, realTool)
+	return b.timeRun(ctx, 0, nil, realTool, noWatch)
 }
 
 func (b *bench) specimenMatrix(ctx context.Context) (float64, error) {
-	return b.timeSpecimen(ctx, &b.patching, 1, nil, "--out", filepath.Join(b.scratch, "matrix"))
+	return b.timeSpecimen(ctx, &b.patching, 1, nil, noWatch, "--out", filepath.Join(b.scratch, "matrix"))
 }
 
 // rejudge takes the report of specimenMatrix.
@@ -68,8 +73,9 @@ func (b *bench) rejudge(ctx context.Context) (float64, error) {
 	return b.timeKubeskew(ctx, 0, nil, "rejudge", filepath.Join(b.scratch, "matrix"), "--out", filepath.Join(b.scratch, "report"))
 }
 
-func (b *bench) plainOnly(ctx context.Context) (float64, error) {
-	return b.timeSpecimen(ctx, &b.patching, 1, nil, "--k8s", newest.String(), "--checks", "plain")
+// patchingWith times the patching specimen with these flags.
+func (b *bench) patchingWith(args ...string) func(context.Context) (float64, error) {
+	return func(ctx context.Context) (float64, error) { return b.timeSpecimen(ctx, &b.patching, 1, nil, args...) }
 }
 
 // timeSpecimen runs the controller on the eight workload kinds, with this many copies of every fixture.
@@ -97,7 +103,7 @@ func (b *bench) fixtures(tool *specimen, copies int) func(context.Context) (floa
 			if last = time.Now(); first.IsZero() && strings.HasSuffix(line, " testing") {
 				first = last
 			}
-		}, "--k8s", newest.String())
+		}, onNewest, noWatch)
 		if err == nil && first.IsZero() {
 			err = errors.New("the progress never said that testing began")
 		}

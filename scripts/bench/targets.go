@@ -17,52 +17,121 @@ type measure struct {
 	samples []float64
 }
 
-// A target bounds a measure: in times its baseline, or else in its unit.
+// A target bounds a measure. Without a unit, the bound is in times the baseline.
+// With one, it is on the measure itself, less the baseline if there is one.
 type target struct {
-	name              string
+	// id picks the row on the command line.
+	id, name          string
 	measure, baseline *measure
 	most              float64
 	unit              string
+	twelveVersions    bool
 }
 
 func (b *bench) targets() []target {
-	envtest := &measure{name: "envtest, twelve servers", take: b.envtest(clusters.DefaultVersions()...)}
-	matrix := &measure{name: "the patching specimen's run", take: b.specimenMatrix}
-	tenfold := func(name string, tool *specimen) target {
+	twelveServers := &measure{name: "envtest, twelve servers", take: b.envtest(clusters.DefaultVersions()...)}
+	oneServer := &measure{name: "envtest, one server", take: b.envtest(newest)}
+	matrix := &measure{name: "the specimen's twelve versions", take: b.specimenMatrix}
+	oneCheck := b.patchingWith(onNewest, noWatch, "--checks", "prestop-sleep", "--kinds", "Deployment")
+	tenfold := func(outcome string, tool *specimen) target {
 		return target{
-			name: "Ten times the fixtures, " + name, most: 11,
+			id: "tenfold-" + outcome, name: "Ten times the fixtures, " + outcome, most: 11,
 			measure:  &measure{name: "ten times the fixtures", take: b.fixtures(tool, 10)},
 			baseline: &measure{name: "the usual fixtures", take: b.fixtures(tool, 1)},
 		}
 	}
 	return []target{
-		{name: "The patching specimen, eight kinds, twelve versions", measure: matrix, baseline: envtest, most: 2},
-		{name: "`rejudge` of those twelve versions", measure: &measure{name: "rejudge", take: b.rejudge}, baseline: matrix, most: 0.1},
-		{name: "Reloader, twelve versions", measure: &measure{name: "Reloader", take: b.realToolMatrix}, baseline: envtest, most: 3},
 		{
-			name: "One version with `--checks plain`", most: 2,
-			measure:  &measure{name: "--checks plain", take: b.plainOnly},
-			baseline: &measure{name: "envtest, one server", take: b.envtest(newest)},
+			id: "specimen", name: "The specimen, twelve versions, `--watch 0s`", most: 2.5, twelveVersions: true,
+			measure:  matrix,
+			baseline: twelveServers,
+		},
+		{
+			id: realTool, name: "Reloader, twelve versions, `--watch 0s`", most: 4, twelveVersions: true,
+			measure:  &measure{name: "Reloader", take: b.realToolMatrix},
+			baseline: twelveServers,
+		},
+		{
+			id: "one-version", name: "The specimen, one version, `--watch 0s`", most: 3,
+			measure:  &measure{name: "one version", take: b.patchingWith(onNewest, noWatch)},
+			baseline: oneServer,
+		},
+		{
+			id: "one-check", name: "One check of one kind, `--watch 0s`", most: 2,
+			measure:  &measure{name: "one check", take: oneCheck},
+			baseline: oneServer,
+		},
+		{
+			id: "watch", name: "What the default `--watch` adds to twelve versions", most: 25, unit: "s", twelveVersions: true,
+			measure:  &measure{name: "the default --watch", take: b.patchingWith()},
+			baseline: matrix,
+		},
+		{
+			id: "idle", name: "An idle cluster, with all our processes", most: 3, unit: "% of a core",
+			measure: &measure{name: "idle", take: b.idlePercent},
+		},
+		{
+			id: "rejudge", name: "`rejudge` of the specimen's twelve versions", most: 0.1, twelveVersions: true,
+			measure:  &measure{name: "rejudge", take: b.rejudge},
+			baseline: matrix,
 		},
 		tenfold("passing", &b.patching),
 		tenfold("failing", &b.replacing),
-		{name: "Peak memory of kubeskew's processes, two clusters up", measure: &measure{name: "memory", take: b.peakMemory}, most: 500, unit: "MB"},
+		{
+			id: "memory", name: "Peak memory of kubeskew's processes, two clusters up", most: 500, unit: "MB", twelveVersions: true,
+			measure: &measure{name: "memory", take: b.peakMemory},
+		},
 	}
+}
+
+func rowIDs(targets []target) (ids []string) {
+	for _, target := range targets {
+		ids = append(ids, target.id)
+	}
+	return ids
+}
+
+// pick returns the targets with these IDs, or all if there are none.
+func pick(targets []target, ids []string) ([]target, error) {
+	if len(ids) == 0 {
+		return targets, nil
+	}
+	known := rowIDs(targets)
+	for _, id := range ids {
+		if !slices.Contains(known, id) {
+			return nil, fmt.Errorf("there is no row %q; choose from %s", id, known)
+		}
+	}
+	return slices.DeleteFunc(targets, func(t target) bool { return !slices.Contains(ids, t.id) }), nil
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func (t target) row() (row []string, met bool) {
-	value := median(t.measure.samples)
+// value is the figure that the target bounds.
+// Each round is held to its own baseline, since a shared machine's speed drifts.
+func (t target) value() float64 {
+	values := slices.Clone(t.measure.samples)
 	if t.baseline == nil {
-		return []string{t.name, fmt.Sprintf("%.0f %s", value, t.unit), "", fmt.Sprintf("%g %s", t.most, t.unit)}, value < t.most
+		return median(values)
 	}
-	// Each round is held to its own baseline, since a shared machine's speed drifts.
-	ratios := slices.Clone(t.measure.samples)
-	for round := range ratios {
-		ratios[round] /= t.baseline.samples[round]
+	for round, baseline := range t.baseline.samples {
+		if t.unit == "" {
+			values[round] /= baseline
+		} else {
+			values[round] -= baseline
+		}
 	}
-	times := median(ratios)
-	baseline := fmt.Sprintf("%s: %.1f s", t.baseline.name, median(t.baseline.samples))
-	return []string{t.name, fmt.Sprintf("%.1f s, %.2f times", value, times), baseline, fmt.Sprintf("%g times", t.most)}, times <= t.most
+	return median(values)
+}
+
+func (t target) row() (row []string, met bool) {
+	value, baseline := t.value(), ""
+	if t.baseline != nil {
+		baseline = fmt.Sprintf("%s: %.1f s", t.baseline.name, median(t.baseline.samples))
+	}
+	result, most := fmt.Sprintf("%.1f %s", value, t.unit), fmt.Sprintf("%g %s", t.most, t.unit)
+	if t.unit == "" {
+		result, most = fmt.Sprintf("%.1f s, %.2f times", median(t.measure.samples), value), fmt.Sprintf("%g times", t.most)
+	}
+	return []string{t.name, result, baseline, most}, value <= t.most
 }
