@@ -11,7 +11,10 @@ import (
 // ContestedAnnotation is what kubeskew sets to make a tool's write meet a conflict.
 const ContestedAnnotation = "kubeskew.io/contested"
 
-// managed lists what the server, its controllers and kubectl write.
+// BypassLabel keeps an object from the tool's webhooks. That shows what the server stores without them.
+const BypassLabel = "kubeskew.io/bypass"
+
+// managed lists what the server, its controllers, kubectl and kubeskew write.
 // A change there is not damage, and does not prove that the tool acted.
 var managed = []string{
 	`status`,
@@ -28,6 +31,7 @@ var managed = []string{
 	`metadata.annotations["batch.kubernetes.io/job-tracking"]`,
 	`metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
 	`metadata.annotations["` + ContestedAnnotation + `"]`,
+	`metadata.labels["` + BypassLabel + `"]`,
 	`spec.volumes[name=kube-api-access-*]`,
 	`spec.containers[*].volumeMounts[name=kube-api-access-*]`,
 	`spec.initContainers[*].volumeMounts[name=kube-api-access-*]`,

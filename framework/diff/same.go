@@ -41,6 +41,7 @@ var sets = []string{
 	"nodeSelectorTerms", "requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution",
 	"matchExpressions", "matchFields", "values", "namespaces", "matchLabelKeys", "mismatchLabelKeys",
 	"items", "onPodConditions", "externalIPs", "loadBalancerSourceRanges", "conditions",
+	"sysctls", "options", "hostAliases", "imagePullSecrets",
 }
 
 func isSet(list fieldpath.Path) bool { return slices.Contains(sets, list[len(list)-1].Name) }

@@ -1,151 +1,137 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/secret"
+	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 
-// An unmet is a place where a condition of the profile does not hold.
-type unmet struct {
-	path   fieldpath.Path
-	detail string
-	// hidden says that the value is a secret, which a saved recording does not have.
-	hidden bool
-	// noItems says that a [*] in the path met an empty list. expectation is the index in the profile's expect.
-	noItems     bool
-	expectation int
-}
-
-func (f *fixture) meetsConditions(h *history, object map[string]any) bool {
-	return len(f.scenario.ActedWhen) > 0 && !slices.ContainsFunc(f.scenario.ActedWhen, func(condition profile.Condition) bool {
-		places, applies := f.test(h, object, profile.Expectation{Condition: condition})
-		return len(places) > 0 || !applies && !condition.Absent
-	})
-}
-
-// test tries a condition on every list item that its path goes through. It does not apply to a kind without the path.
-func (f *fixture) test(h *history, object map[string]any, condition profile.Expectation) (places []unmet, applies bool) {
-	pattern, err := fieldpath.Parse(condition.Path)
-	if err != nil {
-		return []unmet{{detail: err.Error()}}, true
-	}
-	kind, patterns := h.kind, fixtures.InBothLists(pattern)
-	if h.stage != inFixture && isInPodSpec(condition.Path) {
-		// Use the whole pod spec: a condition may be about something that the tool adds, not only what it copies.
-		if whole, shares := f.usualPlaceIn(h.kind); h.isCopy() && shares {
-			_, object = excerpts(nil, object, []profile.Place{whole})
-		} else {
-			_, object = f.views(h, object)
-		}
-		kind = f.kind
-	}
-	var present fieldpath.Tree[bool]
-	var found []fieldpath.Match
-	for i := range patterns {
-		if patterns[i], applies = kind.Resolve(patterns[i]); !applies || len(patterns[i]) == 0 {
-			return nil, false
-		}
-		found = append(found, fieldpath.Find(object, patterns[i], f.kind.ListKeys)...)
-	}
-	for _, match := range found {
-		present.Add(match.Path, true)
-		if value := fmt.Sprint(match.Value); condition.Absent {
-			places = append(places, unmet{path: match.Path, detail: "should be absent"})
-		} else if !condition.Holds(match.Value) {
-			places = append(places, unmet{path: match.Path, detail: "is " + value + ", which the profile does not expect", hidden: strings.Contains(value, secret.Marker)})
-		}
-	}
-	if condition.Absent || condition.IfPresent {
-		return places, true
-	}
-	for _, pattern := range patterns {
-		items := stepsToItems(pattern)
-		for _, item := range fieldpath.Find(object, pattern[:items], f.kind.ListKeys) {
-			if items > 0 && len(present.Overlapping(item.Path)) == 0 {
-				places = append(places, unmet{path: item.Path.With(pattern[items:]...), detail: "is missing"})
-			}
-		}
-	}
-	if len(found)+len(places) == 0 {
-		noItems := slices.ContainsFunc(patterns, func(pattern fieldpath.Path) bool { return goesThroughEmptyList(object, pattern) })
-		places = []unmet{{path: patterns[0], detail: "is missing", noItems: noItems}}
-	}
-	return places, true
-}
-
-// stepsToItems counts a pattern's steps up to its last [*].
-func stepsToItems(pattern fieldpath.Path) (steps int) {
-	for i, step := range pattern {
-		if step.Kind == fieldpath.AnyStep {
-			steps = i + 1
-		}
-	}
-	return steps
-}
-
-func isInPodSpec(text string) bool {
-	pattern, _ := fieldpath.Parse(text)
-	return fixtures.InBothLists(pattern)[0].HasPrefix(fieldpath.Fields("pod", "spec"))
-}
-
-// unmet lists the profile's expectations that do not hold. One about the pod's spec
-// must hold on every child that has a pod; any other, on the fixture or on a child.
-func (f *fixture) unmet() (all []unmet) {
-	if len(f.scenario.Expect) == 0 {
+// unmetExpectations tests the profile's expect on each fixture on which the tool did its job.
+func unmetExpectations(t *trial) (violations []Violation) {
+	if len(t.SplitInto) > 0 {
 		return nil
 	}
-	objects := slices.DeleteFunc(f.histories(), func(h *history) bool {
-		return h.stage == inResource || h.stage == inReadBack || h.stage == inChild && !f.madeByTool(h) || f.asCreated(h) == nil
-	})
-	workloads := slices.DeleteFunc(slices.Clone(objects), func(h *history) bool { return h.stage != inChild || !h.kind.HasPod })
-	for index, expectation := range f.scenario.Expect {
-		if !f.isFor(expectation) {
+	for i, expectation := range t.Profile.Expect {
+		if !t.isHeldTo(i) {
 			continue
 		}
-		var places []unmet
-		if isInPodSpec(expectation.Path) && len(workloads) > 0 {
-			for _, h := range workloads {
-				here, _ := f.test(h, f.asCreated(h), expectation)
-				places = append(places, here...)
+		for _, mismatch := range t.mismatches(expectation) {
+			if mismatch.NoItems && t.holdsWithoutItems(i) {
+				continue
 			}
-		} else {
-			for _, h := range objects {
-				if here, applies := f.test(h, f.asCreated(h), expectation); applies {
-					if places = here; len(places) == 0 {
-						break
-					}
+			for _, check := range t.checksNear(mismatch.Path) {
+				violation := t.violation(check)
+				violation.Reason, violation.clarity = result.Unmet, inferred
+				violation.Change = diff.Change{Path: mismatch.Path, After: mismatch.Value}
+				if expectation.Absent {
+					violation.Change.Type = diff.Added
 				}
+				violations = append(violations, violation)
 			}
 		}
-		for _, place := range places {
-			place.expectation = index
-			all = append(all, place)
+	}
+	return violations
+}
+
+// isHeldTo says that one of the profile's expectations is for this fixture.
+func (t *trial) isHeldTo(index int) bool {
+	if index >= len(t.Profile.Expect) || t.Optional || !t.Acted {
+		return false
+	}
+	audience := t.Profile.Expect[index].For
+	return audience == profile.ForAll || (audience == profile.ForOptedOut) == t.Family.OptedOut
+}
+
+// mismatches tests one expectation at the end of the first phase. One about the pod's spec must hold on every child
+// that has a pod. Any other must hold on the fixture or on a child.
+func (t *trial) mismatches(expectation profile.Expectation) (mismatches []timeline.Mismatch) {
+	workloads := slices.DeleteFunc(slices.Clone(t.Children), func(child *timeline.Target) bool {
+		return !child.Kind.HasPod || t.Latest(child, 0) == nil
+	})
+	if timeline.IsAboutPodSpec(expectation.Condition) && len(workloads) > 0 {
+		for _, child := range workloads {
+			here, _ := child.Test(t.Latest(child, 0), expectation)
+			mismatches = append(mismatches, here...)
+		}
+		return mismatches
+	}
+	for _, target := range t.expectedObjects() {
+		here, applies := target.Test(t.Latest(target, 0), expectation)
+		if applies && len(here) == 0 {
+			return nil
+		} else if applies {
+			mismatches = here
 		}
 	}
-	return all
+	return mismatches
 }
 
-// checksNear finds the checks to blame for an unmet expectation. The path may not exist, so it uses the nearest parent that does.
-func (f *fixture) checksNear(path fieldpath.Path) []string {
-	for len(path) > 0 && f.manifest.Get(path) == nil {
-		path = path[:len(path)-1]
+// expectedObjects are the fixture, unless it is a custom resource, and its children.
+func (t *trial) expectedObjects() (targets []*timeline.Target) {
+	if t.Self.Role == timeline.TheFixture {
+		targets = append(targets, t.Self)
 	}
-	if len(path) > 0 && fieldpath.Get(fixtures.Build(f.kind, f.Name, "", nil).Object.Object, path) == nil {
-		return f.checksAt(path)
-	}
-	return []string{plain}
+	targets = append(targets, t.Children...)
+	return slices.DeleteFunc(targets, func(target *timeline.Target) bool { return t.Latest(target, 0) == nil })
 }
 
-// asCreated is the last revision of an object before the fixture entered another situation.
-func (f *fixture) asCreated(h *history) map[string]any {
-	if len(f.turns) == 0 {
-		return h.latest()
+// holdsWithoutItems excuses "every item gets X" on a fixture that has no such items. But the tool must have given
+// X to another fixture's items, or else the profile may mean that the tool adds the list.
+func (t *trial) holdsWithoutItems(index int) bool {
+	lacksItems := func(mismatch timeline.Mismatch) bool { return mismatch.NoItems }
+	if !slices.ContainsFunc(t.mismatchesWithoutTool(index), lacksItems) {
+		return false
 	}
-	return h.object(h.before(f.turns[0].at))
+	return slices.ContainsFunc(t.judge.trials, func(other *trial) bool {
+		if other.Family.Variant != t.Family.Variant || !other.isHeldTo(index) {
+			return false
+		}
+		before, after := other.mismatchesWithoutTool(index), other.mismatches(other.Profile.Expect[index])
+		return len(after) < len(before) && !slices.ContainsFunc(slices.Concat(before, after), lacksItems)
+	})
+}
+
+func (t *trial) mismatchesWithoutTool(index int) []timeline.Mismatch {
+	fixture := timeline.Target{Kind: t.Kind, ViewKind: t.Kind}
+	mismatches, _ := fixture.Test(t.Baseline, t.Profile.Expect[index])
+	return mismatches
+}
+
+// checksNear finds the checks to blame for a path that may not exist, by its nearest parent that does.
+func (t *trial) checksNear(path fieldpath.Path) []string {
+	for len(path) > 0 && t.manifest.Get(path) == nil {
+		path = path.Parent()
+	}
+	if len(path) == 0 || t.control.manifest.Get(path) != nil {
+		return []string{t.plainCheck()}
+	}
+	return t.checksAt(path)
+}
+
+// UntestedExpectations lists the paths of the expectations with ifPresent that matched nothing in any fixture.
+func (j *Judge) UntestedExpectations() (paths []string) {
+	wasTested := map[string]bool{}
+	for _, t := range j.fieldTrials() {
+		for i, expectation := range t.Profile.Expect {
+			written := j.job.Scenario(t.Family).Expect[i].Path
+			if !expectation.IfPresent || expectation.Absent || !t.isHeldTo(i) || wasTested[written] {
+				continue
+			}
+			isAbsent := profile.Expectation{Condition: profile.Condition{Path: expectation.Path, Absent: true}}
+			wasTested[written] = slices.ContainsFunc(t.expectedObjects(), func(target *timeline.Target) bool {
+				matches, _ := target.Test(t.Latest(target, 0), isAbsent)
+				return len(matches) > 0
+			})
+		}
+	}
+	for path, tested := range wasTested {
+		if !tested {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

@@ -17,9 +17,10 @@ const (
 
 // A Family is one combination of variant, kind and case. Each has its own control and packs.
 type Family struct {
-	Variant, Kind string
-	Operation     string
-	OptedOut      bool
+	Variant   string `json:"Variant"`
+	Kind      string `json:"Kind"`
+	Operation string `json:"Operation"`
+	OptedOut  bool   `json:"OptedOut"`
 }
 
 // Case is the family's case as reports give it.

@@ -3,6 +3,7 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
@@ -65,4 +66,16 @@ func (j *Job) ProcessOf(family Family) *Job {
 		}
 	}
 	return j
+}
+
+// ProcessOfRecording returns the job of the process that a recording is named for.
+func (j *Job) ProcessOfRecording(name string) *Job {
+	processes := j.Processes()
+	_, variant, _ := strings.Cut(name, ".")
+	for _, process := range processes {
+		if process.Suffix == "."+variant {
+			return process.Job
+		}
+	}
+	return processes[0].Job
 }

@@ -10,7 +10,10 @@ import (
 )
 
 // A Place is where a resource holds a part of the fixture. From may start with pod.
-type Place struct{ From, To fieldpath.Path }
+type Place struct {
+	From fieldpath.Path `json:"From"`
+	To   fieldpath.Path `json:"To"`
+}
 
 // judgedParts are those that a child can be expected to have. Of a whole pod or fixture, only the spec is sure to get there.
 var judgedParts = []string{"spec", "metadata.labels", "metadata.annotations"}

@@ -63,6 +63,13 @@ func MetaOf(object []byte) Meta {
 	return partial.Metadata
 }
 
+// KindOf reads only the kind of an object in JSON.
+func KindOf(object []byte) string {
+	var partial metav1.TypeMeta
+	_ = json.Unmarshal(object, &partial)
+	return partial.Kind
+}
+
 // VersionNumber orders resource versions, as kube-apiserver numbers them.
 func VersionNumber(resourceVersion string) uint64 {
 	number, _ := strconv.ParseUint(resourceVersion, 10, 64)

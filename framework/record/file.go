@@ -9,13 +9,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 )
 
 const (
 	// Format is the version of the file that this build writes.
-	Format = 1
+	Format = 2
 	// MaxBytes bounds a recording before compression.
 	MaxBytes = 256 << 20
 	// window is the zstd window. It is large enough to reach an object's earlier revisions, so that they compress well.
@@ -139,7 +140,7 @@ func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {
 	lines := json.NewDecoder(text)
 	if err := lines.Decode(&recording.Header); recording.Format > Format {
 		return nil, fmt.Errorf("the recording has format %d, and this kubeskew reads %d: use a newer one", recording.Format, Format)
-	} else if err != nil || recording.Format != Format {
+	} else if err != nil || recording.Format < 1 {
 		return nil, damaged(errors.Join(errors.New("it has no header"), err))
 	}
 	for withEvents {
@@ -147,6 +148,7 @@ func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {
 		err := lines.Decode(&event)
 		switch {
 		case errors.Is(err, io.EOF):
+			recording.upgrade()
 			return &recording, nil
 		case err == nil && (event == Event{} || len(recording.Events) > MaxBytes/Event{}.Size()):
 			err = errors.New("an empty event, or one too many")
@@ -157,4 +159,9 @@ func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {
 		recording.Events = append(recording.Events, event)
 	}
 	return &recording, nil
+}
+
+// Sort puts the recordings of one cluster in the order in which they were made.
+func Sort(recordings []*Recording) {
+	slices.SortStableFunc(recordings, func(a, b *Recording) int { return a.Number - b.Number })
 }

@@ -1,5 +1,8 @@
 // Package record is the recording: all that happened while a tool ran, as plain
-// data. The packages below it are its sources, and package judge reads it.
+// data. The packages below it are its sources, and package timeline reads it.
+//
+// Saved recordings open in every later release. So each field has its JSON name spelled out, and upgrade.go
+// turns an older format into the current one as it is read.
 package record
 
 import (
@@ -8,6 +11,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record/complaint"
@@ -30,60 +34,67 @@ type Recording struct {
 
 // Header has the settings that are needed to judge a recording again, and that the report lacks.
 type Header struct {
-	Format int
+	Format int `json:"Format"`
 	// Name tells the recordings of one cluster apart.
-	Name, K8s, Namespace string
-	// Installed says that the tool ran inside the cluster, and Planted that it was shown a field that no server has.
-	Installed, Planted bool `json:",omitempty"`
+	Name      string `json:"Name"`
+	K8s       string `json:"K8s"`
+	Namespace string `json:"Namespace"`
+	// Number orders the recordings of one cluster.
+	Number int `json:"Number,omitempty"`
+	// Installed says that the tool ran inside the cluster.
+	Installed bool `json:"Installed,omitempty"`
+	// Auxiliary says that it was made only to try some fixtures apart from the rest, and says nothing of the tool as a whole.
+	Auxiliary bool `json:"Auxiliary,omitempty"`
 	// HasControllers says that the cluster's own controllers wrote the status.
-	HasControllers bool `json:",omitempty"`
+	HasControllers bool `json:"HasControllers,omitempty"`
 	// Vars are the profile's variables, with the values of --set.
-	Vars map[string]string `json:",omitempty"`
+	Vars map[string]string `json:"Vars,omitempty"`
 	// Own are the user's own fixtures.
-	Own []JSON `json:",omitempty"`
+	Own []JSON `json:"Own,omitempty"`
 }
 
 // An Event has one of its fields set.
 type Event struct {
-	Tool      *Tool      `json:",omitempty"`
-	Fixture   *Fixture   `json:",omitempty"`
-	Step      *Step      `json:",omitempty"`
-	Mark      *Mark      `json:",omitempty"`
-	Revision  *Revision  `json:",omitempty"`
-	Request   *Request   `json:",omitempty"`
-	Admission *Admission `json:",omitempty"`
-	Output    *Output    `json:",omitempty"`
-	Skip      *Skip      `json:",omitempty"`
+	Tool      *Tool      `json:"Tool,omitempty"`
+	Fixture   *Fixture   `json:"Fixture,omitempty"`
+	Step      *Step      `json:"Step,omitempty"`
+	Mark      *Mark      `json:"Mark,omitempty"`
+	Revision  *Revision  `json:"Revision,omitempty"`
+	Request   *Request   `json:"Request,omitempty"`
+	Admission *Admission `json:"Admission,omitempty"`
+	Output    *Output    `json:"Output,omitempty"`
+	Skip      *Skip      `json:"Skip,omitempty"`
 	// Complaint is from the tool's log.
-	Complaint *complaint.Complaint `json:",omitempty"`
+	Complaint *complaint.Complaint `json:"Complaint,omitempty"`
 	// Gap says that a watch had to start anew, and may have missed revisions.
-	Gap bool `json:",omitempty"`
+	Gap bool `json:"Gap,omitempty"`
 	// Note is for the report, and bears on no result.
-	Note string `json:",omitempty"`
+	Note string `json:"Note,omitempty"`
 }
 
-// A Skip says why there is no fixture of a kind, or of one family of it.
+// A Skip says why there is no fixture of a kind.
 type Skip struct {
-	Kind   string
-	Family *plan.Family `json:",omitempty"`
-	Why    SkipReason
+	Kind string     `json:"Kind"`
+	Why  SkipReason `json:"Why"`
 }
 
-// SkipReason says why a kind or family got no fixture.
+// SkipReason says why a kind got no fixture.
 type SkipReason string
 
 // The reasons.
 const (
 	KindNotServed  SkipReason = "not-served"
 	KindNotAllowed SkipReason = "not-allowed" // it has no namespace, and the cluster is someone else's
-	ToolIdle       SkipReason = "tool-idle"   // the tool never acted on it in an earlier recording
 )
 
 // Tool is a change in the state of the tool, or of the whole recording.
 type Tool struct {
-	State ToolState
+	State ToolState `json:"State"`
 	// Cause says why, and Log is the end of the tool's log.
-	Cause, Log string `json:",omitempty"`
+	Cause string `json:"Cause,omitempty"`
+	Log   string `json:"Log,omitempty"`
+	// Planted says, of a start, that this process is shown a field that no Kubernetes version has.
+	Planted bool `json:"Planted,omitempty"`
 }
 
 // ToolState is what became of the tool.
@@ -103,77 +114,84 @@ const (
 
 // A Fixture is one object that the tool is tried on.
 type Fixture struct {
-	Name   string
-	Family plan.Family
+	Name   string      `json:"Name"`
+	Family plan.Family `json:"Family"`
 	// Manifest is the fixture as it was built, and Parts says which check put what there. A control has only the plain check's.
-	Manifest JSON
-	Parts    []Part
+	Manifest JSON   `json:"Manifest"`
+	Parts    []Part `json:"Parts"`
 	// SplitFrom names the pack that this is a piece of.
-	SplitFrom string `json:",omitempty"`
+	SplitFrom string `json:"SplitFrom,omitempty"`
 	// Situation is set for an extra fixture: one beside the control and its packs, which the tool is free to leave alone.
-	Situation result.Situation `json:",omitempty"`
+	Situation result.Situation `json:"Situation,omitempty"`
 	// WithStatus says that it was in place, with the status of its checks, before the tool met it.
-	WithStatus bool `json:",omitempty"`
+	WithStatus bool `json:"WithStatus,omitempty"`
+	// Planted says that the tool reads it with a field that no Kubernetes version has.
+	Planted bool `json:"Planted,omitempty"`
+	// Scaffolding has the values that no check is about: those that mark a copy, or make the fixture look real.
+	Scaffolding []fieldpath.Path `json:"Scaffolding,omitempty"`
 	// Generated says that the server makes up the end of its name.
-	Generated bool `json:",omitempty"`
+	Generated bool `json:"Generated,omitempty"`
 	// Vars expand the profile's paths for this fixture.
-	Vars map[string]string
+	Vars map[string]string `json:"Vars"`
 
 	// Kind and Resource are those of the object that is created. If that is an operator's resource, Places lead to the fixture's parts in it.
-	Kind     string
-	Resource schema.GroupVersionResource
-	Places   []profile.Place `json:",omitempty"`
-	// PodSpec is only in older recordings, which have it instead of Places.
-	PodSpec fieldpath.Path `json:",omitempty"`
+	Kind     string                      `json:"Kind"`
+	Resource schema.GroupVersionResource `json:"Resource"`
+	Places   []profile.Place             `json:"Places,omitempty"`
 	// Deployed says that the tool makes the object from its manifest.
-	Deployed bool `json:",omitempty"`
+	Deployed bool `json:"Deployed,omitempty"`
 	// ClusterScoped says that it has no namespace. ListKeys are the server's, for a kind that the catalogue lacks.
-	ClusterScoped bool                `json:",omitempty"`
-	ListKeys      map[string][]string `json:",omitempty"`
+	ClusterScoped bool                `json:"ClusterScoped,omitempty"`
+	ListKeys      map[string][]string `json:"ListKeys,omitempty"`
 	// Filtered says that the tool reads the manifest, and kubeskew creates its output.
-	Filtered bool `json:",omitempty"`
+	Filtered bool `json:"Filtered,omitempty"`
 	// Reach is set if the tool meets the fixture in a webhook, and Validated if that webhook cannot change it.
-	Reach     Reach `json:",omitempty"`
-	Validated bool  `json:",omitempty"`
+	Reach     Reach `json:"Reach,omitempty"`
+	Validated bool  `json:"Validated,omitempty"`
 }
 
 // A Part is one check's share of a fixture: the Fields that it is about, and all the Values that it set.
 type Part struct {
-	Check          string
-	Fields, Values []fieldpath.Path `json:",omitempty"`
+	Check  string           `json:"Check"`
+	Fields []fieldpath.Path `json:"Fields,omitempty"`
+	Values []fieldpath.Path `json:"Values,omitempty"`
 }
 
 // Reach says how far a request gets towards a tool's webhooks.
 type Reach int
 
-// The reaches, from least to most.
+// The reaches, from least to most. These numbers are saved.
 const (
-	NoWebhook  Reach = iota + 1
-	NoRule           // no rule names the resource and operation
-	Unselected       // a selector leaves the object out
-	Perhaps          // match conditions decide, which only the server can evaluate
-	Called
+	NoWebhook  Reach = 1
+	NoRule     Reach = 2 // no rule names the resource and operation
+	Unselected Reach = 3 // a selector leaves the object out
+	Perhaps    Reach = 4 // only the server can tell, as with match conditions
+	Called     Reach = 5
 )
 
 // A Step is one thing that kubeskew did for a fixture, and how that ended.
 type Step struct {
-	Fixture string
-	Action  Action
+	Fixture string `json:"Fixture"`
+	Action  Action `json:"Action"`
+	// Name says which of the profile's steps it is, if it is one.
+	Name string `json:"Name,omitempty"`
 	// Began is the number of events before the step.
-	Began int
+	Began int `json:"Began"`
 	// Version is the resource version that a write to the fixture left, and Asked the values that it set.
-	Version string `json:",omitempty"`
-	Asked   JSON   `json:",omitempty"`
+	Version string `json:"Version,omitempty"`
+	Asked   JSON   `json:"Asked,omitempty"`
 	// Edits are what it changed as the fixture's owner.
-	Edits []fixtures.Edit `json:",omitempty"`
+	Edits []fixtures.Edit `json:"Edits,omitempty"`
 	// Opaque marks an exec step, whose writes are not seen. Version and Deleted then come from a read of the fixture afterwards.
-	Opaque, Deleted bool `json:",omitempty"`
+	Opaque  bool `json:"Opaque,omitempty"`
+	Deleted bool `json:"Deleted,omitempty"`
 	// Manifest is what a deployer was run on, and Wanted what the server stores of that without the tool.
-	Manifest, Wanted JSON `json:",omitempty"`
+	Manifest JSON `json:"Manifest,omitempty"`
+	Wanted   JSON `json:"Wanted,omitempty"`
 	// CarriesPart says that it put a part of the fixture into a custom resource.
-	CarriesPart bool `json:",omitempty"`
+	CarriesPart bool `json:"CarriesPart,omitempty"`
 	// Stored is the server's answer to Baseline and ApplyOutput, or what it held after a deployer's run.
-	Stored JSON `json:",omitempty"`
+	Stored JSON `json:"Stored,omitempty"`
 	Failure
 }
 
@@ -185,6 +203,7 @@ const (
 	Baseline    Action = "baseline"     // learns what the server stores without the tool
 	Prepare     Action = "prepare"      // is one of the profile's given steps, or the like
 	Write       Action = "write"        // is what a user would do, through the tool's webhooks and CRD
+	Stage       Action = "stage"        // is such a write that brings about a situation, as another manager's does
 	RunTool     Action = "run-tool"     // runs a tool that acts once and ends
 	ApplyOutput Action = "apply-output" // creates a filter's output
 	Validate    Action = "validate"     // is the same with strict validation, and is on record only if that refused it
@@ -192,18 +211,20 @@ const (
 
 // A Failure is empty if all went well.
 type Failure struct {
-	Error string `json:",omitempty"`
+	Error string `json:"Error,omitempty"`
 	// Status is the server's refusal.
-	Status *metav1.Status `json:",omitempty"`
+	Status *metav1.Status `json:"Status,omitempty"`
 	// Exited says that a program ran and failed, and ToolDown that the tool's process had ended.
-	Exited, TimedOut, ToolDown bool `json:",omitempty"`
+	Exited   bool `json:"Exited,omitempty"`
+	TimedOut bool `json:"TimedOut,omitempty"`
+	ToolDown bool `json:"ToolDown,omitempty"`
 }
 
 // A Mark says how far kubeskew has got with a fixture.
 type Mark struct {
-	Fixture string
-	State   FixtureState
-	Detail  string `json:",omitempty"`
+	Fixture string       `json:"Fixture"`
+	State   FixtureState `json:"State"`
+	Detail  string       `json:"Detail,omitempty"`
 }
 
 // FixtureState is a point in a fixture's life.
@@ -211,37 +232,47 @@ type FixtureState string
 
 // The states of a fixture.
 const (
-	Waiting     FixtureState = "waiting" // for what Detail names; without one, the wait is over
+	// Waiting says that a step waits for what Detail names. Without a Detail, the wait is over.
+	Waiting FixtureState = "waiting"
+	// Triggered says that all was done which should make the tool act, and Retriggered that some of it was done again.
 	Triggered   FixtureState = "triggered"
 	Retriggered FixtureState = "retriggered"
-	Settled     FixtureState = "settled"     // it was watched for a whole quiet period
-	Resumed     FixtureState = "resumed"     // more is done to it after that
-	Vanished    FixtureState = "vanished"    // the last read did not find it
-	Entered     FixtureState = "entered"     // the situation that Detail names
-	Handed      FixtureState = "handed"      // a step gave it to the tool, planted fields and all
-	Restless    FixtureState = "restless"    // the tool was still changing it when the driver stopped waiting
-	Overdue     FixtureState = "overdue"     // the wait ended before the tool did for it what it did for the control
-	Overwritten FixtureState = "overwritten" // on a control: no pack has the check that Detail names, as the profile overwrites its field
+	// Settled says that the tool was watched until it was quiet.
+	Settled FixtureState = "settled"
+	// Vanished says that the last read did not find the fixture.
+	Vanished FixtureState = "vanished"
+	// Entered begins the situation that Detail names.
+	Entered FixtureState = "entered"
+	// Handed says that a step gave the fixture to the tool, planted fields and all.
+	Handed FixtureState = "handed"
+	// NeverQuiet says that the tool was still changing the fixture when the driver stopped waiting.
+	NeverQuiet FixtureState = "restless"
+	// QuietWhenMuted says that those writes stopped once they were turned into dry runs.
+	QuietWhenMuted FixtureState = "quiet-when-muted"
+	// Overdue says that the driver waited in vain for the tool to do what it had done for a plain fixture.
+	Overdue FixtureState = "overdue"
+	// Overwritten says, on a control, that no fixture has the check that Detail names, as the profile overwrites its field.
+	Overwritten FixtureState = "overwritten"
 )
 
 // A Revision is an object as a watch showed it, less its managed fields.
 type Revision struct {
-	Resource schema.GroupVersionResource
-	Meta     Meta
+	Resource schema.GroupVersionResource `json:"Resource"`
+	Meta     Meta                        `json:"Meta"`
 	// Object is nil once it is deleted.
-	Object JSON `json:",omitempty"`
+	Object JSON `json:"Object,omitempty"`
 	// ByProfile says that it comes not from a watch, but from a profile step that gave another object a status.
-	ByProfile bool `json:",omitempty"`
+	ByProfile bool `json:"ByProfile,omitempty"`
 }
 
 // Output is what a filter made of some fixtures.
 type Output struct {
-	Fixtures []string
+	Fixtures []string `json:"Fixtures"`
 	// Together says that these were all fixtures, in one stream. If that fails, each goes through alone.
-	Together  bool   `json:",omitempty"`
-	Documents []JSON `json:",omitempty"`
+	Together  bool   `json:"Together,omitempty"`
+	Documents []JSON `json:"Documents,omitempty"`
 	// Unparsable says that the Error is about the output, not about the run.
-	Unparsable bool `json:",omitempty"`
+	Unparsable bool `json:"Unparsable,omitempty"`
 	Failure
 }
 
@@ -249,7 +280,7 @@ type Output struct {
 const SampleName = "sample"
 
 // BypassLabel keeps an object from the tool's webhooks. That shows what the server stores without them.
-const BypassLabel = "kubeskew.io/bypass"
+const BypassLabel = diff.BypassLabel
 
 // Size is about the bytes that the event takes when it is saved, or more.
 func (e Event) Size() int {

@@ -2,9 +2,10 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,78 +16,105 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
 
-// Request returns the object that a write would make of stored.
-func Request(stored map[string]any, request *record.Request) (map[string]any, error) {
+// Request returns the object that a write would make of stored. listKeys are those of the object's kind.
+func Request(stored map[string]any, request *record.Request, listKeys fieldpath.ListKeys) (map[string]any, error) {
 	switch {
 	case len(request.Body) == 0:
 		return nil, errors.New("the request's body was not recorded")
-	case request.Verb != "patch":
-		return decode(request.Body)
-	case stored == nil && request.PatchType == types.ApplyPatchType:
+	case request.Verb != "patch", stored == nil && request.PatchType == types.ApplyPatchType:
 		return decode(request.Body)
 	case stored == nil:
 		return nil, errors.New("the patched object was not seen")
+	case request.PatchType == types.JSONPatchType:
+		return JSONPatch(stored, request.Body)
+	case request.PatchType == types.MergePatchType:
+		return mergePatch(stored, request.Body)
 	}
-	// The type is empty if the audit log could not tell a merge patch from a strategic one. Assume strategic.
-	return patch(stored, cmp.Or(request.PatchType, types.StrategicMergePatchType), request.Body)
-}
-
-// Admission applies a webhook's patch to the object that it was sent. If that object was not recorded, it uses shown.
-func Admission(shown map[string]any, admission *record.Admission) (map[string]any, error) {
-	if admission.Object != nil {
-		var err error
-		if shown, err = decode(admission.Object); err != nil {
-			return nil, err
-		}
-	}
-	if len(admission.Patch) == 0 {
-		return shown, nil
-	}
-	return patch(shown, types.JSONPatchType, admission.Patch)
-}
-
-func patch(object map[string]any, kind types.PatchType, body []byte) (map[string]any, error) {
-	if kind == types.StrategicMergePatchType || kind == types.ApplyPatchType {
-		return mergeByKeys(object, body)
-	}
-	document, err := json.Marshal(object)
+	// The type is empty if the audit log could not tell a merge patch from a strategic one.
+	patch, err := decode(request.Body)
 	if err != nil {
 		return nil, err
 	}
-	if kind == types.MergePatchType {
-		document, err = jsonpatch.MergePatch(document, body)
-	} else {
-		var operations jsonpatch.Patch
-		if operations, err = jsonpatch.DecodePatch(body); err == nil {
-			document, err = operations.Apply(document)
-		}
+	return Merge(stored, patch, listKeys)
+}
+
+// JSONPatch applies a JSON patch, such as a webhook's answer.
+func JSONPatch(object map[string]any, patch []byte) (map[string]any, error) {
+	operations, err := jsonpatch.DecodePatch(patch)
+	if err != nil {
+		return nil, err
 	}
+	document, err := operations.Apply(record.ToJSON(object))
 	if err != nil {
 		return nil, err
 	}
 	return decode(document)
 }
 
-// mergeByKeys uses the typed kind only for its merge keys: the object stays untyped.
-func mergeByKeys(object map[string]any, body []byte) (merged map[string]any, err error) {
+func mergePatch(object map[string]any, patch []byte) (map[string]any, error) {
+	document, err := jsonpatch.MergePatch(record.ToJSON(object), patch)
+	if err != nil {
+		return nil, err
+	}
+	return decode(document)
+}
+
+// Merge applies a strategic merge patch, or what a server-side apply sets.
+func Merge(object, patch map[string]any, listKeys fieldpath.ListKeys) (map[string]any, error) {
+	typed, err := scheme.Scheme.New((&unstructured.Unstructured{Object: object}).GroupVersionKind())
+	if err != nil {
+		merged, _ := mergeCustom(object, patch, nil, listKeys).(map[string]any)
+		return merged, nil
+	}
+	return mergeBuiltIn(object, patch, typed)
+}
+
+// mergeCustom merges as the server does for a custom resource: maps by field, lists by their keys, and a list without keys not at all.
+func mergeCustom(value, patch any, path fieldpath.Path, listKeys fieldpath.ListKeys) any {
+	switch patch := patch.(type) {
+	case map[string]any:
+		old, _ := value.(map[string]any)
+		merged := map[string]any{}
+		maps.Copy(merged, old)
+		for name, child := range patch {
+			if merged[name] = mergeCustom(old[name], child, path.With(fieldpath.Field(name)), listKeys); child == nil {
+				delete(merged, name)
+			}
+		}
+		return merged
+	case []any:
+		keys := listKeys(path)
+		if keys == nil {
+			return patch
+		}
+		old, _ := value.([]any)
+		merged := slices.Clone(old)
+		for i, item := range patch {
+			step := fieldpath.ItemStep(keys, item, i)
+			at := slices.IndexFunc(merged, func(other any) bool { return step.Selects(other, -1) })
+			if at < 0 {
+				at, merged = len(merged), append(merged, nil)
+			}
+			merged[at] = mergeCustom(merged[at], item, path.With(step), listKeys)
+		}
+		return merged
+	}
+	return patch
+}
+
+// mergeBuiltIn uses the typed kind only for its merge keys: the object stays untyped.
+func mergeBuiltIn(object, patch map[string]any, typed runtime.Object) (merged map[string]any, err error) {
 	// The library panics on a merge key whose value is a map or a list.
 	defer func() {
 		if cause := recover(); cause != nil {
 			merged, err = nil, fmt.Errorf("the patch cannot be merged: %v", cause)
 		}
 	}()
-	changes, err := decode(body)
-	if err != nil {
-		return nil, err
-	}
-	typed, err := scheme.Scheme.New((&unstructured.Unstructured{Object: object}).GroupVersionKind())
-	if err != nil {
-		return nil, err
-	}
-	return strategicpatch.StrategicMergeMapPatch(runtime.DeepCopyJSON(object), changes, typed)
+	return strategicpatch.StrategicMergeMapPatch(runtime.DeepCopyJSON(object), runtime.DeepCopyJSON(patch), typed)
 }
 
 func decode(document []byte) (object map[string]any, err error) {

@@ -125,3 +125,14 @@ type Moment struct {
 	Step string `json:"step"`
 	Text string `json:"text"`
 }
+
+// Weigh turns a failure into a warning if the field needs a feature gate. Under --strict, every warning is a failure.
+func Weigh(outcome Outcome, gated, strict bool) Outcome {
+	if outcome == Fail && gated {
+		outcome = Warn
+	}
+	if outcome == Warn && strict {
+		outcome = Fail
+	}
+	return outcome
+}

@@ -57,12 +57,7 @@ func (j *examiner) result(ctx context.Context, sent *attempt) Result {
 	default:
 		j.refused(ctx, sent, &r)
 	}
-	if r.Outcome == result.Fail && j.check.On(sent.kind, j.server).NeedsGate {
-		r.Outcome = result.Warn
-	}
-	if r.Outcome == result.Warn && j.Strict {
-		r.Outcome = result.Fail
-	}
+	r.Outcome = result.Weigh(r.Outcome, j.check.On(sent.kind, j.server).NeedsGate, j.Strict)
 	return r
 }
 

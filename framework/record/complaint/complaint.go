@@ -8,7 +8,10 @@ import (
 )
 
 // A Complaint is a line in which the tool calls a field unknown. Field is the last name in that field's path.
-type Complaint struct{ Field, Line string }
+type Complaint struct {
+	Field string `json:"Field"`
+	Line  string `json:"Line"`
+}
 
 const (
 	quotes = "[\\s:=\"'`\\\\]*"
@@ -36,6 +39,13 @@ func In(text string) (all []Complaint) {
 		}
 	}
 	return all
+}
+
+var strictDecoding = regexp.MustCompile(`(?i)(unknown|unrecognized|unexpected) (field|key|propert)|strict decoding`)
+
+// IsAboutUnknownField says that a text complains of a field that the tool does not know, whether it names one or not.
+func IsAboutUnknownField(text string) bool {
+	return strictDecoding.MatchString(text) || In(text) != nil
 }
 
 // A log is read up to mostBytes, for at most mostFields.

@@ -37,7 +37,7 @@ type Config struct {
 	Sink     record.Sink
 	// With a Planter, the tool reads planted objects, and the server never sees the planted field.
 	Planter *plant.Planter
-	// BeforeWrite, if set, is called before each write is sent on.
+	// BeforeWrite, if set, is called before each write is sent on. If it sets DryRun, the write is sent as one.
 	BeforeWrite func(context.Context, *record.Request)
 }
 
@@ -119,7 +119,12 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(p.open, cancel)()
 	}
 	if p.config.BeforeWrite != nil && e.write {
-		p.config.BeforeWrite(ctx, &e.Request)
+		wasDryRun := e.DryRun
+		if p.config.BeforeWrite(ctx, &e.Request); e.DryRun && !wasDryRun {
+			query := r.URL.Query()
+			query.Set("dryRun", "All")
+			r.URL.RawQuery = query.Encode()
+		}
 	}
 	forwarder := httputil.ReverseProxy{
 		Rewrite: func(request *httputil.ProxyRequest) {
