@@ -4,10 +4,14 @@ package suites
 //
 //	go test ./suites/... -ginkgo.label-filter='preserve && kind:Deployment'
 //	KUBESKEW_PROFILE=$PWD/kubeskew.yaml KUBESKEW_K8S=1.30 KUBESKEW_SET='binary=/path/to/tool' go test ./suites/...
+//
+// KUBESKEW_BACKEND names another back end: kind, or existing with KUBESKEW_KUBECONFIG.
+// KUBESKEW_WATCH is --watch. Its default is 0s for the specimen, and the command's own for a profile.
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -23,6 +27,8 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/apiserver"
 	"github.com/kubeskew/kubeskew/clusters/binaries"
+	"github.com/kubeskew/kubeskew/clusters/existing"
+	"github.com/kubeskew/kubeskew/clusters/kind"
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -44,7 +50,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestSuites(t *testing.T) {
-	spec.Use(t.Context(), &job, progress) // the cluster goes, with all that the specs made
+	finish := spec.Use(t.Context(), &job, progress)
+	t.Cleanup(func() {
+		if err := finish(true); err != nil {
+			t.Error(err)
+		}
+	})
 	suiteConfig, reporterConfig := spec.Configuration()
 	// The folder has the tool's log, the recordings and the evidence of each finding.
 	if ginkgo.RunSpecs(t, fmt.Sprint(job.Profile.Name, " on Kubernetes ", job.Version), suiteConfig, reporterConfig) {
@@ -61,14 +72,26 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 		return ctx, fmt.Errorf("KUBESKEW_K8S: %w", err)
 	}
 	source, settings := os.Getenv("KUBESKEW_PROFILE"), strings.Fields(os.Getenv("KUBESKEW_SET"))
+	options := plan.Plan{
+		Backend: cmp.Or(os.Getenv("KUBESKEW_BACKEND"), "apiserver"), Gates: plan.AllGates,
+		Timeout: 30 * time.Second, Settle: result.DefaultSettle, Watch: result.DefaultWatch,
+	}
 	if source == "" {
+		options.Watch = 0
 		program, err := specimens.Build(ctx, "v0.28")
 		if err != nil {
 			return ctx, err
 		}
 		source, settings = specimens.Profile("controller"), append([]string{"binary=" + program}, settings...)
 	}
-	options := plan.Plan{Backend: "apiserver", Gates: plan.AllGates, Timeout: 30 * time.Second, Settle: result.DefaultSettle}
+	if watch := os.Getenv("KUBESKEW_WATCH"); watch != "" {
+		if options.Watch, err = time.ParseDuration(watch); err != nil {
+			return ctx, fmt.Errorf("KUBESKEW_WATCH: %w", err)
+		}
+	}
+	if options.Backend == "existing" {
+		options.Gates = plan.DefaultGates
+	}
 	if prepared, err = matrix.Prepare(ctx, options, secret.NewSet(), source, settings, job.Version); err != nil {
 		return ctx, err
 	}
@@ -79,15 +102,36 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 	return ctx, err
 }
 
+func openBackend(ctx context.Context) (clusters.Backend, error) {
+	switch job.Backend {
+	case "apiserver":
+		store, err := binaries.OpenStore("")
+		return apiserver.New(store), err
+	case "kind":
+		return kind.New(ctx, kind.Options{})
+	case "existing":
+		// The user's own kubeconfig is never taken unasked.
+		if os.Getenv("KUBESKEW_KUBECONFIG") == "" {
+			return nil, errors.New("KUBESKEW_BACKEND=existing needs KUBESKEW_KUBECONFIG")
+		}
+		return existing.New(ctx, existing.Target{Kubeconfig: os.Getenv("KUBESKEW_KUBECONFIG")}, "")
+	}
+	return nil, fmt.Errorf("KUBESKEW_BACKEND is %q; it can be apiserver, kind or existing", job.Backend)
+}
+
 func startCluster(ctx context.Context, config *envconf.Config) (context.Context, error) {
-	store, err := binaries.OpenStore("")
+	backend, err := openBackend(ctx)
 	if err != nil {
 		return ctx, err
 	}
 	if job.Root, err = os.MkdirTemp("", "kubeskew-suites-"); err != nil {
 		return ctx, err
 	}
-	if cluster, err = apiserver.New(store).Start(ctx, matrix.ClusterSpec(&job), progress); err != nil {
+	clusterSpec := matrix.ClusterSpec(&job)
+	if err := backend.Prepare(ctx, job.Version, clusterSpec.Gates, progress); err != nil {
+		return ctx, err
+	}
+	if cluster, err = backend.Start(ctx, clusterSpec, progress); err != nil {
 		return ctx, err
 	}
 	job.Cluster = cluster.Info()

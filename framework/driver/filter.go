@@ -12,47 +12,47 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/plant"
+	"github.com/kubeskew/kubeskew/framework/timeline"
 	"github.com/kubeskew/kubeskew/framework/tool"
 )
 
 // A filter reads the fixture's manifest, and writes one that kubeskew then creates.
-type filter struct {
-	controller
-	// ${input} has one fixed path, since the profile's files may name it too. So runs take turns.
-	inputTurn sync.Mutex
-}
+type filter struct{ controller }
 
-func (*filter) runsOnEachManifest() {}
-
-func (*filter) place(f *Fixture) error {
+func (filter) locate(f *Fixture) error {
 	f.Filtered = true
 	return nil
 }
 
-func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*Fixture) {
+// feedTogether gives a filter some fixtures in one stream, as its users do. It does nothing for other tools.
+func (s *Scenario) feedTogether(fixtures []*Fixture) {
+	if s.Profile.Type == profile.Filter && s.isRunning() {
+		s.feed(s.alive, true, fixtures...)
+	}
+}
+
+func (s *Scenario) feed(ctx context.Context, together bool, fixtures ...*Fixture) {
 	output := &record.Output{Together: together}
 	var inputs []*unstructured.Unstructured
 	for _, f := range fixtures {
 		input := f.object.DeepCopy()
-		if t.planted {
+		if f.Planted {
 			plant.Into(input.Object)
 		}
 		inputs, output.Fixtures = append(inputs, input), append(output.Fixtures, f.Name)
 	}
 	originals := map[string]record.JSON{}
-	stream, err := d.run(ctx, t, inputs)
+	stream, err := s.runFilter(ctx, inputs)
 	if err == nil {
 		var documents []*unstructured.Unstructured
 		documents, err = manifest.Decode("the filter's output", bytes.NewReader(stream))
@@ -67,21 +67,15 @@ func (d *filter) feed(ctx context.Context, t *Tool, together bool, fixtures ...*
 			output.Documents, originals[recorded.String()] = append(output.Documents, recorded), whole
 		}
 	}
-	output.Failure = t.failureOf(err)
-	t.recorder.Add(record.Event{Output: output})
-	var additions []record.JSON
-	t.recorder.read(func(e *judge.Evidence) { additions = e.Additions(output) })
-	var trying sync.WaitGroup
-	for _, document := range additions {
-		trying.Go(func() { t.tryAddition(ctx, originals[document.String()]) })
-	}
-	trying.Wait()
-	t.recorder.advance()
+	output.Failure = failureOf(err)
+	s.recorder.Add(record.Event{Output: output})
+	additions := ask(s.recorder, func(log *timeline.Log) []record.JSON { return log.Additions(output) })
+	inParallel(additions, func(document record.JSON) { s.tryAddition(ctx, originals[document.String()]) })
 }
 
 // tryAddition asks the server about a document that the filter added, and records that as a request of the tool's.
-func (t *Tool) tryAddition(ctx context.Context, document record.JSON) {
-	defer t.takeSlot()()
+func (s *Scenario) tryAddition(ctx context.Context, document record.JSON) {
+	defer s.takeSlot()()
 	object := &unstructured.Unstructured{Object: document.Object()}
 	plant.Strip(object.Object)
 	kind := object.GroupVersionKind()
@@ -89,26 +83,26 @@ func (t *Tool) tryAddition(ctx context.Context, document record.JSON) {
 	request.Resource, _ = meta.UnsafeGuessKindToResource(kind)
 	request.URL = kind.GroupVersion().String() + "/" + request.Resource.Resource
 	request.SetBody(document)
-	mapping, err := t.namespace.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	mapping, err := s.Namespace.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 	if err == nil {
 		if request.Resource = mapping.Resource; mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-			request.Namespace = t.namespace.Name
+			request.Namespace = s.Namespace.Name
 		}
 		object.SetNamespace(request.Namespace)
 		var stored *unstructured.Unstructured
-		stored, err = t.namespace.Dynamic.Resource(request.Resource).Namespace(request.Namespace).Create(ctx, object, metav1.CreateOptions{DryRun: asDryRun.DryRun, FieldValidation: metav1.FieldValidationStrict})
-		if request.Status = t.failureOf(err).Status; request.Status != nil {
+		stored, err = s.Namespace.Dynamic.Resource(request.Resource).Namespace(request.Namespace).Create(ctx, object, metav1.CreateOptions{DryRun: asDryRun.DryRun, FieldValidation: metav1.FieldValidationStrict})
+		if request.Status = failureOf(err).Status; request.Status != nil {
 			request.Code = int(request.Status.Code)
 		} else if request.Code = http.StatusOK; err == nil && stored.GetKind() != "Secret" {
-			t.recorder.Add(record.Event{Revision: &record.Revision{Resource: request.Resource, Meta: record.MetaOf(unmanaged(stored)), Object: unmanaged(stored)}})
+			s.recorder.Add(record.Event{Revision: &record.Revision{Resource: request.Resource, Meta: record.MetaOf(withoutManagedFields(stored)), Object: withoutManagedFields(stored)}})
 		}
 	}
 	if isUnanswered(err) {
-		t.fail(fmt.Errorf("trying the %s that the filter added: %w", kind.Kind, err))
+		s.fail(fmt.Errorf("trying the %s that the filter added: %w", kind.Kind, err))
 		return
 	}
 	request = request.Concealed()
-	t.recorder.Add(record.Event{Request: &request})
+	s.recorder.Add(record.Event{Request: &request})
 }
 
 // isUnanswered says that an error tells nothing about the object that was sent, so it is neither valid nor invalid.
@@ -118,15 +112,15 @@ func isUnanswered(err error) bool {
 		apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) || apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err)
 }
 
-func (d *filter) run(ctx context.Context, t *Tool, inputs []*unstructured.Unstructured) (stream []byte, err error) {
-	p, vars := t.running.Build.Profile, t.running.Host.Vars()
+func (s *Scenario) runFilter(ctx context.Context, inputs []*unstructured.Unstructured) (stream []byte, err error) {
+	p, vars := s.tool.Build.Profile, s.tool.Host.Vars()
 	var run tool.Exec
 	if run.Stdin, err = manifest.Encode(inputs...); err != nil {
 		return nil, err
 	}
 	if profile.Mentions(p.Profile, "input") {
-		d.inputTurn.Lock()
-		defer d.inputTurn.Unlock()
+		s.inputTurn.Lock()
+		defer s.inputTurn.Unlock()
 		if err := os.WriteFile(fmt.Sprint(vars["input"]), run.Stdin, 0o600); err != nil {
 			return nil, err
 		}
@@ -135,39 +129,39 @@ func (d *filter) run(ctx context.Context, t *Tool, inputs []*unstructured.Unstru
 	if run.Args, err = profile.Expand(p.Command, vars); err != nil {
 		return nil, err
 	}
-	defer t.takeSlot()()
-	ctx, cancel := context.WithTimeout(ctx, t.job.Timeout)
+	defer s.takeSlot()()
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	return t.running.Host.Exec(ctx, run)
+	return s.tool.Host.Exec(ctx, run)
 }
 
-func (d *filter) present(ctx context.Context, f *Fixture) error {
+func (filter) present(ctx context.Context, f *Fixture) error {
 	if err := f.storeWithoutTool(ctx, asDryRun); err != nil {
 		return err
 	}
-	if !f.progress().Filtered {
-		d.feed(ctx, f.tool, false, f)
+	if !f.progress().Answered {
+		f.scenario.feed(ctx, false, f)
 	}
 	return f.step(ctx, record.ApplyOutput, func(step *record.Step) error {
-		output := &unstructured.Unstructured{}
-		f.tool.recorder.read(func(e *judge.Evidence) { output.Object = e.Output(f.Name) })
+		printed := ask(f.scenario.recorder, func(log *timeline.Log) timeline.Object { return log.Output(f.Name) })
+		output := &unstructured.Unstructured{Object: printed}
 		output.SetNamespace(f.built.GetNamespace())
-		defer f.tool.takeSlot()()
+		defer f.scenario.takeSlot()()
 		stored, err := f.create(ctx, f.Resource, output, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
 		// Record the refusal, and retry without strict validation, so that the rest of the output can be judged.
 		if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "strict decoding error") {
-			f.tool.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Validate, Failure: f.tool.failureOf(err)}})
+			f.scenario.recorder.Add(record.Event{Step: &record.Step{Fixture: f.Name, Action: record.Validate, Failure: failureOf(err)}})
 			stored, err = f.create(ctx, f.Resource, output, forReal)
 		}
-		step.Stored = unmanaged(stored)
+		step.Stored = withoutManagedFields(stored)
 		return err
 	})
 }
 
-func (*filter) hasHadItsChance(*Fixture) bool { return true }
+func (filter) answersAtOnce(*Fixture) bool { return true }
 
-func (*filter) describe(f *Fixture, recipe *Recipe) error {
-	p := recipe.job.Profile
+func (filter) describe(f *Fixture, r *reproducer) error {
+	p := r.job.Profile
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
 		words = append(words, name+"="+p.Env[name])
@@ -176,6 +170,6 @@ func (*filter) describe(f *Fixture, recipe *Recipe) error {
 		words = slices.Insert(words, 0, "env")
 	}
 	words, err := profile.Expand(append(words, p.Command...), f.vars)
-	recipe.commands = [][]string{slices.Concat([]string{"cat", recipe.file, "|"}, words, strings.Fields("| kubectl create --dry-run=server -o yaml -f -"))}
+	r.commands = [][]string{slices.Concat([]string{"cat", r.file, "|"}, words, strings.Fields("| kubectl create --dry-run=server -o yaml -f -"))}
 	return err
 }

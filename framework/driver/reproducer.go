@@ -22,8 +22,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/secret"
 )
 
-// A Recipe repeats one check by hand.
-type Recipe struct {
+// A reproducer repeats one check by hand.
+type reproducer struct {
 	job             *plan.Job
 	file, namespace string
 	objects         []*unstructured.Unstructured
@@ -33,38 +33,45 @@ type Recipe struct {
 }
 
 var situationRemarks = map[result.Situation]string{
-	result.Existing: "Apply the file before the tool starts.",
-	result.Edited:   "Then edit or remove the field, and make the tool act again.",
-	result.Conflict: "It takes a conflict: change the object between the tool's read and its write.",
-	result.Deleted:  "Then delete the object.",
+	result.Existing:     "Apply the file before the tool starts.",
+	result.Edited:       "Then edit or remove the field, and make the tool act again.",
+	result.Conflict:     "It takes a conflict: change the object between the tool's read and its write.",
+	result.Deleted:      "Then delete the object.",
+	result.Restarted:    "Once the tool has handled the object, start the tool again.",
+	result.CoManaged:    "Then add the field to the tool's own object with kubectl edit, and make the tool act again.",
+	result.OptInRemoved: "Then remove the labels and annotations with which the object opts in.",
+	result.Debugged:     "Then add two ephemeral containers that have the field, one after the other.",
+	result.Idle:         "Then leave the object alone for a minute.",
 }
 
-// RecipeFor returns the smallest manifest that reproduces a finding by hand, with the commands as comments.
-func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
+// Reproducer returns the smallest manifest that reproduces a finding by hand, with the commands as comments.
+func Reproducer(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
 	const name = "kubeskew-repro"
 	namespace := "default"
 	if job.Keep {
 		namespace = job.Namespace() // where the tool is at work on the kept cluster
 	}
 	job = job.ProcessOf(family)
-	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, job: job, kind: job.Kind(family.Kind)}
+	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, blueprint: blueprint{job: job, kind: job.Kind(family.Kind)}}
 	if situation == result.Bystander && !family.OptedOut {
 		f.Situation = situation
 	}
 	if check != fixtures.Plain() {
+		f.WithStatus = check.InStatus
 		f.checks = append(f.checks, check)
 	}
 	if err := f.build(namespace, job.StandInVars(namespace, job.Version)); err != nil {
 		return nil, err
 	}
-	r, mentioned := &Recipe{job: job, file: file, namespace: namespace, commands: [][]string{{"kubectl", "apply", "-f", file}}}, record.ToJSON(f.object.Object).String()
+	r := &reproducer{job: job, file: file, namespace: namespace, commands: [][]string{{"kubectl", "apply", "-f", file}}}
+	mentioned := record.ToJSON(f.object.Object).String()
 	for _, companion := range fixtures.Companions(namespace) {
 		if isReferredTo(companion, mentioned) {
 			r.objects = append(r.objects, companion)
 		}
 	}
 	r.addAccounts(f, mentioned)
-	r.add(f, f.scenario.Given)
+	r.add(f, f.profile.Given)
 	r.objects = append(r.objects, f.object)
 	if status := f.object.Object["status"]; status != nil {
 		patch := record.ToJSON(map[string]any{"status": status}).String()
@@ -73,13 +80,12 @@ func RecipeFor(job *plan.Job, family plan.Family, check *fixtures.Check, situati
 	if remark := situationRemarks[situation]; remark != "" {
 		r.remarks = append(r.remarks, remark)
 	}
-	driver := drivers[job.Profile.Type]
-	if err := driver.describe(f, r); err != nil {
+	if err := toolTypes[job.Profile.Type].describe(f, r); err != nil {
 		return nil, err
 	}
-	if _, isOffline := driver.(offline); !isOffline && f.Situation == "" {
+	if job.Profile.Type != profile.Filter && f.Situation == "" {
 		f.vars["attempt"] = "1"
-		r.add(f, f.scenario.Trigger)
+		r.add(f, f.profile.Trigger)
 		r.commands = append(r.commands, []string{"kubectl", "get", f.Kind, name, "-o", "yaml"})
 	}
 	return r.encode()
@@ -95,7 +101,7 @@ func isReferredTo(companion *unstructured.Unstructured, object string) bool {
 	return companion.GetName() != "default" && strings.Contains(object, quoted)
 }
 
-func (r *Recipe) add(f *Fixture, steps []profile.Step) {
+func (r *reproducer) add(f *Fixture, steps []profile.Step) {
 	for _, step := range steps {
 		step, err := profile.Expand(step, f.vars)
 		switch {
@@ -134,7 +140,7 @@ func patchCommand(f *Fixture, patch profile.Patch) []string {
 }
 
 // addAccounts adds the service accounts of setup that the object runs as or names. A server refuses a Pod whose own is missing.
-func (r *Recipe) addAccounts(f *Fixture, mentioned string) {
+func (r *reproducer) addAccounts(f *Fixture, mentioned string) {
 	runsAs, _ := fieldpath.Get(f.built.Object, f.kind.PodSpec().With(fieldpath.Field("serviceAccountName"))).(string)
 	for _, object := range r.job.Accounts {
 		account := (&unstructured.Unstructured{Object: object}).DeepCopy()
@@ -151,7 +157,7 @@ func (r *Recipe) addAccounts(f *Fixture, mentioned string) {
 	}
 }
 
-func (r *Recipe) encode() ([]byte, error) {
+func (r *reproducer) encode() ([]byte, error) {
 	var text []byte
 	comment := func(line string) {
 		// A line break in a profile's text must not end the comment.

@@ -69,14 +69,14 @@ func (j *Judge) actsOnAStatus(family plan.Family) bool {
 }
 
 // fixturesThatStopTheTool reads the driver's search. If the tool works on plain fixtures, and stops working
-// while the fixtures of one check are there and no others, that check fails, whatever the log says.
+// while the fixture of one check is there and no other, that check fails, whatever the log says.
 func fixturesThatStopTheTool(j *Judge) (violations []Violation) {
 	for _, t := range j.fieldTrials() {
 		check := t.soleCheck()
 		if !t.timeline.Auxiliary || t.IsControl() || t.Baseline == nil || check == nil {
 			continue
 		}
-		if !hasOnlyCheck(t.timeline, t.Parts[0].Check) || !t.control.stoppedWorking() || t.Profile.DeclinesAny(t.Parts[0].Values) {
+		if !t.isAlone() || !t.control.stoppedWorking() || t.Profile.DeclinesAny(t.Parts[0].Values) {
 			continue
 		}
 		var field fieldpath.Path
@@ -90,11 +90,9 @@ func fixturesThatStopTheTool(j *Judge) (violations []Violation) {
 	return violations
 }
 
-func hasOnlyCheck(recorded *timeline.Timeline, check string) bool {
-	return !slices.ContainsFunc(recorded.Fixtures, func(fixture *timeline.Fixture) bool {
-		isOther := func(part record.Part) bool { return part.Check != check }
-		return !fixture.IsControl() && slices.ContainsFunc(fixture.Parts, isOther)
-	})
+// isAlone says that the recording has no other fixtures but controls.
+func (t *trial) isAlone() bool {
+	return !slices.ContainsFunc(t.timeline.Fixtures, func(other *timeline.Fixture) bool { return other != t.Fixture && !other.IsControl() })
 }
 
 // stoppedWorking says that the tool is down, or left this plain fixture alone for a whole timeout, though it has handled others.

@@ -63,6 +63,27 @@ func (r *Recording) Save(path string) error {
 	return os.WriteFile(path, file.Bytes(), 0o644)
 }
 
+// SaveAll writes recordings into a cluster's folder.
+func SaveAll(dir string, recordings []*Recording) (err error) {
+	for _, recording := range recordings {
+		err = errors.Join(err, recording.Save(filepath.Join(dir, FileName(recording.Name))))
+	}
+	return err
+}
+
+// LoadAll reads those of a cluster's folder, in the order in which they were made.
+func LoadAll(dir string) (recordings []*Recording, err error) {
+	for _, path := range FilesIn(dir) {
+		recording, err := Load(path)
+		if err != nil {
+			return nil, err
+		}
+		recordings = append(recordings, recording)
+	}
+	Sort(recordings)
+	return recordings, nil
+}
+
 // Load reads a recording. Its errors name the file.
 func Load(path string) (*Recording, error) { return load(path, true) }
 

@@ -85,6 +85,9 @@ func CanConflict(sent *record.Request) bool {
 	return isChange && !sent.DryRun && bytes.Contains(sent.Body, []byte("resourceVersion"))
 }
 
+// HasComplaints says that the tool has called some field unknown.
+func (l *Log) HasComplaints() bool { return len(l.timeline.Complaints) > 0 }
+
 // ToolCallsServer says that the tool has made a request of its own.
 func (l *Log) ToolCallsServer() bool { return len(l.timeline.Requests) > 0 }
 

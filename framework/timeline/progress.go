@@ -6,10 +6,17 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Progress is where a fixture stands in its current phase. The driver reads it to know what to wait for.
 type Progress struct {
+	// Situation is that of the phase.
+	Situation result.Situation
+	// Exists says that kubeskew has stored the fixture, and that it has not been deleted.
+	Exists bool
+	// HasChild says that the tool has made a child for it.
+	HasChild bool
 	// Acted says that the tool has done its job. It stays true in later phases.
 	Acted bool
 	// Answered says that the tool wrote or patched, and that the server took or rejected that. A conflict is no answer yet.
@@ -61,7 +68,10 @@ func (f *fixtureLog) findProgress() Progress {
 		Acted: f.cache.progress.Acted, Failure: phase.Failure, CaughtUp: f.isCaughtUp(),
 		Deleted: f.self.deletedAt > 0, Held: f.self.deletedAt > 0 && !f.self.removed,
 	}
+	now.Situation = phase.Situation
+	now.HasChild = slices.ContainsFunc(f.children, (*objectLog).exists)
 	for _, s := range f.steps {
+		now.Exists = now.Exists || s.Version != "" && !now.Deleted
 		now.Rejected = now.Rejected || s.Began >= phase.From && s.rejection != nil
 	}
 	if f.output != nil {

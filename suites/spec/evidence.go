@@ -11,20 +11,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/driver"
-	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // withEvidence saves the files that a finding refers to.
-func (r *run) withEvidence(checkID string, question judge.Question, found judge.Finding) result.Result {
-	diagnosis := found.Diagnosis
-	if diagnosis == nil {
+func (r *run) withEvidence(checkID string, family plan.Family, found diagnosis.Explanation) result.Result {
+	finding := found.Diagnosis
+	if finding == nil {
 		return found.Result
 	}
 	if body := []byte(found.RequestBody); len(body) > 0 {
 		// Many findings share one request, so the file is named by its content.
-		diagnosis.RequestFile = r.save(fmt.Sprintf("request-%.6x.json", sha256.Sum256(body)), func() ([]byte, error) {
+		finding.RequestFile = r.save(fmt.Sprintf("request-%.6x.json", sha256.Sum256(body)), func() ([]byte, error) {
 			if !json.Valid(body) {
 				return body, nil
 			}
@@ -33,12 +35,24 @@ func (r *run) withEvidence(checkID string, question judge.Question, found judge.
 			return indented.Bytes(), err
 		})
 	}
-	if family := question.Family; question.Topic == judge.Keeps {
+	if check := fieldCheck(checkID, family); check != nil {
 		parts := slices.DeleteFunc([]string{checkID, strings.ToLower(family.Kind), family.Variant, family.Case()}, func(part string) bool { return part == "" })
 		name := strings.Join(parts, "_") + ".yaml"
-		diagnosis.Manifest = r.save(name, func() ([]byte, error) { return driver.RecipeFor(r.job, family, question.Check, found.Situation, name) })
+		finding.Manifest = r.save(name, func() ([]byte, error) { return driver.Reproducer(r.job, family, check, found.Situation, name) })
 	}
 	return found.Result
+}
+
+// fieldCheck is nil for a check that is about no field.
+func fieldCheck(id string, family plan.Family) *fixtures.Check {
+	if result.SuiteOf(id) != result.PreserveSuite {
+		return nil
+	}
+	checks := ChecksOf(family)
+	if at := slices.IndexFunc(checks, func(check *fixtures.Check) bool { return check.ID == id }); at >= 0 {
+		return checks[at]
+	}
+	return nil
 }
 
 // save writes a file of evidence, unless it is there, and returns its path in the report.

@@ -12,9 +12,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// WholeTool is the family to give for a spec that is not about one kind.
-var WholeTool plan.Family
-
 // Required marks a spec that conformance needs on every version.
 var Required = ginkgo.Label("from:" + plan.Minor(clusters.OldestMinor))
 
@@ -36,10 +33,15 @@ func Title(family plan.Family, title string) string {
 func Labels(checkID string, family plan.Family) ginkgo.Labels {
 	labels := ginkgo.Labels{result.SuiteOf(checkID), checkID, "check:" + checkID}
 	labels = append(labels, keyed("kind", family.Kind, "variant", family.Variant, "case", family.Case())...)
-	if !Plan().Checks.Selects(checkID) || (result.SuiteOf(checkID) == result.UpgradeSuite) != (Plan().Predecessor != nil) {
+	if !Plan().Checks.Selects(checkID) || !isForThisCommand(checkID) {
 		labels = append(labels, leftOut)
 	}
 	return labels
+}
+
+// isForThisCommand keeps the upgrade suite to compare-builds, and the others from it.
+func isForThisCommand(checkID string) bool {
+	return (result.SuiteOf(checkID) == result.UpgradeSuite) == (Plan().Predecessor != nil)
 }
 
 // FieldLabels are the Labels of a check from fixtures/checks, with the versions on which conformance needs it.
@@ -61,6 +63,12 @@ func keyed(keysAndValues ...string) (labels ginkgo.Labels) {
 		}
 	}
 	return labels
+}
+
+// familyOf is the family that Labels was given.
+func familyOf(identity result.Identity) plan.Family {
+	operation, optedOut := strings.CutPrefix(identity.Case, "opt-out")
+	return plan.Family{Variant: identity.Variant, Kind: identity.Kind, Operation: strings.TrimPrefix(operation, "-"), OptedOut: optedOut}
 }
 
 // describe reads a spec's labels back.

@@ -1,134 +1,93 @@
-// Package spec has what the suites are written with: recordings, labels and
-// matchers. It also runs them for the command, and turns each spec's end into a result.
 package spec
 
 import (
 	"context"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/driver"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/timeline"
 	"github.com/kubeskew/kubeskew/framework/tool/launch"
 )
 
-const cleanTimeout = time.Minute
-
-// current is the run that the specs are for. Ginkgo has one suite in a process, so there is one of these.
-var current *run
-
-type run struct {
-	ctx      context.Context
-	job      *plan.Job
-	progress func(string)
-
-	namespace *launch.Namespace
-	openErr   error
-	// recordings are in the order in which they were asked for.
-	recordings []*judge.Evidence
-	// saved are those that an earlier run made, by name.
-	saved map[string]*record.Recording
-}
-
-// Use sets the job that the specs run. Call finish afterwards: with clean set, it deletes what they made in the cluster.
-func Use(ctx context.Context, job *plan.Job, progress func(string)) (finish func(clean bool) error) {
-	r := &run{ctx: ctx, job: job, progress: progress}
-	current = r
-	gomega.RegisterFailHandler(ginkgo.Fail)
-	return func(clean bool) error {
-		if r.namespace == nil || !clean {
-			return nil
+// Record runs a script with the tool, saves what happens under a name, and gives that to the judge.
+// Under kubeskew rejudge the script is not run: the saved recordings stand in.
+func Record(ctx context.Context, name string, script driver.Script) {
+	r, recordings := current, current.saved
+	if !r.job.Recorded {
+		var err error
+		if recordings, err = r.record(ctx, name, script); err != nil {
+			recordings = r.brokenRecordings(name, err)
 		}
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanTimeout)
-		defer cancel()
-		return r.namespace.Clean(ctx)
 	}
+	r.judge = judge.New(r.job, timeline.OfAll(r.job, recordings)...)
+	r.explainer = diagnosis.New(r.job, r.judge)
 }
 
-// Plan is the profile, and the flags of the run.
-func Plan() *plan.Plan { return &current.job.Plan }
-
-// Families lists every variant, kind and case that the profile calls for.
-func Families() []plan.Family { return Plan().Families() }
-
-// Check finds a check of fixtures/checks by its ID. A wrong ID fails the suite as it is built.
-func Check(id string) *fixtures.Check {
-	check, found := fixtures.CheckNamed(id)
-	if !found {
-		panic("there is no check " + id + "; docs/check-list.md has them all")
-	}
-	return check
-}
-
-// A Recording has one part for each process of the tool. That is one, unless variants have a command or env of their own.
-type Recording []*judge.Evidence
-
-// Record runs a script with the tool, saves what happens under a name, and gives it to the judge.
-// Each name is recorded once. Under kubeskew rejudge the script is not run: the saved recording stands in.
-func Record(ctx context.Context, name string, script func(*driver.Tool)) (recording Recording) {
-	for _, process := range current.job.Processes() {
-		recording = append(recording, current.recordOnce(ctx, process, name, script))
-	}
-	return recording
-}
-
-func (r *run) recordOnce(ctx context.Context, process plan.Process, name string, script func(*driver.Tool)) *judge.Evidence {
-	if name += process.Suffix; r.named(name) != nil {
-		return r.named(name)
-	}
-	recording := r.saved[name]
-	if recording == nil {
-		recording = r.record(ctx, process.Job, name, script)
-	}
-	r.recordings = append(r.recordings, judge.Read(process.Job, recording))
-	return r.named(name)
-}
-
-// WasIdle says that a recording has been made, and that the tool did not do its job in it.
-func WasIdle(name string) bool {
-	return !slices.ContainsFunc(current.job.Processes(), func(process plan.Process) bool {
-		evidence := current.named(name + process.Suffix)
-		return evidence == nil || evidence.Acted()
-	})
-}
-
-func (r *run) named(name string) *judge.Evidence {
-	if at := slices.IndexFunc(r.recordings, func(e *judge.Evidence) bool { return e.Name == name }); at >= 0 {
-		return r.recordings[at]
-	}
-	return nil
-}
-
-func (r *run) record(ctx context.Context, job *plan.Job, name string, script func(*driver.Tool)) *record.Recording {
+func (r *run) record(ctx context.Context, name string, script driver.Script) ([]*record.Recording, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()
 
-	recording := &record.Recording{Header: driver.HeaderOf(r.job, name)}
-	broke := func(cause string) *record.Recording {
-		recording.Events = append(recording.Events, record.Event{Tool: &record.Tool{State: record.Broken, Cause: cause}})
-		return recording
+	namespace, err := launch.Open(ctx, r.job, r.progress)
+	if namespace != nil {
+		r.session = &driver.Session{Namespace: namespace, NeedsFixtureOf: needsFixtureOf}
 	}
-	if r.job.Recorded {
-		return broke("the report lacks " + record.FileName(name))
+	if err != nil {
+		return nil, err
 	}
-	if r.namespace == nil && r.openErr == nil {
-		r.namespace, r.openErr = launch.Open(ctx, r.job, r.progress)
+	// There is one process, unless variants have a command or env of their own.
+	for _, process := range r.job.Processes() {
+		r.session.Run(ctx, process, name, script)
 	}
-	if r.openErr != nil {
-		broke(r.openErr.Error())
-	} else {
-		recording = driver.Record(ctx, r.namespace, job, name, script)
+	return r.session.Recordings(), record.SaveAll(r.folder(), r.session.Recordings())
+}
+
+// folder is the cluster's, in the report.
+func (r *run) folder() string { return filepath.Join(r.job.Root, r.job.Dir) }
+
+// brokenRecordings say only why there are no others. They make every result inconclusive.
+func (r *run) brokenRecordings(name string, cause error) (recordings []*record.Recording) {
+	for _, process := range r.job.Processes() {
+		recordings = append(recordings, &record.Recording{
+			Header: driver.HeaderOf(r.job, name+process.Suffix),
+			Events: []record.Event{{Tool: &record.Tool{State: record.Broken, Cause: cause.Error()}}},
+		})
 	}
-	if err := recording.Save(filepath.Join(r.job.Root, r.job.Dir, record.FileName(name))); err != nil {
-		return broke("saving the recording: " + err.Error())
-	}
-	return recording
+	_ = record.SaveAll(r.folder(), recordings) // saving may be what failed
+	return recordings
+}
+
+// checksOfEveryFixture can fail in any fixture, so with one of them selected, all fixtures are made.
+var checksOfEveryFixture = []string{
+	fixtures.Plain().ID, fixtures.PlainStatus().ID,
+	judge.StaysUp, judge.RemovedAPI, judge.WriteLoop, judge.NewFieldOldServer, judge.NoSurpriseRollout,
+}
+
+func needsFixtureOf(check *fixtures.Check) bool {
+	return Plan().Checks.Selects(check.ID) || slices.ContainsFunc(checksOfEveryFixture, Plan().Checks.Selects)
+}
+
+// TriesFutureFields says that a future check is selected, and that the tool's reads pass through our proxy.
+func TriesFutureFields() bool {
+	future := []string{judge.FuturePodSpec, judge.FutureSpec, judge.FutureListItems, judge.FutureStatus}
+	return Plan().Profile.CanBeShownFutureFields() && !Plan().Installed && slices.ContainsFunc(future, Plan().Checks.Selects)
+}
+
+// NeedsFirstStart is false if there is no field to plant, and no way to restart the tool.
+func NeedsFirstStart() bool {
+	canRestart := !Plan().Installed && !Plan().Profile.RunsOnManifests()
+	return TriesFutureFields() || canRestart
+}
+
+// NeedsSecondStart is false if only future checks are selected.
+func NeedsSecondStart() bool {
+	return slices.ContainsFunc(Families(), func(family plan.Family) bool {
+		return slices.ContainsFunc(ChecksOf(family), needsFixtureOf)
+	})
 }

@@ -1,0 +1,133 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/tool/launch"
+)
+
+// cacheLag lets an edit reach the tool's cache before its trigger does.
+const cacheLag = 200 * time.Millisecond
+
+var lastAppliedPath = fieldpath.Fields("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+
+// editAndTrigger makes one edit as the fixture's owner, and runs the profile's trigger.
+func (f *Fixture) editAndTrigger(ctx context.Context, edits []fixtures.Edit) error {
+	if f.family.needsNudge {
+		edits = slices.Concat(edits, f.nudge())
+	}
+	if err := f.edit(ctx, edits); err != nil {
+		return err
+	}
+	if len(f.profile.Trigger) > 0 {
+		f.scenario.pause(ctx, cacheLag)
+	}
+	return f.trigger(ctx)
+}
+
+// nudge is an edit of an old field, such as the image, that any operator should notice.
+// It is nil unless the fixture is in a custom resource that takes such a field.
+func (f *Fixture) nudge() []fixtures.Edit {
+	if f.Places == nil {
+		return nil
+	}
+	f.nudges++
+	return plan.UpdateIn(f.Places, f.kind, f.built.Object, f.nudges)
+}
+
+// edit changes the stored object. It skips values that someone else has changed since.
+func (f *Fixture) edit(ctx context.Context, edits []fixtures.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	return f.step(ctx, record.Write, func(step *record.Step) error {
+		defer f.scenario.takeSlot()()
+		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+			object, err := f.api().Get(ctx, f.storedAs, metav1.GetOptions{})
+			if err != nil {
+				return err
+			}
+			step.Edits = f.applyEdits(object.Object, edits)
+			if text, _ := fieldpath.Get(object.Object, lastAppliedPath).(string); text != "" {
+				applied := record.JSON(text).Object()
+				f.applyEdits(applied, edits)
+				fieldpath.Set(object.Object, lastAppliedPath, record.ToJSON(applied).String())
+			}
+			stored, err := f.update(ctx, object, step.Edits)
+			if err == nil {
+				f.noteWrite(step, stored)
+			}
+			return err
+		})
+	})
+}
+
+// update copes with a request that succeeded although its answer was an error, so that the retry meets a conflict.
+func (f *Fixture) update(ctx context.Context, object *unstructured.Unstructured, edits []fixtures.Edit) (*unstructured.Unstructured, error) {
+	noting, wasRepeated := launch.NoteRepeats(ctx)
+	stored, err := f.api().Update(noting, object, metav1.UpdateOptions{})
+	if !apierrors.IsConflict(err) || !wasRepeated() {
+		return stored, err
+	}
+	next := f.revisionAfter(ctx, object.GetResourceVersion())
+	isMissing := func(edit fixtures.Edit) bool {
+		path := f.inObject(edit.Path)
+		return !diff.Equal(fieldpath.Get(next.Object, path), fieldpath.Get(object.Object, path))
+	}
+	if next == nil || slices.ContainsFunc(edits, isMissing) {
+		return nil, err
+	}
+	return next, nil
+}
+
+// applyEdits changes an object in memory, and returns the edits that it made.
+func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made []fixtures.Edit) {
+	declined := f.job.DeclinedFields(f.Family.Variant, f.kind)
+	for _, edit := range edits {
+		path, removed := f.inObject(edit.Path), f.inObject(edit.Removes)
+		canRemove := removed != nil && removed.Last().Kind == fieldpath.FieldStep
+		if path == nil || edit.Removes != nil && !canRemove || plan.Declining(declined, edit.Path) != nil {
+			continue
+		}
+		current := fieldpath.Get(object, path)
+		if edit.From == nil {
+			edit.From = current
+		}
+		if current == nil && !edit.Adds || !diff.Equal(current, edit.From) {
+			continue
+		}
+		if edit.Removes != nil {
+			fieldpath.Remove(object, removed)
+		} else {
+			fieldpath.Put(object, path, edit.To)
+		}
+		made = append(made, edit)
+	}
+	return made
+}
+
+// inObject maps a path of the fixture to the object that we create. It is nil if an operator's resource does not take that part.
+func (f *Fixture) inObject(path fieldpath.Path) fieldpath.Path {
+	if f.Places == nil {
+		return path
+	}
+	for _, place := range f.Places {
+		if moved, isInPart := path.Rebase(place.From, place.To); isInPart {
+			return moved
+		}
+	}
+	return nil
+}
