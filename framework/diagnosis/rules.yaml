@@ -118,6 +118,7 @@ lost-in-exec-step:
   message: "the field vanished while this step of the profile ran: {detail}"
   whose: profile
   nextStep: If that program is part of the tool, test it with a profile of its own. If not, use a patch step in its place.
+value-hidden: {message: "{detail} is a secret, which a recording does not keep; run the tool again"}
 not-replayed: {message: "a write of the tool's could not be replayed"}
 
 # Something excuses the check.

@@ -1,17 +1,39 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/secret"
 	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 
 // unmetExpectations tests the profile's expect on each fixture on which the tool did its job.
-func unmetExpectations(t *trial) (violations []Violation) {
+func unmetExpectations(t *trial) []Violation {
+	return slices.DeleteFunc(slices.Clone(t.unmet()), isAboutHiddenValue)
+}
+
+// expectsHiddenValue is for a saved recording, which has only a stand-in for each secret.
+func expectsHiddenValue(e evidence) (string, bool) {
+	for _, violation := range e.trial.unmet() {
+		if violation.Check == e.check && isAboutHiddenValue(violation) {
+			return violation.Path(), true
+		}
+	}
+	return "", false
+}
+
+func isAboutHiddenValue(unmet Violation) bool {
+	shouldBeAbsent := unmet.Change.Type == diff.Added
+	return !shouldBeAbsent && strings.Contains(fmt.Sprint(unmet.Change.After), secret.Marker)
+}
+
+func (t *trial) findUnmetExpectations() (violations []Violation) {
 	if len(t.SplitInto) > 0 {
 		return nil
 	}

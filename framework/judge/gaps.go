@@ -64,6 +64,7 @@ var checkGaps = []rule[evidence]{
 	inconclusive("rejected-only-together", result.Disturbed, rejectedOnlyTogether),
 	inconclusive("changed-by-another", result.Disturbed, changedByAnother),
 	inconclusive("lost-in-exec-step", result.Disturbed, lostInExecStep),
+	inconclusive("value-hidden", result.Missing, expectsHiddenValue),
 	inconclusive("not-replayed", result.Harness, couldNotBeReplayed),
 }
 

@@ -26,6 +26,7 @@ type trial struct {
 	parts           func() *partIndex
 	openRejection   func() *timeline.Write
 	byOthers        func() *changesByOthers
+	unmet           func() []Violation
 	ownedInManifest func() *fieldpath.Tree[int]
 }
 
@@ -64,6 +65,7 @@ func newTrial(j *Judge, recorded *timeline.Timeline, fixture *timeline.Fixture) 
 	t.parts = sync.OnceValue(t.indexParts)
 	t.openRejection = sync.OnceValue(t.findOpenRejection)
 	t.byOthers = sync.OnceValue(t.findChangesByOthers)
+	t.unmet = sync.OnceValue(t.findUnmetExpectations)
 	t.ownedInManifest = sync.OnceValue(func() *fieldpath.Tree[int] { return timeline.Matching(t.Profile.Owned, t.Kind, t.Manifest) })
 	return t
 }
