@@ -57,8 +57,9 @@ func isOwned(c change) bool {
 	if owned.names(c.testedField(), c.Path) {
 		return true
 	}
+	// If the list is a new field itself, the loss of its items is no sign that the tool meant to replace them.
 	item := enclosingItem(c.Path)
-	ownsItem := item != nil && len(owned.written.Above(item)) > 0
+	ownsItem := item != nil && owned.names(c.kind.NewerField(item), item)
 	// In a sample any field may be new, so there are no old ones to compare with.
 	return ownsItem && !c.kind.Sampled && c.replacedItem(item)
 }
