@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
@@ -40,7 +42,7 @@ func (t *trial) fieldsTooNewIn(write *timeline.Write) (violations []Violation) {
 				return true
 			}
 			// If the server stores a field that the catalogue knows no gate for, the catalogue is wrong.
-			isStored := fieldpath.Get(write.Stored, place.Path) != nil || fieldpath.Get(write.Before, place.Path) != nil
+			isStored := t.wasEverStored(write.Target, place.Path)
 			isGated := field.StoredOn(t.judge.job.Version.Minor, true)
 			if !isUnset(place.Value) && !t.hasField(field) && (isGated || !isStored) {
 				violations = append(violations, t.tooNew(write, place))
@@ -49,6 +51,13 @@ func (t *trial) fieldsTooNewIn(write *timeline.Write) (violations []Violation) {
 		})
 	}
 	return violations
+}
+
+func (t *trial) wasEverStored(target *timeline.Target, path fieldpath.Path) bool {
+	return slices.ContainsFunc(t.Writes, func(write *timeline.Write) bool {
+		hasIt := fieldpath.Get(write.Before, path) != nil || fieldpath.Get(write.Stored, path) != nil
+		return write.Target == target && hasIt
+	})
 }
 
 func (t *trial) tooNew(write *timeline.Write, place fieldpath.Match) Violation {
