@@ -25,7 +25,7 @@ func TestOnlyAWriteThatSendsTheListLosesWhatIsInIt(t *testing.T) {
 		"JSON patch":      {record.Request{Verb: "patch", PatchType: types.JSONPatchType, Body: record.JSON(`[{"op":"add","path":"/spec/containers/0/image","value":"i"}]`)}, kept},
 	} {
 		g, stored := NewWithT(t), record.JSON(storedPod).Object()
-		wanted, err := Request(stored, &c.request)
+		wanted, err := Request(stored, &c.request, fieldpath.NoKeys)
 		g.Expect(err).NotTo(HaveOccurred(), name)
 		g.Expect(record.ToJSON(fieldpath.Get(wanted, fieldpath.Fields("spec", "containers")))).To(MatchJSON(c.want), name)
 		g.Expect(record.ToJSON(stored)).To(MatchJSON(storedPod), "the stored object is left as it was")
@@ -34,19 +34,22 @@ func TestOnlyAWriteThatSendsTheListLosesWhatIsInIt(t *testing.T) {
 
 func TestWhatCannotBeReplayedIsAnError(t *testing.T) {
 	g, stored := NewWithT(t), record.JSON(storedPod).Object()
-	g.Expect(Request(stored, &record.Request{Verb: "update"})).Error().To(MatchError(ContainSubstring("not recorded")))
-	g.Expect(Request(nil, &record.Request{Verb: "patch", PatchType: types.MergePatchType, Body: record.JSON("{}")})).Error().To(MatchError(ContainSubstring("not seen")))
+	g.Expect(Request(stored, &record.Request{Verb: "update"}, fieldpath.NoKeys)).Error().To(MatchError(ContainSubstring("not recorded")))
+	g.Expect(Request(nil, &record.Request{Verb: "patch", PatchType: types.MergePatchType, Body: record.JSON("{}")}, fieldpath.NoKeys)).Error().To(MatchError(ContainSubstring("not seen")))
 	for _, body := range []string{"{", `[{"op":"remove","path":"/none"}]`} {
-		g.Expect(Request(stored, &record.Request{Verb: "patch", PatchType: types.JSONPatchType, Body: record.JSON(body)})).Error().To(HaveOccurred())
+		g.Expect(Request(stored, &record.Request{Verb: "patch", PatchType: types.JSONPatchType, Body: record.JSON(body)}, fieldpath.NoKeys)).Error().To(HaveOccurred())
 	}
 }
 
-func TestAnAdmissionAppliesToWhatTheWebhookWasShown(t *testing.T) {
-	g, assumed := NewWithT(t), map[string]any{"assumed": true}
-	call := &record.Admission{Patch: record.JSON(`[{"op":"add","path":"/added","value":true}]`)}
-	g.Expect(Admission(assumed, call)).To(Equal(map[string]any{"assumed": true, "added": true}))
-	call.Object = record.JSON(`{"shown":true}`)
-	g.Expect(Admission(assumed, call)).To(Equal(map[string]any{"shown": true, "added": true}))
+func TestAnApplyMergesACustomResourceByItsKeys(t *testing.T) {
+	stored := record.JSON(`{"kind":"Widget","spec":{"keyed":[{"name":"a","future":1}],"atomic":[{"future":1}],"gone":1}}`).Object()
+	patch := record.JSON(`{"spec":{"keyed":[{"name":"a","size":2},{"name":"b"}],"atomic":[{"size":2}],"gone":null}}`)
+	listKeys := func(list fieldpath.Path) []string { return map[string][]string{"spec.keyed": {"name"}}[list.String()] }
+
+	g := NewWithT(t)
+	merged, err := Request(stored, &record.Request{Verb: "patch", PatchType: types.ApplyPatchType, Body: patch}, listKeys)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(record.ToJSON(merged["spec"])).To(MatchJSON(`{"keyed":[{"name":"a","future":1,"size":2},{"name":"b"}],"atomic":[{"size":2}]}`))
 }
 
 func TestOperationsHaveGenericPaths(t *testing.T) {
@@ -59,5 +62,5 @@ func TestOperationsHaveGenericPaths(t *testing.T) {
 
 func TestAMergeKeyThatIsNoScalarIsAnError(t *testing.T) {
 	odd := record.JSON(`{"apiVersion":"v1","kind":"Pod","spec":{"containers":[{"name":{}}]}}`)
-	NewWithT(t).Expect(Request(odd.Object(), &record.Request{Verb: "patch", PatchType: types.StrategicMergePatchType, Body: odd})).Error().To(HaveOccurred())
+	NewWithT(t).Expect(Request(odd.Object(), &record.Request{Verb: "patch", PatchType: types.StrategicMergePatchType, Body: odd}, fieldpath.NoKeys)).Error().To(HaveOccurred())
 }
