@@ -1,0 +1,7 @@
+strict: true
+servers:
+  - {k8s: "1.34", gates: all}
+results:
+  - of: {k8s: "1.34", kind: Deployment}
+    answer: pass
+    checks: future.list-items future.pod-spec future.status

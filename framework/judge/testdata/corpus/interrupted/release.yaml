@@ -1,0 +1,3 @@
+library: v0.28.15
+servers:
+results:
