@@ -1,4 +1,5 @@
 # The ways in which a tool does harm. The terminal, the HTML page and docs/reading-a-failure.md take their words from here.
+# After a change, run: go test ./framework/diagnosis -update
 #   meaning       says what the tool does
 #   remedy        is the lasting cure
 #   remedyFor     replaces it where it would be wrong; remedy.go has the circumstances
@@ -23,11 +24,11 @@
   remedy: &servers-schema Apply on the server side, or work the patch out with the server's schema and not with the tool's own structs.
 
 - id: webhook-typed-diff
-  meaning: The webhook compares the raw object with its typed copy, as `admission.PatchResponseFromRaw` does, so its patch removes what the copy lacks.
+  meaning: The webhook compares the raw object with its typed copy, as admission.PatchResponseFromRaw does, so its patch removes what the copy lacks.
   remedy: Diff the typed object before against the typed object after, not against the raw request.
 
 - id: list-replace
-  meaning: The tool replaces a whole list with one that it built from old structs, as `client.MergeFrom` does.
+  meaning: The tool replaces a whole list with one that it built from old structs, as client.MergeFrom does.
   remedy: "Patch the element, not the list: in controller-runtime, client.StrategicMergeFrom."
   remedyFor:
     webhook: Answer with one add operation for each item or value, and never replace the list.
@@ -59,7 +60,7 @@
   remedy: Merge the list by all of its keys, or take the user's list whole.
 
 - id: reordered
-  meaning: The tool changes the order of a list in which order has meaning, such as `env`.
+  meaning: The tool changes the order of a list in which order has meaning, such as a container's env.
   remedy: Keep the user's items in their order, and put the tool's own before or after them.
 
 - id: stale-copy

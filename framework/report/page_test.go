@@ -34,7 +34,7 @@ func TestAMaintainerCanActOnThePage(t *testing.T) {
 	g.Expect(b.textOf("#left-out")).To(ContainSubstring("kinds: CronJob"))
 	g.Expect(b.textOf("#index")).To(MatchRegexp(`FAIL rejected.*\nKNOWN FAILURE lost`))
 	g.Expect(b.textOf("#baseline + p + dl")).To(MatchRegexp(`(?s)still fails.*list-replace.*fixed.*misplaced`))
-	g.Expect(b.textOf("main")).To(And(ContainSubstring(mechanismMeanings["typed-put"]), ContainSubstring(labelMeanings["owns"])))
+	g.Expect(b.textOf("main")).To(And(ContainSubstring(diagnosis.MechanismNamed("typed-put").Meaning), ContainSubstring(labelMeanings["owns"])))
 
 	t.Log("the keyboard goes to a finding, copies its command and opens its request")
 	b.press("Tab", "Enter")
