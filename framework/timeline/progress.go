@@ -93,7 +93,7 @@ func (f *fixtureLog) findProgress() Progress {
 			now.Rejected = now.Rejected || !f.Deployed && f.isNewRejection(object, sent)
 		}
 	}
-	mayHaveActed := now.Answered || len(f.self.calls) > 0
+	mayHaveActed := f.output != nil || len(f.self.calls) > 0 || len(f.toolRequests()) > 0
 	if !now.Acted && mayHaveActed && f.hasMark(record.Triggered) {
 		now.Acted = f.build().Acted
 	}
