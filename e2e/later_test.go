@@ -48,7 +48,7 @@ func TestChildThatSomeoneElseEdits(t *testing.T) {
 	// The field that is lost is not the resource's, so it belongs to no other check.
 	outcome := run(t, "operator-image", "v0.28", "create-or-update", "1.34", "--checks", "plain")
 	outcome.WantExit(t, 1)
-	outcome.Want(t, want{Check: "*.plain", Case: "update", Outcome: fail, Reason: result.Lost, Situation: result.CoManaged})
+	outcome.Want(t, want{Check: "*.plain", Case: "create", Outcome: fail, Reason: result.Rejected, Situation: result.CoManaged})
 	for _, twin := range []string{"create-or-patch", "replace-spec"} {
 		run(t, "operator-image", "v0.28", twin, "1.34", "--checks", "plain").WantClean(t)
 	}
@@ -70,8 +70,8 @@ func TestEditThatLeavesAHashOfOldStructsTheSame(t *testing.T) {
 
 func TestTypedListOfDebugContainers(t *testing.T) {
 	testPairs(t, []pair{
-		{"webhook-debug", "v0.28", "debug-list-replace", "debug-append", "1.34", "plain", []want{
-			{Check: "*.plain", Case: "update", Outcome: fail, Reason: result.Lost, Situation: result.Debugged, Names: []string{"ephemeralContainers"}},
+		{"webhook-debug", "v0.28", "debug-list-replace", "debug-append", "1.34", "plain,apparmor-profile", []want{
+			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Situation: result.Debugged, Names: []string{"ephemeralContainers"}},
 		}},
 	})
 }

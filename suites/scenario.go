@@ -15,8 +15,10 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 		return
 	}
 	spec.Record(ctx, "main", func(s *driver.Scenario) {
-		if spec.NeedsFirstStart() {
+		if spec.TriesFutureFields() {
 			firstStart(s)
+		} else if s.CanRestartTool() {
+			firstStartWithoutPlanting(s)
 		}
 		if spec.NeedsSecondStart() && s.CanGoOn() {
 			secondStart(s)
@@ -30,15 +32,22 @@ func firstStart(s *driver.Scenario) {
 	s.StartToolWithPlanting()
 	s.CreateControls()
 
-	if spec.TriesFutureFields() {
-		By("showing it a field that no Kubernetes version has")
-		s.CreatePlanted()
-	}
+	By("showing it a field that no Kubernetes version has")
+	s.CreatePlanted()
 
 	By("letting it handle objects with new fields, and stopping it")
 	s.CreateForRestart()
 	s.StopOnceQuiet()
 	s.DeletePlanted()
+}
+
+// firstStartWithoutPlanting needs no quiet period, as no check passes by these objects.
+func firstStartWithoutPlanting(s *driver.Scenario) {
+	By("starting the tool, letting it handle plain objects and objects with new fields, and stopping it")
+	s.StartTool(nil)
+	s.CreateControls()
+	s.CreateForRestart()
+	s.StopTool()
 }
 
 // secondStart takes objects with new fields through every situation in which the tool might write to them.

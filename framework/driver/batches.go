@@ -53,7 +53,7 @@ func (s *Scenario) AwaitBatches() {
 
 // toHandle lists the further fixtures that are made along with the batches, and that the tool has no reason to skip.
 func (family *family) toHandle() []*Fixture {
-	isNew := func(f *Fixture) bool { return !f.isSettled }
+	isNew := func(f *Fixture) bool { return f.start == f.scenario.start }
 	return slices.Concat(those(family.restarted, isNew), family.conflicting, family.idle, family.coManaged, family.debugged)
 }
 

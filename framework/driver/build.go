@@ -107,7 +107,9 @@ func (f *Fixture) addScaffolding() {
 		f.addMarker()
 	}
 	// An object that has been there for a while has a status, unless the cluster's controllers will write one.
-	if f.Situation == result.Existing && !f.WithStatus && f.mayHaveStatus(fixtures.PlainStatus()) {
+	// In the search for what stops a tool, each fixture has only what it is suspected for.
+	isProbe := f.scenario != nil && f.scenario.recorder.recording.Auxiliary
+	if f.Situation == result.Existing && !f.WithStatus && !isProbe && f.mayHaveStatus(fixtures.PlainStatus()) {
 		for _, value := range fixtures.AddPlainStatus(f.kind, f.built) {
 			f.Scaffolding = append(f.Scaffolding, value.Path)
 		}

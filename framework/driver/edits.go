@@ -30,7 +30,9 @@ func (s *Scenario) EditControls() {
 		if s.Profile.RunsOnManifests() || !s.isEdited(family) || !control.isHandled() {
 			return nil
 		}
-		s.canArise(result.Edited)
+		if len(control.profile.Trigger) > 0 || !control.kind.FixedPod && !control.kind.Sampled {
+			s.canArise(result.Edited)
+		}
 		if !control.hasChildren() && len(s.tool.Webhooks) == 0 {
 			return nil
 		}

@@ -33,7 +33,6 @@ func (s *Scenario) CreatePlanted() {
 	}
 	s.StopTool()
 	s.DeletePlanted()
-	s.toolStopped = false
 	s.StartTool(nil)
 	s.CreateControls()
 }

@@ -10,6 +10,9 @@ import (
 
 // These are the objects that the tool finds as it starts: those that it has handled, and those that are new to it.
 
+// CanRestartTool is false for a tool inside the cluster, and for one that sees only the manifests that it is given.
+func (s *Scenario) CanRestartTool() bool { return !s.Installed && !s.Profile.RunsOnManifests() }
+
 // CreateForRestart lets the tool handle fixtures with new fields, among which it will start again.
 func (s *Scenario) CreateForRestart() {
 	var all []*Fixture
@@ -32,21 +35,21 @@ func (s *Scenario) StopOnceQuiet() {
 	s.awaitQuiet()
 	if s.isRunning() {
 		for _, f := range s.fixtures {
-			if f.start == s.start {
+			// A start that ended before the tool had answered anything does not count.
+			if !f.isSettled && (f.start == s.start || !f.start.listens) {
+				f.isSettled = true
 				f.mark(record.Settled, "")
 			}
-			f.isSettled = true
 		}
 	}
-	s.toolStopped = s.toolStopped || s.start != nil && s.tool.Dead() && s.hasWorked()
 	s.StopTool()
 }
 
 // CanGoOn says that there is a point in starting the tool again: it has not failed, and may act on some fixture.
 func (s *Scenario) CanGoOn() bool {
 	mayAct := func(family *family) bool { return family.response != ignores || s.mayMeetStatusAlone(family) }
-	hasExited := s.lastStart != nil && s.lastStart.exited
-	return s.ctx.Err() == nil && !s.toolStopped && !hasExited && slices.ContainsFunc(s.families, mayAct)
+	neverStarts := s.lastStart != nil && s.lastStart.exited && !s.hasWorked()
+	return s.ctx.Err() == nil && !s.toolStopped && !neverStarts && slices.ContainsFunc(s.families, mayAct)
 }
 
 // CreateExisting creates fixtures that opted in, and bystanders that did not. Call it before the tool starts.

@@ -131,6 +131,7 @@ func (s *Scenario) tryToLaunch(build *plan.Build, planter *plant.Planter, before
 	if s.ctx.Err() != nil {
 		return nil
 	}
+	s.toolStopped = false
 	s.start = &start{waiter: &wait.Waiter{Clock: s.clock, Ping: s.ping}}
 	s.alive, s.end = context.WithTimeout(s.ctx, timeoutsPerStart*(s.Timeout+s.Settle)+s.Watch)
 	s.tool = &launch.Tool{
@@ -191,6 +192,8 @@ func (s *Scenario) StopTool() {
 	s.readOnceMore(func(resource schema.GroupVersionResource) bool { return !isBuiltIn(resource) && !s.tool.Dead() })
 	s.end()
 	s.exited = s.tool.Dead()
+	// If a field was planted, that may be the cause, and the next start will tell.
+	s.toolStopped = (s.toolStopped || s.exited && s.hasWorked()) && s.tool.Planter == nil
 	s.fail(s.tool.Stop(s.ctx))
 	s.lastStart, s.start = s.start, nil
 	s.readOnceMore(isBuiltIn)
@@ -210,9 +213,6 @@ func (s *Scenario) readOnceMore(chosen func(schema.GroupVersionResource) bool) {
 
 // finish stops the tool, and puts on record why the recording ended early, if it did.
 func (s *Scenario) finish(parent context.Context) {
-	if s.start != nil && s.tool.Dead() && s.hasWorked() {
-		s.toolStopped = true
-	}
 	s.StopTool()
 	s.watches.Close()
 	defer s.recorder.abort(nil)

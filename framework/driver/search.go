@@ -86,12 +86,23 @@ func (q *search) setAsideNext() bool {
 	if len(suspects) == 0 || q.probe(nil, false).toolStopped || !q.probe(suspects, true).toolStopped {
 		return false
 	}
-	if suspects[0].check == fixtures.Plain() {
+	culprit := suspects[0].check
+	if culprit == fixtures.Plain() {
 		q.mustStartAlone = true
 		return false
 	}
-	q.setAside = append(q.setAside, suspects[0].check)
+	// Every status has the values of the plain one.
+	q.setAsideAll(func(check *fixtures.Check) bool { return check == culprit || check.InStatus && culprit.IsControl() })
 	return true
+}
+
+func (q *search) setAsideAll(isChosen func(*fixtures.Check) bool) (isAny bool) {
+	for _, left := range q.suspects() {
+		if isChosen(left.check) && !slices.Contains(q.setAside, left.check) {
+			q.setAside, isAny = append(q.setAside, left.check), true
+		}
+	}
+	return isAny
 }
 
 // setAsideNamed takes the tool's word for the fields that it cannot read, which saves many probes.
@@ -103,11 +114,11 @@ func (q *search) setAsideNamed(stopped *Scenario) (isAny bool) {
 	named := timeline.Of(q.Job, stopped.recorder.recording).ChecksComplainedOf()
 	for _, id := range named {
 		culprit, isListed := fixtures.CheckNamed(id)
-		for _, left := range q.suspects() {
-			isLater := isListed && !culprit.InStatus && culprit.Library != "" && semver.Compare(left.check.Library, culprit.Library) >= 0
-			if (left.check.ID == id || isLater) && !slices.Contains(q.setAside, left.check) {
-				q.setAside, isAny = append(q.setAside, left.check), true
-			}
+		isOfSpec := isListed && !culprit.InStatus && culprit.Library != ""
+		if q.setAsideAll(func(check *fixtures.Check) bool {
+			return check.ID == id || isOfSpec && semver.Compare(check.Library, culprit.Library) >= 0
+		}) {
+			isAny = true
 		}
 	}
 	return isAny

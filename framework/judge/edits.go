@@ -28,7 +28,7 @@ func restoredValues(t *trial) (violations []Violation) {
 		for _, edit := range t.Edits {
 			isRemoved := edit.Removes != nil && edit.Began <= write.Position && expected.Get(edit.Path) == nil
 			isBack := diff.Equal(after.Get(edit.Path), edit.From) && !diff.Equal(before.Get(edit.Path), edit.From)
-			if isRemoved && isBack && t.MustFollow(edit, t.control.Fixture) {
+			if isRemoved && isBack && t.MustFollow(edit, t.editedControl()) {
 				violations = append(violations, t.staleViolations(edit, write.Target, write)...)
 			}
 		}
@@ -42,12 +42,23 @@ func editsMissingInChildren(t *trial) (violations []Violation) {
 		if !phase.Overdue {
 			continue
 		}
-		for _, stale := range t.StaleValues(i, t.control.Fixture) {
+		for _, stale := range t.StaleValues(i, t.editedControl()) {
 			violations = append(violations, t.staleViolations(stale.Edit, stale.Child, nil)...)
 		}
 	}
 	// An old field is edited only to make the tool notice a change.
 	return slices.DeleteFunc(violations, func(v Violation) bool { return v.Check == t.plainCheck() })
+}
+
+// editedControl is the plain fixture that shows how the tool follows edits. The family's last control may have had none.
+func (t *trial) editedControl() *timeline.Fixture {
+	wasEdited := func(phase timeline.Phase) bool { return phase.Situation == result.Edited }
+	for _, other := range t.judge.byFamily[t.Family] {
+		if other.timeline == t.timeline && other.IsControl() && slices.ContainsFunc(other.Phases, wasEdited) {
+			return other.Fixture
+		}
+	}
+	return t.control.Fixture
 }
 
 func (t *trial) staleViolations(edit timeline.Edit, target *timeline.Target, write *timeline.Write) (violations []Violation) {

@@ -135,7 +135,7 @@ func (t *trial) refusalOfPlanted() (refusal Violation, isRefused bool) {
 	return Violation{Reason: result.Blocked, Detail: t.timeline.ToolLog}, stoppedMeanwhile
 }
 
-// crash is that of the process in which the fixture was made, or nil.
+// crash is that of the process that met the fixture, or nil.
 func (t *trial) crash() *record.Tool {
 	if t.Process >= len(t.timeline.Processes) {
 		return nil

@@ -31,6 +31,9 @@ func TestSituationsSayWhereTheToolWrote(t *testing.T) {
 	s.optional(result.Existing, sleep).handle()
 	s.optional(result.Bystander, sleep)
 	control.ownerSets(greeting+".value", "hello-1").ownerDeletes()
+	g.Expect(s.situations()).To(HaveLen(3), "a control has no new field to lose")
+
+	s.batch(sleep).handle().ownerSets(sleepPath+".seconds", int64(7)).ownerDeletes()
 	g.Expect(s.situations()).To(Equal([]result.Tried{
 		{Name: result.Created, Wrote: true}, {Name: result.Existing, Wrote: true},
 		{Name: result.Bystander}, {Name: result.Edited}, {Name: result.Deleted},
@@ -45,16 +48,16 @@ func TestASituationIsTriedOnlyIfItCameAbout(t *testing.T) {
 		result.OptInRemoved: func(o *object) { o.step(record.Step{Action: record.Write}) },
 	} {
 		g, s := NewWithT(t), newStory(t)
-		control := s.start(controller).control().handle().enter(situation)
+		batch := s.begin(controller).batch(sleep).handle().enter(situation)
 		g.Expect(s.situations()).NotTo(ContainElement(HaveField("Name", situation)))
-		stage(control)
+		stage(batch)
 		g.Expect(s.situations()).To(ContainElement(HaveField("Name", situation)))
 	}
 }
 
 func TestASituationWhoseStepFailedWasNotTried(t *testing.T) {
 	s := newStory(t)
-	s.start(webhook).control().handle().enter(result.Edited).
+	s.begin(webhook).batch(sleep).handle().enter(result.Edited).
 		step(record.Step{Action: record.Write, Failure: failureOf(forbidden)})
 	NewWithT(t).Expect(s.situations()).To(Equal([]result.Tried{{Name: result.Created, Wrote: true}}))
 }
@@ -136,6 +139,15 @@ var situationRows = []row{
 		ask: plain, want: fails(result.Lost).in(result.OptInRemoved), twin: passes,
 	},
 	{
+		name: "it may take the last annotation away, and so the whole map",
+		tell: func(s *story) {
+			control := s.start(controller, "optIn: {metadata: {annotations: {tool: enabled}}}").control().handle()
+			control.enter(result.OptInRemoved).ownerEdits("metadata.annotations.tool", nil).
+				put(drop("metadata.annotations"), s.fault(drop("metadata.labels")))
+		},
+		ask: plain, want: fails(result.Lost).in(result.OptInRemoved), twin: passes,
+	},
+	{
 		name: "an operator keeps another manager's old field in a child, and loses the new one",
 		tell: func(s *story) {
 			s.begin(operator).batch(appArmor).handle()
@@ -210,6 +222,18 @@ var situationRows = []row{
 			s.batch(grpcProbes).handle().enter(result.Edited).deny("probes may not be removed")
 		},
 		ask: plain, want: fails(result.Blocked).in(result.Edited).under(judge.EditDenied), twin: passes,
+	},
+	{
+		name: "a later control, which had no edit, does not hide a stale child",
+		tell: func(s *story) {
+			control := s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1")
+			control.child.put(set(greeting+".value", "hello-1"))
+			batch := s.batch(sleep).handle().ownerSets(sleepPath+".seconds", int64(7))
+			batch.child.put(again, either(s, unchanged, set(sleepPath+".seconds", int64(7))))
+			s.control().handle()
+			batch.overdue()
+		},
+		ask: sleep, want: fails(result.Changed).in(result.Edited), twin: passes,
 	},
 	{
 		name: "a child that the tool makes only once owes no edit",

@@ -139,7 +139,7 @@ func TestAFileThatIsNoRecordingOfThisFormatIsRefused(t *testing.T) {
 		{"text", "no header"},
 		{header + ` {}`, "line 2"},
 		{header + ` {"Gap":true} {"Step":`, "line 3"},
-		{header + ` {"Fixture":{"PodSpec":"a["}}`, "line 2"},
+		{header + ` {"Fixture":{"Scaffolding":["a["]}}`, "line 2"},
 	} {
 		g.Expect(os.WriteFile(path, encoder.EncodeAll([]byte(strings.ReplaceAll(c.lines, "} {", "}\n{")), nil), 0o600)).To(Succeed())
 		g.Expect(Load(path)).Error().To(MatchError(ContainSubstring(c.want)), c.lines)

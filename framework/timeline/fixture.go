@@ -31,7 +31,7 @@ type Fixture struct {
 	WithStatus bool
 	// Planted says that the tool should have seen it with a field that no Kubernetes version has.
 	Planted bool
-	// Process is the index of the tool's start in which it was made.
+	// Process is the index of the tool's start in which it was triggered, or else made.
 	Process int
 	// Consent is whether its owner asked for the tool.
 	Consent Consent

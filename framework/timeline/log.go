@@ -67,7 +67,7 @@ type fixtureLog struct {
 	profile  *Profile
 	manifest func() Object
 
-	// process is the index of the tool's start in which it was made.
+	// process is the index of the tool's start in which it was triggered, or else made.
 	process int
 
 	self *objectLog

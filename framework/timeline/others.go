@@ -51,6 +51,15 @@ func (h *history) expectChangesOf(write *Write) {
 		}
 	}
 	h.expected = diff.Apply(h.expected, changes)
+
+	// A map that now holds only the tool's keys, such as its annotations, is the tool's to remove.
+	for _, change := range changes {
+		parent := change.Path.Parent()
+		ofOthers, isMap := fieldpath.Get(h.expected, parent).(Object)
+		if change.Type == diff.Removed && isMap && len(ofOthers) == 0 && !IsEmpty(fieldpath.Get(after, parent)) {
+			h.expected = diff.Apply(h.expected, []diff.Change{{Type: diff.Removed, Path: parent, Before: ofOthers}})
+		}
+	}
 }
 
 // askedBy is the object that a step asked the server to store, in place of before. It is nil if that is not known.

@@ -31,6 +31,8 @@ func (l *Log) addMark(recorded *record.Mark) {
 	switch recorded.State {
 	case record.Entered:
 		f.phases = append(f.phases, Phase{Situation: result.Situation(recorded.Detail), From: l.position})
+	case record.Triggered:
+		f.process = max(len(l.timeline.Processes)-1, 0)
 	case record.Overdue:
 		f.phases[len(f.phases)-1].Overdue = true
 	case record.Vanished:

@@ -113,14 +113,16 @@ func Situations(timelines ...*Timeline) (staged []result.Tried) {
 	isStaged, toolWrote := map[result.Situation]bool{}, map[result.Situation]bool{}
 	for _, timeline := range timelines {
 		for _, fixture := range timeline.Fixtures {
-			for _, phase := range fixture.Phases {
-				isStaged[phase.Situation] = isStaged[phase.Situation] || phase.Staged
+			for i, phase := range fixture.Phases {
+				// A control goes through later situations only for comparison. It has no new field to lose.
+				isForComparison := i > 0 && fixture.IsControl() && !fixture.Kind.Sampled
+				isStaged[phase.Situation] = isStaged[phase.Situation] || phase.Staged && !isForComparison
 			}
 			for _, write := range fixture.ToolWrites() {
 				toolWrote[write.Situation] = toolWrote[write.Situation] || write.Channel != CRDSchema
 			}
 			// An operator's update and a deployer's upgrade are edits that have no phase of their own.
-			isStaged[result.Edited] = isStaged[result.Edited] || len(fixture.Edits) > 0
+			isStaged[result.Edited] = isStaged[result.Edited] || len(fixture.Edits) > 0 && !fixture.IsControl()
 		}
 	}
 	for _, situation := range result.Situations() {

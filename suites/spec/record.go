@@ -79,12 +79,6 @@ func TriesFutureFields() bool {
 	return Plan().Profile.CanBeShownFutureFields() && !Plan().Installed && slices.ContainsFunc(future, Plan().Checks.Selects)
 }
 
-// NeedsFirstStart is false if there is no field to plant, and no way to restart the tool.
-func NeedsFirstStart() bool {
-	canRestart := !Plan().Installed && !Plan().Profile.RunsOnManifests()
-	return TriesFutureFields() || canRestart
-}
-
 // NeedsSecondStart is false if only future checks are selected.
 func NeedsSecondStart() bool {
 	return slices.ContainsFunc(Families(), func(family plan.Family) bool {
