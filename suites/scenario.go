@@ -70,7 +70,9 @@ func secondStart(s *driver.Scenario) {
 
 	By("triggering the tool for the objects that it found as it started")
 	s.TriggerExisting()
-	s.CreateForDeletion()
+
+	By("changing objects between the tool's read and its write")
+	s.CreateWithConflicts()
 
 	By("letting another manager edit the tool's objects")
 	s.CoManage()
@@ -84,6 +86,7 @@ func secondStart(s *driver.Scenario) {
 	s.EditNewFields()
 
 	By("removing the new fields from some fixtures and the opt-in from others, and deleting yet others")
+	s.CreateForDeletion()
 	s.RemoveNewFields()
 	s.RemoveOptIn()
 	s.Delete()

@@ -56,8 +56,13 @@ func (a *activity) of(fixture string) *fixtureActivity {
 
 // notePrompt is called when the driver has done something to a fixture that the tool may answer.
 func (a *activity) notePrompt(fixture string) {
-	a.prompts++
 	a.progress++
+	a.noteReminder(fixture)
+}
+
+// noteReminder is for a repeated trigger. That is no progress, but the tool's answer will be.
+func (a *activity) noteReminder(fixture string) {
+	a.prompts++
 	f := a.of(fixture)
 	f.promptedAt, f.changes, f.writes = a.prompts, 0, 0
 	clear(f.sent)
@@ -102,11 +107,12 @@ func (a *activity) noteChange(f *fixtureActivity, now time.Time) {
 	if f.changes > endlessChanges+changesPerPrompt*(a.prompts-f.promptedAt) {
 		f.isEndless = true
 	}
+	if f.isEndless {
+		return
+	}
+	a.changes++
 	if f.changes <= progressPerPrompt {
 		a.progress++
-	}
-	if !f.isEndless {
-		a.changes++
 	}
 }
 

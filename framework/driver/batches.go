@@ -33,36 +33,30 @@ func (s *Scenario) enrolBatches(family *family) []*Fixture {
 // A batch that was rejected or skipped is tried again in smaller ones.
 func (s *Scenario) AwaitBatches() {
 	pending := s.gather(func(family *family) []*Fixture {
-		return slices.Concat(family.batches, family.toHandle())
+		return slices.Concat(family.batches, family.optingOut, family.idle, family.debugged)
 	})
-	for len(pending) > 0 {
-		overdue := s.awaitResponse(pending)
-		if s.handledAt.IsZero() {
-			s.handledAt = s.clock.Now()
+	overdue := s.awaitResponse(those(pending, func(f *Fixture) bool { return f.start == s.running }))
+	s.handledAt = s.clock.Now()
+	for len(overdue) == 0 || s.tryNewControls() {
+		pieces := s.splitBatches((*Fixture).piecesIfRejected)
+		if len(pieces) == 0 {
+			s.awaitQuietFor(s.quietPeriod())
+			pieces = s.splitBatches((*Fixture).piecesIfRejectedOrSkipped)
 		}
-		if len(overdue) > 0 && !s.isStillAtWork() {
+		if len(pieces) == 0 {
 			return
 		}
-		if pending = s.splitBatches(); len(pending) == 0 {
-			s.awaitQuiet()
-			pending = s.splitBatches() // a later write may have been rejected
-		}
+		s.do(pieces, (*Fixture).createAndTrigger)
+		overdue = s.awaitResponse(pieces)
 	}
-	s.awaitQuiet()
-}
-
-// toHandle lists the further fixtures that are made along with the batches, and that the tool has no reason to skip.
-func (family *family) toHandle() []*Fixture {
-	isNew := func(f *Fixture) bool { return f.start == f.scenario.start }
-	return slices.Concat(those(family.restarted, isNew), family.conflicting, family.idle, family.coManaged, family.debugged)
 }
 
 // splitBatches replaces each batch that needs it, and returns the new ones.
-func (s *Scenario) splitBatches() (all []*Fixture) {
+func (s *Scenario) splitBatches(piecesOf func(*Fixture) [][]*fixtures.Check) (all []*Fixture) {
 	for _, family := range s.activeFamilies() {
 		var kept []*Fixture
 		for _, batch := range family.batches {
-			pieces := s.enrol(family, record.Fixture{SplitFrom: batch.Name}, batch.pieces()...)
+			pieces := s.enrol(family, record.Fixture{SplitFrom: batch.Name}, piecesOf(batch)...)
 			if pieces == nil {
 				kept = append(kept, batch)
 			}
@@ -70,23 +64,25 @@ func (s *Scenario) splitBatches() (all []*Fixture) {
 		}
 		family.batches = kept
 	}
-	s.do(all, (*Fixture).createAndTrigger)
 	return all
 }
 
-// pieces divides the checks of a batch that was rejected or skipped. It is nil for any other.
-func (f *Fixture) pieces() [][]*fixtures.Check {
+func (f *Fixture) piecesIfRejected() [][]*fixtures.Check {
 	now := f.progress()
-	switch {
-	case len(f.checks) < 2:
+	if isRejected := now.Rejected || now.Failure != nil && mayDependOnFields(now.Failure.Cause); !isRejected || len(f.checks) < 2 {
 		return nil
-	case now.Rejected || now.Failure != nil && mayDependOnFields(now.Failure.Cause):
-		suspects := ask(f.scenario.recorder, func(log *timeline.Log) []string { return log.ChecksSuspected(f.Name) })
-		return piecesOfRejected(f.checks, suspects)
-	case !now.Acted && !now.Halted && !now.Deleted && f.family.response == doesItsJob:
-		return piecesOfSkipped(f.checks)
 	}
-	return nil
+	suspects := ask(f.scenario.recorder, func(log *timeline.Log) []string { return log.ChecksSuspected(f.Name) })
+	return piecesOfRejected(f.checks, suspects)
+}
+
+func (f *Fixture) piecesIfRejectedOrSkipped() [][]*fixtures.Check {
+	now := f.progress()
+	isSkipped := !now.Acted && !now.Rejected && !now.Halted && !now.Deleted && f.family.response == doesItsJob
+	if !isSkipped || len(f.checks) < 2 {
+		return f.piecesIfRejected()
+	}
+	return piecesOfSkipped(f.checks)
 }
 
 func mayDependOnFields(cause timeline.FailureCause) bool {

@@ -23,7 +23,7 @@ const coManager = "kubeskew-co-manager"
 
 // enrolCoManaged makes a plain fixture, if the control has a workload or a Service around it.
 func (s *Scenario) enrolCoManaged(family *family) []*Fixture {
-	if len(family.control.objectsToCoManage()) > 0 {
+	if !s.Profile.RunsOnManifests() && len(family.control.objectsToCoManage()) > 0 {
 		s.canArise(result.CoManaged)
 		family.coManaged = s.enrol(family, record.Fixture{Situation: result.CoManaged}, plain)
 	}
@@ -33,7 +33,7 @@ func (s *Scenario) enrolCoManaged(family *family) []*Fixture {
 // objectsToCoManage lists the children, and the objects from the profile's given steps, that can take new fields.
 func (f *Fixture) objectsToCoManage() (objects []timeline.ObjectRef) {
 	around := ask(f.scenario.recorder, func(log *timeline.Log) []timeline.ObjectRef { return log.ObjectsAround(f.Name) })
-	for _, object := range slices.Concat(around, f.given) {
+	for _, object := range slices.Concat(around, f.givenObjects()) {
 		kind, _ := fixtures.KindOf(object.Resource.GroupResource())
 		isListed := func(other timeline.ObjectRef) bool {
 			return other.Resource == object.Resource && other.Name == object.Name
@@ -47,8 +47,15 @@ func (f *Fixture) objectsToCoManage() (objects []timeline.ObjectRef) {
 
 // CoManage lets another field manager add old and new fields to the tool's objects, and then triggers the tool with a change.
 func (s *Scenario) CoManage() {
-	all := those(s.gather(func(family *family) []*Fixture { return family.coManaged }), (*Fixture).isHandled)
-	s.do(all, func(f *Fixture, ctx context.Context) error {
+	var all []*Fixture
+	for _, family := range s.leadingFamilies() {
+		all = append(all, s.enrolCoManaged(family)...)
+	}
+	s.do(all, (*Fixture).createAndTrigger)
+	s.awaitResponse(all)
+	s.hopeFor(all, func(f *Fixture) bool { return len(f.objectsToCoManage()) < len(f.family.control.objectsToCoManage()) })
+
+	s.do(those(all, (*Fixture).isHandled), func(f *Fixture, ctx context.Context) error {
 		f.enter(result.CoManaged)
 		for _, object := range f.objectsToCoManage() {
 			if err := f.coManage(ctx, object); err != nil {
@@ -56,8 +63,7 @@ func (s *Scenario) CoManage() {
 			}
 		}
 		f.scenario.pause(ctx, cacheLag)
-		change, _ := fixtures.ControlEdits(f.kind, f.built.Object)
-		return f.editAndTrigger(ctx, slices.Concat(change, f.nudge()))
+		return f.editAndTrigger(ctx, slices.Concat(f.nextControlEdits(), f.nudge()))
 	})
 }
 
@@ -78,7 +84,8 @@ func (f *Fixture) coManage(ctx context.Context, ref timeline.ObjectRef) error {
 	api := s.Namespace.Dynamic.Resource(ref.Resource).Namespace(ref.Namespace)
 	return f.step(ctx, record.Stage, func(step *record.Step) error {
 		defer s.takeSlot()()
-		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		// The object may be immutable, or the tool's webhook may protect it. Without a version, it does not count as staged.
+		_ = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 			object, err := api.Get(ctx, ref.Name, metav1.GetOptions{})
 			if err != nil || !fixtures.AddCoManagedFields(kind, object.Object, mayAdd) {
 				return err
@@ -89,7 +96,15 @@ func (f *Fixture) coManage(ctx context.Context, ref timeline.ObjectRef) error {
 			}
 			return err
 		})
+		return nil
 	})
+}
+
+func (f *Fixture) givenObjects() []timeline.ObjectRef {
+	if given := f.given.Load(); given != nil {
+		return *given
+	}
+	return nil
 }
 
 func (f *Fixture) partsInChild(ref timeline.ObjectRef) []profile.Place {

@@ -10,12 +10,12 @@ func (controller) wrap(*Fixture) error { return nil }
 func (controller) locate(*Fixture) error { return nil }
 
 func (controller) present(ctx context.Context, f *Fixture) error {
-	if len(f.scenario.tool.Webhooks) == 0 {
+	if len(f.scenario.running.tool.Webhooks) == 0 {
 		return f.storeWithoutTool(ctx, forReal)
 	}
 	return f.createThroughTool(ctx)
 }
 
-func (controller) answersAtOnce(f *Fixture) bool { return f.scenario.tool.OneShot() }
+func (controller) answersAtOnce(f *Fixture) bool { return f.scenario.running.tool.OneShot() }
 
 func (controller) describe(*Fixture, *reproducer) error { return nil }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubeskew/kubeskew/framework/driver/wait"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
@@ -13,25 +14,28 @@ import (
 
 // A control is a plain fixture, with no new field. What the tool does for it is what the other fixtures are owed.
 
-// The first waits before a trigger is repeated. Each later one is twice as long.
 const (
-	quickRepeat = 150 * time.Millisecond
+	// slowRepeat is the first wait before a trigger is repeated, and quickRepeat that for a tool which has just started.
 	slowRepeat  = 2 * time.Second
+	quickRepeat = 150 * time.Millisecond
+	// quickRepeats is how many of those it takes to reach slowRepeat.
+	quickRepeats = 4
 )
 
 // CreateControls shows that the tool is at work, and learns what it does for each family.
 func (s *Scenario) CreateControls() {
-	if s.Profile.Type == profile.Filter && s.start != nil && s.tool.Planter != nil {
+	if s.Profile.Type == profile.Filter && s.running != nil && s.running.tool.Planter != nil {
 		return // they go through later, in one stream with the batches
 	}
 	s.createControls(s.Timeout)
 	// One exit before it has acted may be chance, as when a port was taken.
-	if s.start != nil && s.tool.Dead() && !s.listens && s.again != nil && s.Predecessor == nil {
-		s.again()
+	if s.running != nil && s.running.tool.Dead() && !s.running.listens && s.running.again != nil && s.Predecessor == nil {
+		s.running.again()
 		s.createControls(s.Timeout)
 	}
-	if s.start != nil {
-		s.waiter.ForgetReaction() // that was the time that the tool takes to start
+	s.endPhase()
+	if s.running != nil {
+		s.running.waiter.ForgetReaction() // that was the time that the tool takes to start
 	}
 }
 
@@ -49,10 +53,13 @@ func (s *Scenario) createControls(patience time.Duration) {
 	began := s.clock.Now()
 	s.do(controls, (*Fixture).createAndTrigger)
 	overdue := s.awaitResponseFor(patience, controls)
-	if s.start == nil {
+	if s.running == nil {
 		return
 	}
-	s.endPhase()
+	// A tool may follow up a webhook's call, or a rejected write, a moment later.
+	if slices.ContainsFunc(controls, func(f *Fixture) bool { return f.family.response == untried && !f.progress().Acted }) {
+		s.awaitQuietFor(s.quietPeriod())
+	}
 	if s.startUp == 0 {
 		s.startUp = s.clock.Since(began)
 	}
@@ -100,8 +107,8 @@ func (f *Fixture) response() response {
 	return ignores
 }
 
-// isStillAtWork tries new controls, to tell a tool that skips some fixtures from one that has stopped.
-func (s *Scenario) isStillAtWork() bool {
+// tryNewControls tells a tool that skips some fixtures from one that has stopped. It says whether the tool still works.
+func (s *Scenario) tryNewControls() bool {
 	if !s.isRunning() || !s.canWriteByItself() {
 		return s.isRunning()
 	}
@@ -118,7 +125,7 @@ func (s *Scenario) isStillAtWork() bool {
 
 // canWriteByItself is false for a tool that runs once, and for a webhook that has never called the API server.
 func (s *Scenario) canWriteByItself() bool {
-	if s.Profile.RunsOnManifests() || s.tool.OneShot() {
+	if s.Profile.RunsOnManifests() || s.running.tool.OneShot() {
 		return false
 	}
 	return s.Profile.Type != profile.Webhook || ask(s.recorder, (*timeline.Log).ToolCallsServer)
@@ -141,7 +148,7 @@ func (f *Fixture) isOwedResponse() bool {
 	switch {
 	case now.Halted || now.Rejected:
 		return false
-	case f.actions.Load() > 0:
+	case f.isActing.Load():
 		return true // a step of the profile is waiting for the tool
 	case now.Acted:
 		return false
@@ -160,47 +167,43 @@ func (s *Scenario) awaitResponse(fixtures []*Fixture) (overdue []*Fixture) {
 	return s.awaitResponseFor(s.Timeout, fixtures)
 }
 
-// awaitResponseFor repeats the triggers that have gone unanswered, at longer and longer intervals.
-// A trigger is lost if the tool is not listening yet, but needless ones fill its queue.
+// awaitResponseFor repeats the triggers that go unanswered. One is lost if the tool is not listening yet.
 func (s *Scenario) awaitResponseFor(patience time.Duration, fixtures []*Fixture) (overdue []*Fixture) {
-	delay, waited := slowRepeat, time.Duration(0)
-	if s.start != nil && !s.listens {
-		delay = quickRepeat
-	}
-	for overdue = fixtures; len(overdue) > 0 && s.isRunning() && waited < patience; {
-		before := len(overdue)
-		delay = min(max(delay, 2*s.waiter.Reaction()), max(s.Timeout/4, slowRepeat), patience-waited)
-		overdue = s.awaitFor(delay, overdue, (*Fixture).isOwedResponse)
-		wasListening := s.listens
-		s.listens = s.listens || slices.ContainsFunc(fixtures, (*Fixture).wasAnswered)
-		if waited += delay; len(overdue) < before {
-			waited = delay
-		}
-		if waited < patience && s.isRunning() {
-			s.repeatTriggers(overdue, delay)
-		}
-		if delay *= 2; s.listens && !wasListening {
-			delay = slowRepeat
-		}
-	}
 	if !s.isRunning() {
 		return nil
 	}
-	return overdue
+	noteAnswers := func() { s.running.listens = s.running.listens || slices.ContainsFunc(fixtures, (*Fixture).wasAnswered) }
+	defer noteAnswers()
+
+	reminders := 0
+	limits := wait.For{Patience: patience, RemindAfter: slowRepeat, Remind: func() {
+		noteAnswers()
+		reminders++
+		unanswered := those(fixtures, (*Fixture).needsReminder)
+		if !s.running.listens && reminders <= quickRepeats {
+			unanswered = unanswered[:min(1, len(unanswered))] // one is enough to find out when the tool listens
+		}
+		for _, f := range unanswered {
+			s.recorder.withActivity(func(a *activity) { a.noteReminder(f.Name) })
+			s.begin(f, (*Fixture).repeatTrigger)
+		}
+	}}
+	if !s.running.listens {
+		limits.RemindAfter = quickRepeat
+	}
+	return s.awaitFor(limits, fixtures, (*Fixture).isOwedResponse)
+}
+
+func (f *Fixture) needsReminder() bool {
+	mayBeLost := !f.wasAnswered() || f.gaveUp(0)
+	return len(f.repeatableSteps()) > 0 && !f.isActing.Load() && mayBeLost && f.isOwedResponse()
+}
+
+func (f *Fixture) repeatTrigger(ctx context.Context) error {
+	return f.triggerWith(ctx, f.repeatableSteps())
 }
 
 func (f *Fixture) wasAnswered() bool {
 	now := f.progress()
 	return now.Answered || now.Acted
-}
-
-func (s *Scenario) repeatTriggers(overdue []*Fixture, delay time.Duration) {
-	unanswered := those(overdue, func(f *Fixture) bool {
-		return len(f.repeatableSteps()) > 0 && f.actions.Load() == 0 && (!f.wasAnswered() || f.gaveUp(0))
-	})
-	if !s.listens && delay < slowRepeat {
-		unanswered = unanswered[:min(1, len(unanswered))] // one is enough to find out when the tool listens
-	}
-	s.do(unanswered, func(f *Fixture, ctx context.Context) error { return f.triggerWith(ctx, f.repeatableSteps()) })
-	s.waiter.Restart()
 }

@@ -49,7 +49,7 @@ func (f *Fixture) versions() (first, changed, removed version, err error) {
 	changes, removals := fixtures.Edits(f.kind, f.built.Object)
 	changes = append(changes, fixtures.Upgrades(f.kind, f.built.Object)...)
 	if len(f.checks) == 0 {
-		changes, removals = fixtures.ControlEdits(f.kind, f.built.Object)
+		changes, removals = fixtures.ControlEdits(f.kind, f.built.Object, 1), fixtures.ControlEdits(f.kind, f.built.Object, 2)
 	}
 	changed.manifest = f.built.DeepCopy()
 	changed.edits = f.applyEdits(changed.manifest.Object, append(changes, fixtures.Edit{Path: versionPath, To: "2", Adds: true}))
@@ -166,14 +166,14 @@ func (f *Fixture) runDeployer(ctx context.Context, object *unstructured.Unstruct
 	if err := os.WriteFile(input, text, 0o600); err != nil {
 		return err
 	}
-	args, err := profile.Expand(s.tool.Build.Profile.Command, f.vars.With(profile.Vars{"input": input}))
+	args, err := profile.Expand(s.running.tool.Build.Profile.Command, f.vars.With(profile.Vars{"input": input}))
 	if err != nil {
 		return err
 	}
 	defer s.takeSlot()()
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	_, err = s.tool.Host.Exec(ctx, tool.Exec{Args: args, Stdin: text})
+	_, err = s.running.tool.Host.Exec(ctx, tool.Exec{Args: args, Stdin: text})
 	return err
 }
 

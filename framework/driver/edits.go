@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/kubeskew/kubeskew/fixtures"
+	"github.com/kubeskew/kubeskew/framework/driver/wait"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 
 // The owner edits the new fields of the batches. Where the tool copies a fixture, the copy must follow.
@@ -30,28 +32,45 @@ func (s *Scenario) EditControls() {
 		if s.Profile.RunsOnManifests() || !s.isEdited(family) || !control.isHandled() {
 			return nil
 		}
-		if len(control.profile.Trigger) > 0 || !control.kind.FixedPod && !control.kind.Sampled {
+		if !control.kind.FixedPod && !control.kind.Sampled {
 			s.canArise(result.Edited)
 		}
-		if !control.hasChildren() && len(s.tool.Webhooks) == 0 {
+		if !control.hasChildren() && len(s.running.tool.Webhooks) == 0 {
 			return nil
 		}
 		return []*Fixture{control}
 	})
-	s.do(controls, func(f *Fixture, ctx context.Context) error {
-		f.enter(result.Edited)
-		edits, _ := fixtures.ControlEdits(f.kind, f.built.Object)
-		return f.editAndTrigger(ctx, edits)
-	})
-	isUnfollowed := func(f *Fixture) bool { return f.hasChildren() && !f.followsEdits() && !f.progress().Halted }
+	s.do(controls, (*Fixture).editAsControl)
+	longHope := wait.For{Patience: s.longHope()}
 
 	// Some operators look for a change only in a few fields, such as the image.
-	toNudge := those(s.hopeFor(controls, isUnfollowed), func(f *Fixture) bool { return f.Places != nil })
+	toNudge := those(s.awaitFor(longHope, controls, (*Fixture).awaitsLastEdit), func(f *Fixture) bool { return f.Places != nil })
 	for _, control := range toNudge {
 		control.family.needsNudge = true
 	}
 	s.do(toNudge, func(f *Fixture, ctx context.Context) error { return f.editAndTrigger(ctx, nil) })
-	s.hopeFor(toNudge, isUnfollowed)
+	s.awaitFor(longHope, toNudge, (*Fixture).awaitsLastEdit)
+}
+
+func (f *Fixture) editAsControl(ctx context.Context) error {
+	f.enter(result.Edited)
+	return f.editAndTrigger(ctx, f.nextControlEdits())
+}
+
+func (f *Fixture) nextControlEdits() []fixtures.Edit {
+	f.controlEdits++
+	return fixtures.ControlEdits(f.kind, f.built.Object, f.controlEdits)
+}
+
+// awaitsLastEdit says that a control has children, and that none has got its last edit.
+func (f *Fixture) awaitsLastEdit() bool {
+	if !f.hasChildren() || f.progress().Halted {
+		return false
+	}
+	history := f.history()
+	return !slices.ContainsFunc(history.Profile.ChildRules, func(rule *timeline.ChildRule) bool {
+		return history.Propagation(len(history.Phases)-1, rule).Arrived
+	})
 }
 
 // EditNewestFields changes the sleep hook and nothing else, and then the fields that only the newest library knows.
@@ -107,15 +126,12 @@ func (s *Scenario) EditNewFields() {
 
 // RemoveNewFields takes them out of the batches.
 func (s *Scenario) RemoveNewFields() {
-	s.do(s.withRemovals(), func(f *Fixture, ctx context.Context) error {
+	s.losingFields = those(s.editable(), func(f *Fixture) bool { return len(f.removals()) > 0 })
+	s.do(s.losingFields, func(f *Fixture, ctx context.Context) error {
 		f.wasDenied = f.progress().Rejected
 		f.enter(result.Edited)
 		return f.editAndTrigger(ctx, f.removals())
 	})
-}
-
-func (s *Scenario) withRemovals() []*Fixture {
-	return those(s.editable(), func(f *Fixture) bool { return len(f.removals()) > 0 })
 }
 
 func (f *Fixture) changes() []fixtures.Edit {
@@ -135,15 +151,21 @@ func (f *Fixture) removals() []fixtures.Edit {
 func (s *Scenario) awaitChildren(edited []*Fixture) {
 	// The tool may have answered the trigger from a cache that lacked the edit.
 	behind := s.hopeFor(edited, (*Fixture).isBehind)
-	s.do(those(behind, func(f *Fixture) bool { return len(f.profile.Trigger) > 0 && f.actions.Load() == 0 }), (*Fixture).trigger)
+	s.do(those(behind, func(f *Fixture) bool { return len(f.profile.Trigger) > 0 && !f.isActing.Load() }), (*Fixture).trigger)
 
 	overdue := s.await(behind, (*Fixture).isBehind)
-	if len(overdue) == 0 || !s.isStillAtWork() {
-		return
-	}
+
+	// That is no skew if the tool has stopped following edits of old fields too.
+	controls := those(s.fixtures, func(control *Fixture) bool {
+		return slices.ContainsFunc(overdue, func(f *Fixture) bool { return f.family.control == control })
+	})
+	s.do(controls, (*Fixture).editAsControl)
+	unfollowed := s.await(controls, (*Fixture).awaitsLastEdit)
 	for _, f := range overdue {
 		f.fellBehind = true
-		f.mark(record.Overdue, "")
+		if control := f.family.control; s.isRunning() && !slices.Contains(unfollowed, control) && !control.progress().Halted {
+			f.mark(record.Overdue, "")
+		}
 	}
 }
 
@@ -177,7 +199,7 @@ func (s *Scenario) TryDeniedEditsOnOldFields() {
 	var twins []*Fixture
 	for _, family := range s.activeFamilies() {
 		twin := &Fixture{Fixture: record.Fixture{Situation: result.Created}, blueprint: blueprint{hasOldFields: true}, family: family}
-		if len(s.tool.Webhooks) > 0 && slices.ContainsFunc(family.batches, wasDenied) && s.enrolOne(twin) {
+		if len(s.running.tool.Webhooks) > 0 && slices.ContainsFunc(family.batches, wasDenied) && s.enrolOne(twin) {
 			twins = append(twins, twin)
 		}
 	}

@@ -20,20 +20,16 @@ func (s *Scenario) enrolForOptInRemoval(family *family) []*Fixture {
 	}
 	s.canArise(result.OptInRemoved)
 	if family.restarted != nil {
+		family.optingOut = append(slices.Clone(family.restarted), family.firstControl)
 		return nil
 	}
-	family.restarted = s.enrolExtras(family, result.Created)
-	return family.restarted
+	family.optingOut = s.enrolExtras(family, result.Created)
+	return family.optingOut
 }
 
 // RemoveOptIn takes the profile's optIn off some fixtures that the tool has handled.
 func (s *Scenario) RemoveOptIn() {
-	all := s.gather(func(family *family) []*Fixture {
-		if family.firstControl == nil {
-			return family.restarted
-		}
-		return append(slices.Clone(family.restarted), family.firstControl)
-	})
+	all := s.gather(func(family *family) []*Fixture { return family.optingOut })
 	s.do(those(all, func(f *Fixture) bool { return f.isHandled() && len(f.optInRemovals()) > 0 }), func(f *Fixture, ctx context.Context) error {
 		f.enter(result.OptInRemoved)
 		return f.editAndTrigger(ctx, f.optInRemovals())
@@ -61,34 +57,31 @@ func isLabelOrAnnotation(path fieldpath.Path) bool {
 
 // CreateForDeletion chooses the fixtures that will be deleted. It creates some if the tool has handled no spare ones.
 func (s *Scenario) CreateForDeletion() {
+	if s.Profile.RunsOnManifests() {
+		return
+	}
+	var fresh []*Fixture
 	for _, family := range s.leadingFamilies() {
-		if s.Profile.RunsOnManifests() {
-			return
-		}
 		s.canArise(result.Deleted)
 		family.toDelete = family.existing
-		willBeTriggered := len(family.existing) > 0 && len(family.control.profile.Trigger) > 0
-		switch {
-		case willBeTriggered || slices.ContainsFunc(family.existing, (*Fixture).isHandled):
-		case slices.ContainsFunc(family.conflicting, (*Fixture).isHandled):
-			family.toDelete = family.conflicting
-		default:
+		if !slices.ContainsFunc(family.existing, (*Fixture).isHandled) {
 			family.toDelete = s.enrolExtras(family, result.Created)
-			s.do(family.toDelete, (*Fixture).createAndTrigger)
+			fresh = append(fresh, family.toDelete...)
 		}
 	}
+	s.do(fresh, (*Fixture).createAndTrigger)
+	s.awaitResponse(fresh)
 }
 
-// Delete deletes those fixtures, and each family's control.
+// Delete deletes those fixtures.
 func (s *Scenario) Delete() {
-	all := s.gather(func(family *family) []*Fixture {
-		if s.Profile.RunsOnManifests() || family.OptedOut {
-			return nil
-		}
+	s.delete(s.gather(func(family *family) []*Fixture {
 		// Only a finalizer gives the tool a chance to write to the status of a deleted object.
-		withStatus := those(family.withStatus, (*Fixture).hasFinalizers)
-		return slices.Concat([]*Fixture{family.control}, family.toDelete, family.ownedPods, withStatus)
-	})
+		return slices.Concat(family.toDelete, family.ownedPods, those(family.withStatus, (*Fixture).hasFinalizers))
+	}))
+}
+
+func (s *Scenario) delete(all []*Fixture) {
 	s.do(those(all, (*Fixture).isThere), func(f *Fixture, ctx context.Context) error {
 		f.enter(result.Deleted)
 		return f.step(ctx, record.Write, func(*record.Step) error {
@@ -105,16 +98,32 @@ func (f *Fixture) hasFinalizers() bool {
 
 // AwaitCleanUp waits until the tool has dealt with the removals and the deletions, and is quiet.
 func (s *Scenario) AwaitCleanUp() {
-	s.awaitChildren(s.withRemovals())
+	if s.Profile.RunsOnManifests() {
+		return
+	}
+	s.awaitChildren(s.losingFields)
+	s.delete(s.gather(func(family *family) []*Fixture {
+		if family.OptedOut {
+			return nil
+		}
+		return []*Fixture{family.control}
+	}))
+	// A tool that hangs is quiet too.
+	s.awaitOwnSteps()
+	s.tryNewControls()
 	s.awaitQuiet()
 
-	// A fixture is owed its release if the tool has let the control go.
-	isHeld := func(f *Fixture) bool {
-		now, control := f.progress(), f.family.control.progress()
-		return f.situation == result.Deleted && now.Held && !now.Rejected && control.Deleted && !control.Held && control.Answered
-	}
-	for _, f := range s.await(those(s.fixtures, isHeld), isHeld) {
+	for _, f := range s.await(those(s.fixtures, (*Fixture).isOwedRelease), (*Fixture).isOwedRelease) {
 		f.mark(record.Overdue, "")
 	}
 	s.awaitQuiet()
+}
+
+// isOwedRelease says that a finalizer holds a deleted fixture, although the tool has let the control go.
+func (f *Fixture) isOwedRelease() bool {
+	if f.situation != result.Deleted || f.family.control == nil {
+		return false
+	}
+	now, control := f.progress(), f.family.control.progress()
+	return now.Held && !now.Rejected && control.Deleted && !control.Held && control.Answered
 }

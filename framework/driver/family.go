@@ -29,8 +29,9 @@ type family struct {
 	withStatus []*Fixture
 
 	// The rest are each for one situation, in which the tool need not act.
-	existing, restarted, conflicting, idle, ownedPods, toDelete []*Fixture
-	coManaged, debugged                                         []*Fixture
+	existing, restarted, conflicting, coManaged, debugged, ownedPods, idle []*Fixture
+	// These may be some of those above: optingOut the restarted ones, and toDelete the existing ones.
+	optingOut, toDelete []*Fixture
 
 	// needsNudge says that the tool looks at an edit only if a field that it knows changes too.
 	needsNudge bool
@@ -176,7 +177,7 @@ func (s *Scenario) enrol(family *family, like record.Fixture, batches ...[]*fixt
 
 // enrolOne builds a fixture. It is false if there is none to make.
 func (s *Scenario) enrolOne(f *Fixture) bool {
-	if s.start == nil || s.ctx.Err() != nil {
+	if s.running == nil || s.ctx.Err() != nil {
 		return false
 	}
 	isBuilt, err := s.prepare(f)

@@ -37,7 +37,7 @@ func (filter) locate(f *Fixture) error {
 // feedTogether gives a filter some fixtures in one stream, as its users do. It does nothing for other tools.
 func (s *Scenario) feedTogether(fixtures []*Fixture) {
 	if s.Profile.Type == profile.Filter && s.isRunning() {
-		s.feed(s.alive, true, fixtures...)
+		s.feed(s.running.alive, true, fixtures...)
 	}
 }
 
@@ -113,7 +113,7 @@ func isUnanswered(err error) bool {
 }
 
 func (s *Scenario) runFilter(ctx context.Context, inputs []*unstructured.Unstructured) (stream []byte, err error) {
-	p, vars := s.tool.Build.Profile, s.tool.Host.Vars()
+	p, vars := s.running.tool.Build.Profile, s.running.tool.Host.Vars()
 	var run tool.Exec
 	if run.Stdin, err = manifest.Encode(inputs...); err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (s *Scenario) runFilter(ctx context.Context, inputs []*unstructured.Unstruc
 	defer s.takeSlot()()
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	return s.tool.Host.Exec(ctx, run)
+	return s.running.tool.Host.Exec(ctx, run)
 }
 
 func (filter) present(ctx context.Context, f *Fixture) error {

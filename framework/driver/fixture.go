@@ -1,9 +1,11 @@
 package driver
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,17 +30,19 @@ type Fixture struct {
 	// start is that of the tool in which it was made.
 	start *start
 
-	// actions counts those under way, and waiting those of them that wait for the tool.
-	actions, waiting atomic.Int32
+	// action is the one under way, if isActing. It may be waiting for the tool.
+	action              sync.WaitGroup
+	cancelAction        context.CancelFunc
+	isActing, isWaiting atomic.Bool
 	// situation is the one that it is in now.
 	situation result.Situation
 	// storedAs is its name in the cluster, which the server may have made up.
 	storedAs string
 	isStored bool
 	// given are the objects that the profile's given steps applied.
-	given []timeline.ObjectRef
-	// attempts and nudges number the triggers and the edits that only make the tool look.
-	attempts, nudges int
+	given atomic.Pointer[[]timeline.ObjectRef]
+	// These number the triggers, the edits that only make the tool look, and the edits of a control.
+	attempts, nudges, controlEdits int
 
 	// fellBehind says that its children have not followed an edit, and wasDenied that a webhook has denied one.
 	fellBehind, wasDenied bool
@@ -65,14 +69,14 @@ type blueprint struct {
 
 // prepare names and builds a fixture for the running tool. It is false if the profile overwrites all its checks.
 func (s *Scenario) prepare(f *Fixture) (isBuilt bool, err error) {
-	f.scenario, f.start, f.job, f.Family = s, s.start, s.Job, f.family.Family
+	f.scenario, f.start, f.job, f.Family = s, s.running, s.Job, f.family.Family
 	if f.kind, err = s.Namespace.Kind(s.ctx, f.Family.Kind); err != nil {
 		return false, err
 	}
 	f.Name = s.nameFor(f)
 	f.storedAs, f.situation = f.Name, f.Situation
 	for {
-		if err := f.build(s.Namespace.Name, s.tool.Host.Vars()); err != nil {
+		if err := f.build(s.Namespace.Name, s.running.tool.Host.Vars()); err != nil {
 			return false, err
 		}
 		if len(f.overwritten) == 0 {

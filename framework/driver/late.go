@@ -41,7 +41,7 @@ func (s *Scenario) WatchForLateWrites() {
 			f.enter(result.Idle)
 		}
 		s.Namespace.Progress(Watching)
-		s.pause(s.alive, left)
+		s.pause(s.running.alive, left)
 	}
 	s.awaitSlowRollouts()
 	s.tryEndlessWritesMuted()

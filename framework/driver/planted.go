@@ -26,7 +26,7 @@ func (s *Scenario) CreatePlanted() {
 	s.feedTogether(planted)
 	s.do(planted, (*Fixture).createAndTrigger)
 	if overdue := s.awaitResponse(planted); len(overdue) > 0 {
-		s.isStillAtWork()
+		s.tryNewControls()
 	}
 	if s.isRunning() || s.ctx.Err() != nil {
 		return

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 
 // These are the objects that the tool finds as it starts: those that it has handled, and those that are new to it.
@@ -17,7 +18,7 @@ func (s *Scenario) CanRestartTool() bool { return !s.Installed && !s.Profile.Run
 func (s *Scenario) CreateForRestart() {
 	var all []*Fixture
 	for _, family := range s.leadingFamilies() {
-		if !s.mustStartAlone && (s.canWriteByItself() || s.tool.OneShot()) {
+		if !s.mustStartAlone && (s.canWriteByItself() || s.running.tool.OneShot()) {
 			family.restarted = s.enrolExtras(family, result.Created)
 			all = append(all, family.restarted...)
 		}
@@ -28,7 +29,7 @@ func (s *Scenario) CreateForRestart() {
 
 // StopOnceQuiet lets the tool finish, and stops it. Only a fixture that was watched to this point can pass.
 func (s *Scenario) StopOnceQuiet() {
-	if s.isRunning() && !s.Profile.RunsOnManifests() && !s.tool.OneShot() {
+	if s.isRunning() && !s.Profile.RunsOnManifests() && !s.running.tool.OneShot() {
 		// Even a webhook may go on to write by itself.
 		s.awaitQuietFor(max(s.quietPeriod(), s.Settle))
 	}
@@ -36,7 +37,7 @@ func (s *Scenario) StopOnceQuiet() {
 	if s.isRunning() {
 		for _, f := range s.fixtures {
 			// A start that ended before the tool had answered anything does not count.
-			if !f.isSettled && (f.start == s.start || !f.start.listens) {
+			if !f.isSettled && (f.start == s.running || !f.start.listens) {
 				f.isSettled = true
 				f.mark(record.Settled, "")
 			}
@@ -50,6 +51,13 @@ func (s *Scenario) CanGoOn() bool {
 	mayAct := func(family *family) bool { return family.response != ignores || s.mayMeetStatusAlone(family) }
 	neverStarts := s.lastStart != nil && s.lastStart.exited && !s.hasWorked()
 	return s.ctx.Err() == nil && !s.toolStopped && !neverStarts && slices.ContainsFunc(s.families, mayAct)
+}
+
+// forgetToolsState deletes what the tool has made for itself, if that has kept it from starting again. It may be a lock.
+func (s *Scenario) forgetToolsState() {
+	if s.needsCleanSlate && s.lastStart != nil {
+		s.clearAway(s.ctx, ask(s.recorder, (*timeline.Log).UnrelatedLeftovers))
+	}
 }
 
 // CreateExisting creates fixtures that opted in, and bystanders that did not. Call it before the tool starts.
@@ -75,10 +83,13 @@ func (s *Scenario) CreateExisting() {
 // place creates fixtures past the tool's webhooks, and does not trigger it. Each step records its own error.
 func (s *Scenario) place(all []*Fixture) {
 	inParallel(all, func(f *Fixture) {
-		if f.Situation != result.Bystander && f.runSteps(s.ctx, givenSteps, f.profile.Given) != nil {
+		// A given step may wait for a tool that has stopped.
+		ctx, cancel := context.WithTimeout(s.running.alive, s.Timeout)
+		defer cancel()
+		if f.Situation != result.Bystander && f.runSteps(ctx, givenSteps, f.profile.Given) != nil {
 			return
 		}
-		if f.createUnseen(s.ctx) == nil && f.Situation == result.Existing {
+		if f.createUnseen(s.running.alive) == nil && f.Situation == result.Existing {
 			f.mark(record.Triggered, "") // the tool's start is all the trigger that some need
 		}
 	})

@@ -42,11 +42,14 @@ type Scenario struct {
 
 	families []*family
 	fixtures []*Fixture
-	// start is nil while the tool is down.
-	*start
-	lastStart *start
+	// running is nil while the tool is down.
+	running, lastStart *start
 	// startUp is how long the tool took to handle its first controls.
 	startUp time.Duration
+	// earlierReaction is the longest that it has kept us waiting in earlier starts.
+	earlierReaction time.Duration
+	// losingFields are the batches whose new fields are being removed.
+	losingFields []*Fixture
 	// toolStopped says that the tool worked, and later exited or ignored plain fixtures.
 	toolStopped bool
 	// handledAt is when the tool had handled the fixtures that are then left alone.
@@ -67,7 +70,6 @@ type start struct {
 	// exited says that it ended before it was told to. It is set as the tool is stopped.
 	exited          bool
 	namespaceLabels map[string]string
-	phase           *phase
 }
 
 func newScenario(parent context.Context, process *toolProcess, header record.Header) *Scenario {
@@ -95,7 +97,9 @@ func (s *Scenario) fail(err error) {
 }
 
 // isRunning says that there is a tool to try something on.
-func (s *Scenario) isRunning() bool { return s.start != nil && s.alive.Err() == nil && !s.toolStopped }
+func (s *Scenario) isRunning() bool {
+	return s.running != nil && s.running.alive.Err() == nil && !s.toolStopped
+}
 
 // StartTool starts the tool, and returns once it is ready.
 // The tool's setup is applied first. Then beforehand, which may be nil, can create the objects that the tool will find.
@@ -114,11 +118,11 @@ func (s *Scenario) StartOldBuild() { s.launch(s.Predecessor, nil, nil) }
 
 func (s *Scenario) launch(build *plan.Build, planter *plant.Planter, beforehand func()) {
 	err := s.tryToLaunch(build, planter, beforehand)
-	if errors.Is(err, launch.ErrNotStarted) && s.tool.Dead() && s.Predecessor == nil {
+	if errors.Is(err, launch.ErrNotStarted) && s.running.tool.Dead() && s.Predecessor == nil {
 		// One exit as it starts may be chance, as when a port was taken.
 		err = s.tryToLaunch(build, planter, beforehand)
-	} else if err == nil && s.start != nil {
-		s.again = func() { s.fail(s.tryToLaunch(build, planter, beforehand)) }
+	} else if err == nil && s.running != nil {
+		s.running.again = func() { s.fail(s.tryToLaunch(build, planter, beforehand)) }
 	}
 	if errors.Is(err, launch.ErrNotStarted) && s.hasWorked() {
 		s.toolStopped = true
@@ -132,15 +136,16 @@ func (s *Scenario) tryToLaunch(build *plan.Build, planter *plant.Planter, before
 		return nil
 	}
 	s.toolStopped = false
-	s.start = &start{waiter: &wait.Waiter{Clock: s.clock, Ping: s.ping}}
-	s.alive, s.end = context.WithTimeout(s.ctx, timeoutsPerStart*(s.Timeout+s.Settle)+s.Watch)
-	s.tool = &launch.Tool{
+	s.forgetToolsState()
+	s.running = &start{waiter: &wait.Waiter{Clock: s.clock, Ping: s.ping}}
+	s.running.alive, s.running.end = context.WithTimeout(s.ctx, timeoutsPerStart*(s.Timeout+s.Settle)+s.Watch)
+	s.running.tool = &launch.Tool{
 		Namespace: s.Namespace, Build: build, Recorder: s.recorder, LogName: s.logName(build), Planter: planter,
 		OnDemand: s.Profile.RunsOnManifests(), BeforeStart: beforehand, BeforeWrite: s.beforeToolWrites,
 	}
 	s.recorder.Add(record.Event{Tool: &record.Tool{State: record.Started, Planted: planter != nil}})
 	s.followResources(nil)
-	if err := s.tool.Start(s.ctx); err != nil {
+	if err := s.running.tool.Start(s.ctx); err != nil {
 		return err
 	}
 	go func(running *start) {
@@ -149,11 +154,11 @@ func (s *Scenario) tryToLaunch(build *plan.Build, planter *plant.Planter, before
 			running.end()
 		case <-running.alive.Done():
 		}
-	}(s.start)
+	}(s.running)
 
 	namespace, err := s.Namespace.Core.Namespaces().Get(s.ctx, s.Namespace.Name, metav1.GetOptions{})
 	if err == nil {
-		s.namespaceLabels = namespace.Labels
+		s.running.namespaceLabels = namespace.Labels
 	}
 	s.Namespace.Progress("testing")
 	return err
@@ -181,7 +186,7 @@ func (s *Scenario) beforeToolWrites(ctx context.Context, request *record.Request
 
 // StopTool stops the tool, and reads everything once more.
 func (s *Scenario) StopTool() {
-	if s.start == nil {
+	if s.running == nil {
 		return
 	}
 	s.endPhase()
@@ -189,13 +194,14 @@ func (s *Scenario) StopTool() {
 		return slices.ContainsFunc(fixtures.Kinds(), func(kind fixtures.Kind) bool { return kind.GVR == resource })
 	}
 	// Reading a custom resource may take the tool's conversion webhook.
-	s.readOnceMore(func(resource schema.GroupVersionResource) bool { return !isBuiltIn(resource) && !s.tool.Dead() })
-	s.end()
-	s.exited = s.tool.Dead()
+	s.readOnceMore(func(resource schema.GroupVersionResource) bool { return !isBuiltIn(resource) && !s.running.tool.Dead() })
+	s.running.end()
+	s.running.exited = s.running.tool.Dead()
 	// If a field was planted, that may be the cause, and the next start will tell.
-	s.toolStopped = (s.toolStopped || s.exited && s.hasWorked()) && s.tool.Planter == nil
-	s.fail(s.tool.Stop(s.ctx))
-	s.lastStart, s.start = s.start, nil
+	s.toolStopped = (s.toolStopped || s.running.exited && s.hasWorked()) && s.running.tool.Planter == nil
+	s.fail(s.running.tool.Stop(s.ctx))
+	s.earlierReaction = max(s.earlierReaction, s.running.waiter.Reaction())
+	s.lastStart, s.running = s.running, nil
 	s.readOnceMore(isBuiltIn)
 }
 

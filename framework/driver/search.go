@@ -47,17 +47,20 @@ func (p *toolProcess) searchForCause(ctx context.Context, stopped *Scenario) (is
 		return false // it is not ours to start again
 	}
 	q := &search{toolProcess: p, ctx: ctx, stopped: stopped, atStart: !stopped.lastStart.listens}
-	setAsideBefore, wasAlone := len(p.setAside), p.mustStartAlone
+	setAsideBefore, wasAlone, hadCleanSlate := len(p.setAside), p.mustStartAlone, p.needsCleanSlate
 	q.setAsideNamed(stopped)
 	for q.setAsideNext() {
 	}
 	culprits := p.setAside[setAsideBefore:]
 	if q.atStart && len(culprits) == 0 {
-		p.mustStartAlone = true // it was the objects that it had handled
+		// The cause is what its first start left. An exit fails a check of its own, so the rest can be tried without
+		// the handled objects. After a hang that would be a false pass.
+		p.needsCleanSlate = true
+		p.mustStartAlone = p.mustStartAlone || stopped.lastStart.exited
 	}
 	// A tool that stops only at fields which are off by default stays up on a cluster as it ships.
 	stopped.recorder.recording.Auxiliary = len(culprits) > 0 && !slices.ContainsFunc(culprits, q.isOnByDefault)
-	return len(culprits) > 0 || p.mustStartAlone != wasAlone
+	return len(culprits) > 0 || p.mustStartAlone != wasAlone || p.needsCleanSlate != hadCleanSlate
 }
 
 func (q *search) isOnByDefault(check *fixtures.Check) bool {

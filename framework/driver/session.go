@@ -52,7 +52,9 @@ type toolProcess struct {
 	setAside []*fixtures.Check
 	// mustStartAlone says that the tool stops if it finds objects as it starts.
 	mustStartAlone bool
-	probes         int
+	// needsCleanSlate says that it does not start while the objects that it made for itself are there.
+	needsCleanSlate bool
+	probes          int
 }
 
 // record runs a script, stops the tool, and keeps all that happened.

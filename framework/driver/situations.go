@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,20 +23,20 @@ func (s *Scenario) CreateForLaterSituations() {
 	if s.Profile.RunsOnManifests() {
 		return
 	}
-	for _, family := range s.activeFamilies() {
-		var made []*Fixture
-		if s.isEdited(family) {
-			made = append(made, s.enrolConflicting(family)...)
-		}
-		if s.leads(family) {
-			made = append(made, s.enrolForOptInRemoval(family)...)
-			made = append(made, s.enrolIdle(family)...)
-			made = append(made, s.enrolCoManaged(family)...)
-			made = append(made, s.enrolDebugged(family)...)
-			made = append(made, s.enrolOwnedPods(family)...)
-		}
+	for _, family := range s.leadingFamilies() {
+		made := slices.Concat(s.enrolForOptInRemoval(family), s.enrolIdle(family), s.enrolDebugged(family), s.enrolOwnedPods(family))
 		s.do(made, (*Fixture).createAndTrigger)
 	}
+}
+
+// CreateWithConflicts creates fixtures whose first write meets a conflict, if the tool has been seen to lock.
+func (s *Scenario) CreateWithConflicts() {
+	for _, family := range s.activeFamilies() {
+		if s.isEdited(family) && !s.Profile.RunsOnManifests() {
+			s.do(s.enrolConflicting(family), (*Fixture).createAndTrigger)
+		}
+	}
+	s.awaitResponse(s.gather(func(family *family) []*Fixture { return family.conflicting }))
 }
 
 // enrolConflicting is for a tool that can meet a conflict. conflict.go causes it.

@@ -59,7 +59,7 @@ func (s *Scenario) TriggerWithStatus() {
 }
 
 func (f *Fixture) triggerWithStatus(ctx context.Context) error {
-	if len(f.scenario.tool.Webhooks) > 0 {
+	if len(f.scenario.running.tool.Webhooks) > 0 {
 		if err := errors.Join(f.dropBypassLabel(ctx), f.writeStatusAgain(ctx)); err != nil {
 			return err
 		}
@@ -68,16 +68,19 @@ func (f *Fixture) triggerWithStatus(ctx context.Context) error {
 }
 
 // AwaitWithStatus waits for the tool to do for each status what it did for the one that has only old fields.
-// Many tools leave alone whatever has a status, so call it when the tool has been quiet.
+// It need not act on that one: many tools leave alone whatever has a status.
 func (s *Scenario) AwaitWithStatus() {
+	references := s.gather(func(family *family) []*Fixture { return family.withStatus[:min(1, len(family.withStatus))] })
+	s.awaitResponseFor(s.longHope(), those(references, (*Fixture).isThere))
+
 	owed := s.gather(func(family *family) []*Fixture {
 		if len(family.withStatus) == 0 || !family.withStatus[0].progress().Acted {
 			return nil
 		}
-		return those(family.withStatus, func(f *Fixture) bool { return f.isThere() && f.Situation == "" })
+		return those(family.withStatus, (*Fixture).isThere)
 	})
 	if overdue := s.awaitResponse(owed); len(overdue) > 0 {
-		s.isStillAtWork()
+		s.tryNewControls()
 	}
 	s.awaitQuiet()
 }
@@ -111,7 +114,7 @@ func (p *toolProcess) retryRejectedStatuses(ctx context.Context, earlier *Scenar
 		s.CreateControls()
 		place(s.isServedNow)
 
-		placed := those(s.gather(func(family *family) []*Fixture { return family.withStatus }), (*Fixture).isThere)
+		placed := those(s.fixtures, func(f *Fixture) bool { return f.WithStatus && f.isThere() })
 		s.do(placed, (*Fixture).triggerWithStatus)
 		s.awaitResponse(placed)
 		s.StopOnceQuiet()

@@ -26,11 +26,11 @@ func (f *Fixture) step(ctx context.Context, action record.Action, do func(*recor
 		step := &record.Step{Fixture: f.Name, Action: action, Began: s.recorder.Position()}
 		err := do(step)
 		// A step that ends with the tool is on record, as it may be what ended the tool.
-		if err != nil && ctx.Err() != nil && !s.tool.Dead() {
+		if err != nil && ctx.Err() != nil && !s.running.tool.Dead() {
 			return ctx.Err()
 		}
 		if action != record.Baseline && action != record.Prepare {
-			s.tool.AwaitAdmissions(ctx)
+			s.running.tool.AwaitAdmissions(ctx)
 		}
 		callFailed := ask(s.recorder, func(log *timeline.Log) bool { return log.CallFailed(f.Name, step.Began) })
 		if callFailed {
@@ -38,14 +38,14 @@ func (f *Fixture) step(ctx context.Context, action record.Action, do func(*recor
 			s.pause(ctx, time.Duration(try)*100*time.Millisecond)
 		}
 		mayPass := callFailed || action == record.RunTool && f.gaveUp(step.Began)
-		if err != nil && mayPass && try < tries && !s.tool.Dead() {
+		if err != nil && mayPass && try < tries && !s.running.tool.Dead() {
 			continue
 		}
 		if errors.Is(err, context.Canceled) && !callFailed {
 			return err
 		}
 		step.Failure = failureOf(err)
-		step.ToolDown = s.tool.Dead()
+		step.ToolDown = s.running.tool.Dead()
 		s.recorder.Add(record.Event{Step: step})
 		if !f.progress().Halted {
 			return nil
@@ -84,9 +84,9 @@ func (s *Scenario) pause(ctx context.Context, duration time.Duration) {
 // The phase decides how long that may take, and cancels the step then.
 func (f *Fixture) waitForTool(what string, wait func() error) error {
 	f.mark(record.Waiting, what)
-	f.waiting.Add(1)
+	f.isWaiting.Store(true)
 	err := wait()
-	f.waiting.Add(-1)
+	f.isWaiting.Store(false)
 	if err == nil {
 		f.mark(record.Waiting, "")
 		f.scenario.recorder.withActivity(func(a *activity) { a.notePrompt(f.Name) })

@@ -55,7 +55,7 @@ func (f *Fixture) repeatableSteps() []profile.Step {
 
 func (f *Fixture) runSteps(ctx context.Context, key string, steps []profile.Step) error {
 	// Ports and folders are those of the tool's current start.
-	maps.Copy(f.vars, f.scenario.tool.Host.Vars())
+	maps.Copy(f.vars, f.scenario.running.tool.Host.Vars())
 	maps.Copy(f.vars, profile.Vars{"case": f.Name, "kind": f.kind.Name, "attempt": strconv.Itoa(f.attempts)})
 	for _, step := range steps {
 		action := f.actionOf(key, step)
@@ -81,7 +81,7 @@ func (f *Fixture) actionOf(key string, step profile.Step) record.Action {
 	switch {
 	case key == givenSteps:
 		return record.Prepare
-	case step.Exec != nil && f.scenario.tool.OneShot():
+	case step.Exec != nil && f.scenario.running.tool.OneShot():
 		return record.RunTool
 	}
 	return record.Write
@@ -101,7 +101,7 @@ func (f *Fixture) runStep(ctx context.Context, step profile.Step, recorded *reco
 		return written, err
 	}
 	run := func(ctx context.Context) error {
-		written, err = s.tool.Steps.Run(ctx, step, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.storedAs})
+		written, err = s.running.tool.Steps.Run(ctx, step, profile.Target{APIVersion: f.object.GetAPIVersion(), Kind: f.Kind, Name: f.storedAs})
 		if err != nil {
 			return errors.Join(err, ctx.Err())
 		}
@@ -116,7 +116,7 @@ func (f *Fixture) runStep(ctx context.Context, step profile.Step, recorded *reco
 	}
 	limited, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	if err = run(limited); err == nil && step.Exec != nil && !s.tool.OneShot() && f.isStored {
+	if err = run(limited); err == nil && step.Exec != nil && !s.running.tool.OneShot() && f.isStored {
 		f.noteEffectOfExec(limited, recorded)
 	}
 	return written, err
@@ -130,7 +130,7 @@ func (f *Fixture) expand(ctx context.Context, step profile.Step) (profile.Step, 
 			return step, err
 		}
 		// What is handed to the tool counts as read by it.
-		if f.Planted && (step.HTTP != nil || step.Exec != nil && f.scenario.tool.OneShot()) {
+		if f.Planted && (step.HTTP != nil || step.Exec != nil && f.scenario.running.tool.OneShot()) {
 			plant.Into(stored.Object)
 			f.mark(record.Handed, "")
 		}
@@ -171,7 +171,8 @@ func (f *Fixture) noteStepsWrite(key string, written steps.Write, recorded *reco
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
 	if key == givenSteps {
-		f.given = append(f.given, timeline.ObjectRef{Resource: resource, Namespace: object.GetNamespace(), Name: object.GetName()})
+		applied := timeline.ObjectRef{Resource: resource, Namespace: object.GetNamespace(), Name: object.GetName()}
+		f.given.Store(new(append(slices.Clone(f.givenObjects()), applied)))
 	}
 	// No watch follows most kinds, and the tool must keep a status that a step gave one of them.
 	if written.Asked["status"] != nil {

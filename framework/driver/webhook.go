@@ -20,11 +20,11 @@ func (webhook) locate(f *Fixture) error {
 	if f.Situation != "" {
 		return nil // the webhook need not be called for an extra
 	}
-	webhooks := f.scenario.tool.Webhooks
+	webhooks := f.scenario.running.tool.Webhooks
 	f.Validated = !slices.ContainsFunc(webhooks, func(c *hooks.Configuration) bool { return !c.Validating() })
 	f.Reach = hooks.ReachOf(webhooks, hooks.Request{
 		Resource: f.Resource, Operation: admission.OperationType(strings.ToUpper(f.Family.Operation)),
-		Labels: f.object.GetLabels(), NamespaceLabels: f.scenario.namespaceLabels, ClusterScoped: f.kind.ClusterScoped,
+		Labels: f.object.GetLabels(), NamespaceLabels: f.scenario.running.namespaceLabels, ClusterScoped: f.kind.ClusterScoped,
 	})
 	if f.WithStatus {
 		f.Reach = max(f.Reach, record.Perhaps) // a rule may name the status alone

@@ -48,7 +48,7 @@ func (f *Fixture) createUnseen(ctx context.Context) error {
 // storeWithoutTool creates the fixture past the tool's webhooks, to learn its baseline.
 func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOptions) error {
 	object := f.built
-	if len(f.scenario.tool.Webhooks) > 0 {
+	if len(f.scenario.running.tool.Webhooks) > 0 {
 		object = object.DeepCopy()
 		fieldpath.Set(object.Object, bypassPath, "true")
 	}

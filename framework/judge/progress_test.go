@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/record"
+	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 

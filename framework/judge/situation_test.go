@@ -44,8 +44,8 @@ func TestASituationIsTriedOnlyIfItCameAbout(t *testing.T) {
 	for situation, stage := range map[result.Situation]func(*object){
 		result.Conflict:     func(o *object) { o.putRejected(conflict, again) },
 		result.CoManaged:    func(o *object) { o.managerAdds(o, set(groupsPath, []any{4242})) },
-		result.Debugged:     func(o *object) { o.step(record.Step{Action: record.Stage}) },
-		result.OptInRemoved: func(o *object) { o.step(record.Step{Action: record.Write}) },
+		result.Debugged:     func(o *object) { o.step(record.Step{Action: record.Stage, Version: o.stored(again).version()}) },
+		result.OptInRemoved: func(o *object) { o.ownerEdits("metadata.labels.app", nil) },
 	} {
 		g, s := NewWithT(t), newStory(t)
 		batch := s.begin(controller).batch(sleep).handle().enter(situation)

@@ -52,10 +52,19 @@ func (l *Log) Leftovers(names ...string) (objects []ObjectRef) {
 			objects = append(objects, f.self.ref())
 		}
 	}
+	return append(objects, l.madeByTool(isChosen)...)
+}
+
+// UnrelatedLeftovers lists what the tool made in a namespace, and for no fixture.
+func (l *Log) UnrelatedLeftovers() []ObjectRef {
+	return l.madeByTool(func(f *fixtureLog) bool { return f == nil })
+}
+
+func (l *Log) madeByTool(isForChosen func(*fixtureLog) bool) (objects []ObjectRef) {
 	for _, object := range l.objects {
 		// An object with no namespace may be the tool's CRD.
 		isNamespaced := object.namespace != "" && object.resource.Resource != "namespaces"
-		if isChosen(object.fixture) && isNamespaced && object.wasCreatedByTool() && !object.removed {
+		if isForChosen(object.fixture) && isNamespaced && object.wasCreatedByTool() && !object.removed {
 			objects = append(objects, object.ref())
 		}
 	}

@@ -85,16 +85,18 @@ func (f *fixtureLog) situationAt(position int) result.Situation {
 
 // isStaged says that a phase's situation really came about.
 func (f *fixtureLog) isStaged(phase int) bool {
-	succeeded := func(action record.Action) bool {
-		return slices.ContainsFunc(f.steps, func(s *step) bool { return s.phase == phase && s.Action == action && s.Error == "" && !s.Opaque })
+	hasStep := func(isChosen func(*step) bool) bool {
+		return slices.ContainsFunc(f.steps, func(s *step) bool { return s.phase == phase && s.Error == "" && isChosen(s) })
 	}
 	switch f.phases[phase].Situation {
 	case result.Conflict:
 		return slices.ContainsFunc(f.toolRequests(), func(sent request) bool { return sent.MetConflict() })
-	case result.Edited, result.Deleted, result.OptInRemoved:
-		return succeeded(record.Write)
+	case result.Edited, result.OptInRemoved:
+		return hasStep(func(s *step) bool { return len(s.Edits) > 0 })
+	case result.Deleted:
+		return hasStep(func(s *step) bool { return s.Action == record.Write })
 	case result.CoManaged, result.Debugged:
-		return succeeded(record.Stage)
+		return hasStep(func(s *step) bool { return s.Action == record.Stage && s.Version != "" })
 	}
 	return len(f.self.revisions) > 0 || f.output != nil
 }

@@ -19,6 +19,8 @@ const (
 	// longestTick is the most that one tick counts. The rest was a stall of the machine or the server,
 	// in which the tool could not act either.
 	longestTick = 100 * time.Millisecond
+	// leastReminders is how many fit into the patience, however long the intervals have become.
+	leastReminders = 4
 )
 
 // A Status is one look at the tool.
@@ -27,7 +29,7 @@ type Status struct {
 	Busy bool
 	// Owed is the number of fixtures on which the tool has yet to do what is expected.
 	Owed int
-	// Progress counts the writes that show the tool working through a queue. There is a limit to them.
+	// Progress counts the driver's prompts, and the writes that show the tool working through a queue. Both are limited.
 	Progress int
 	// Changes counts the writes that changed something. Some tools never stop making them.
 	Changes int
@@ -39,6 +41,10 @@ type For struct {
 	Patience time.Duration
 	// Quiet is how long the tool must do nothing, once it owes nothing.
 	Quiet time.Duration
+	// Remind, if set, is called while the tool owes something and makes no progress: first after RemindAfter,
+	// and then at longer and longer intervals. A trigger may get lost, but needless ones fill the tool's queue.
+	Remind      func()
+	RemindAfter time.Duration
 }
 
 // An Outcome is how a wait ended.
@@ -68,6 +74,9 @@ type Waiter struct {
 	// longestPause is the longest time without progress since the tool last finished a fixture.
 	longestPause time.Duration
 	reaction     time.Duration
+	// reminders counts those since the last progress, and remindedAt is sinceProgress at the last of them.
+	reminders  int
+	remindedAt time.Duration
 }
 
 // Wait returns once the tool owes nothing and is quiet, or has run out of patience.
@@ -86,14 +95,20 @@ func (w *Waiter) Wait(ctx context.Context, limits For, look func() Status) Outco
 			return Overdue
 		case now.Owed == 0 && w.sinceProgress >= limits.Quiet+limits.Patience:
 			return NeverQuiet
+		case now.Owed > 0 && w.isReminderDue(limits):
+			w.reminders, w.remindedAt = w.reminders+1, w.sinceProgress
+			limits.Remind()
 		}
-		w.sleep(ctx)
+		w.sleep(ctx, now.Busy)
 	}
 	return Cancelled
 }
 
-// Restart begins the quiet period anew. Call it when the tool is given something to do.
-func (w *Waiter) Restart() { w.sinceProgress, w.sinceChange = 0, 0 }
+func (w *Waiter) isReminderDue(limits For) bool {
+	interval := max(limits.RemindAfter, 2*w.reaction) << w.reminders
+	interval = min(interval, max(limits.Patience/leastReminders, limits.RemindAfter))
+	return limits.Remind != nil && w.sinceProgress-w.remindedAt >= interval
+}
 
 // Reaction is the longest that the tool has paused before it did what it owed.
 func (w *Waiter) Reaction() time.Duration { return w.reaction }
@@ -105,8 +120,9 @@ func (w *Waiter) note(now Status) {
 	if now.Owed < w.last.Owed {
 		w.reaction, w.longestPause = max(w.reaction, w.longestPause), 0
 	}
-	if now.Busy || now.Progress != w.last.Progress {
-		w.Restart()
+	if now.Progress != w.last.Progress {
+		w.sinceProgress, w.sinceChange = 0, 0
+		w.reminders, w.remindedAt = 0, 0
 	}
 	if now.Changes != w.last.Changes {
 		w.sinceChange = 0
@@ -114,14 +130,16 @@ func (w *Waiter) note(now Status) {
 	w.last = now
 }
 
-func (w *Waiter) sleep(ctx context.Context) {
+func (w *Waiter) sleep(ctx context.Context, isBusy bool) {
 	began := w.Clock.Now()
 	if began.Sub(w.lastPing) >= pingInterval {
 		w.Ping(ctx)
 		w.lastPing = w.Clock.Now()
 	}
 	w.Clock.Sleep(tick)
-
+	if isBusy {
+		return
+	}
 	passed := min(w.Clock.Since(began), longestTick)
 	w.sinceProgress += passed
 	w.sinceChange += passed

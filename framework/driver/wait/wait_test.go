@@ -139,15 +139,39 @@ func TestTwoWaitsShareOneQuietPeriodUntilTheToolIsPrompted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
 		waiter, began := &wait.Waiter{Clock: clock.RealClock{}, Ping: func(context.Context) {}}, time.Now()
-		idle := (&tool{}).look
+		idle := &tool{}
 
-		waiter.Wait(t.Context(), limits, idle)
-		waiter.Wait(t.Context(), limits, idle)
+		waiter.Wait(t.Context(), limits, idle.look)
+		waiter.Wait(t.Context(), limits, idle.look)
 		g.Expect(time.Since(began)).To(Equal(settle))
 
-		waiter.Restart()
-		waiter.Wait(t.Context(), limits, idle)
+		idle.status.Progress++
+		waiter.Wait(t.Context(), limits, idle.look)
 		g.Expect(time.Since(began)).To(Equal(2 * settle))
+	})
+}
+
+func TestRemindersGetRarerAndHideNeitherASlowToolNorAStalledOne(t *testing.T) {
+	remindersUntil := func(t *testing.T, answersAfter time.Duration) (seconds []int, outcome wait.Outcome, reaction time.Duration) {
+		fake, began := &tool{status: wait.Status{Owed: 1}}, time.Now()
+		go fake.repeat(t.Context(), 1, answersAfter, finishOne)
+		reminding := wait.For{Patience: timeout, RemindAfter: time.Second, Remind: func() {
+			seconds = append(seconds, int(time.Since(began).Seconds()))
+		}}
+		waiter := &wait.Waiter{Clock: clock.RealClock{}, Ping: func(context.Context) {}}
+		outcome = waiter.Wait(t.Context(), reminding, fake.look)
+		return seconds, outcome, waiter.Reaction().Round(time.Second)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		seconds, outcome, reaction := remindersUntil(t, 8*time.Second)
+		g.Expect(seconds).To(Equal([]int{1, 3, 7}))
+		g.Expect(outcome).To(Equal(wait.Done))
+		g.Expect(reaction).To(Equal(8 * time.Second))
+
+		seconds, outcome, _ = remindersUntil(t, time.Hour)
+		g.Expect(seconds).To(Equal([]int{1, 3, 7, 14, 22, 29}))
+		g.Expect(outcome).To(Equal(wait.Overdue))
 	})
 }
 
