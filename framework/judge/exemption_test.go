@@ -82,7 +82,7 @@ var exemptionRows = []row{
 	{
 		name: "a later write stored all that this one meant to",
 		tell: func(s *story) { s.begin(controller).batch(sleep).putRejected(invalid, done, dropSleep).handle() },
-		ask:  sleep, want: passes, twin: unsure(result.NoControl),
+		ask:  sleep, want: passes, twin: fails(result.Rejected, sleepPath),
 	},
 	{
 		name: "the tool meets it on the plain fixture too, and does its job all the same",

@@ -20,9 +20,9 @@ type rejection struct {
 	others []*timeline.Write
 }
 
-// harmlessRejections leave the tool free to pass.
+// harmlessRejections leave the tool free to pass. A loss that the rejection hid still counts: see hiddenLosses.
 var harmlessRejections = []exemption[rejection]{
-	{"a later write stored all that this one meant to", wasMadeGood},
+	{"a later write stored all that this one meant to", wasRetriedInFull},
 	{"the tool meets it on the plain fixture too, and does its job all the same", isRoutine},
 	{"a rule of the cluster stopped a write that the job does not need", isOptionalAndForbidden},
 }
@@ -76,10 +76,8 @@ func (r rejection) violations() []Violation {
 	switch {
 	case isExempt(blamelessRejections, r):
 		return nil
-	case wasMadeGood(r):
-		return r.hiddenLosses()
 	case isExempt(harmlessRejections, r):
-		return nil
+		return r.hiddenLosses()
 	case r.isIsolated():
 		return r.ofSoleCheck()
 	case r.Conclusive && !r.trial.IsControl() && len(r.lackedFields()) == 0 && r.UnknownFields == nil:
@@ -158,11 +156,14 @@ func (r rejection) lackedFields() []Violation {
 	})
 }
 
-// hiddenLosses are for a rejection that the tool made up for. Without the fields that the server's error names,
-// the write would have succeeded, and lost the other fields without a word.
+// hiddenLosses lists the new fields that a rejected write lacked, and that the server's error does not name.
+// On an object without the named fields, that write would have succeeded and lost these without a word.
 func (r rejection) hiddenLosses() []Violation {
 	if len(r.Fields) == 0 || r.isSideWrite() || r.isIsolated() {
 		return nil
+	}
+	if !r.retry().storedAll {
+		return nil // it is routine, so the plain fixture meets it too, and no new field caused it
 	}
 	return slices.DeleteFunc(r.lackedFields(), func(v Violation) bool { return r.Names(v.Change.Path) })
 }

@@ -12,7 +12,7 @@ import (
 // A retryResult says how much of a rejected write's purpose later writes achieved.
 type retryResult struct{ storedSome, storedAll bool }
 
-func wasMadeGood(r rejection) bool { return r.retry().storedAll }
+func wasRetriedInFull(r rejection) bool { return r.retry().storedAll }
 
 func (r rejection) retry() (result retryResult) {
 	if r.write.Request == nil {
