@@ -9,7 +9,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/timeline"
 )
 
-// No violation is no pass. A pass needs proof that the server stored the field, and that the tool did its job.
+// A check without violations has not passed yet.
+// A pass needs proof that the server stored the field, and that the tool did its job.
 
 // evidence is what there is for a pass of one check.
 type evidence struct {
@@ -20,7 +21,7 @@ type evidence struct {
 	gap *Verdict
 }
 
-// gatherEvidence looks for one fixture that proves the check. If there is none, the last says why.
+// gatherEvidence looks for the proof that a pass needs.
 func (j *Judge) gatherEvidence(s subject) evidence {
 	if s.isIn(result.BehaviourSuite) {
 		return evidence{subject: s, gap: s.gapInWholeTool()}
@@ -29,15 +30,36 @@ func (j *Judge) gatherEvidence(s subject) evidence {
 	if len(candidates) == 0 {
 		return s.withoutFixture()
 	}
-	var found evidence
-	for _, t := range candidates {
-		found = evidence{subject: s, trial: t}
-		found.gap = found.findGap()
+	if s.isIn(result.UpgradeSuite) {
 		// A new build is judged on the old build's fixture, and must have done its job on one of its own too.
-		if isEnough := found.gap == nil; isEnough != s.isIn(result.UpgradeSuite) {
+		return s.provenByAll(candidates)
+	}
+	return s.provenByAny(candidates)
+}
+
+// provenByAny stops at the first fixture without a gap. If all have one, the last says why.
+func (s subject) provenByAny(candidates []*trial) (found evidence) {
+	for _, t := range candidates {
+		if found = s.evidenceIn(t); found.gap == nil {
 			break
 		}
 	}
+	return found
+}
+
+// provenByAll stops at the first fixture with a gap.
+func (s subject) provenByAll(candidates []*trial) (found evidence) {
+	for _, t := range candidates {
+		if found = s.evidenceIn(t); found.gap != nil {
+			break
+		}
+	}
+	return found
+}
+
+func (s subject) evidenceIn(t *trial) evidence {
+	found := evidence{subject: s, trial: t}
+	found.gap = found.findGap()
 	return found
 }
 
@@ -82,6 +104,7 @@ func (s subject) withoutFixture() evidence {
 	return found
 }
 
+// findGap goes from the widest cause to the narrowest: the recording, the control, the fixture, the check.
 func (e evidence) findGap() *Verdict {
 	t := e.trial
 	if gap := e.gapInRecording(t.timeline); gap != nil {
