@@ -172,7 +172,7 @@ func hasOwnedField(e evidence) (string, bool) {
 	}
 	owned := ownership{written: t.ownedInManifest()}
 	voided := e.definition.Voided(fields, values, func(field, value fieldpath.Path) bool {
-		return owned.names(field, value) || len(t.byOthers().allowed.Overlapping(value)) > 0
+		return owned.allowsLoss(value, field) || len(t.byOthers().allowed.Overlapping(value)) > 0
 	})
 	var patterns []string
 	for _, field := range voided {

@@ -21,9 +21,11 @@ func (o ownership) covers(path fieldpath.Path) bool {
 	return len(o.written.Above(path)) > 0 || len(o.learned.Above(path)) > 0
 }
 
-// names says that owns has a field's own path, and not just that of a parent.
-func (o ownership) names(field, leaf fieldpath.Path) bool {
-	return slices.ContainsFunc(o.written.Above(leaf), func(depth int) bool { return depth >= len(field) })
+// allowsLoss says that the profile's owns lets a leaf be removed. A learned path never does.
+// If the leaf is in a protected field, owns must spell out that field's path: a parent's is not enough.
+// If protected is empty, any path above the leaf will do.
+func (o ownership) allowsLoss(leaf, protected fieldpath.Path) bool {
+	return slices.ContainsFunc(o.written.Above(leaf), func(depth int) bool { return depth >= len(protected) })
 }
 
 func (w *writeContext) findOwnership() ownership {
@@ -54,12 +56,12 @@ func isOwned(c change) bool {
 	if c.Type != diff.Removed {
 		return true
 	}
-	if owned.names(c.testedField(), c.Path) {
+	if owned.allowsLoss(c.Path, c.testedField()) {
 		return true
 	}
 	// If the list is a new field itself, the loss of its items is no sign that the tool meant to replace them.
 	item := enclosingItem(c.Path)
-	ownsItem := item != nil && owned.names(c.kind.NewerField(item), item)
+	ownsItem := item != nil && owned.allowsLoss(item, c.kind.NewerField(item))
 	// In a sample any field may be new, so there are no old ones to compare with.
 	return ownsItem && !c.kind.Sampled && c.replacedItem(item)
 }
