@@ -46,7 +46,7 @@ const (
 	Unknown = "unknown"
 )
 
-// mechanismByRule has the rules that find only one.
+// mechanismByRule has the rules whose mechanism is always the same. For any other, mechanismOf reads the write.
 var mechanismByRule = map[judge.RuleID]string{
 	judge.StaleValue:       staleCopy,
 	judge.FinalizerStuck:   stuckFinalizer,

@@ -80,6 +80,7 @@ type writeContext struct {
 	lostSentValue func() bool
 }
 
+// changesOf lists a write's changes, before any exemption.
 func (t *trial) changesOf(write *timeline.Write) []change {
 	leaves := write.Changes()
 	if len(leaves) == 0 {
@@ -174,6 +175,7 @@ func followsFromAnotherLoss(c change) bool {
 
 var deletionTimestamp = fieldpath.Fields("metadata", "deletionTimestamp")
 
+// isWindingDown excuses any change to an old field during deletion, even to another controller's finalizer.
 func isWindingDown(c change) bool {
 	isTerminating := fieldpath.Get(c.write.Before, deletionTimestamp) != nil
 	isOwnersDeletion := c.write.Situation == result.Deleted && c.write.Target.Role != timeline.Copy

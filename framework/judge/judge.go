@@ -99,14 +99,14 @@ func (j *Judge) Decide(check string, family plan.Family) Verdict {
 	if verdict := firstVerdict(applicabilityRules, asked); verdict != nil {
 		return *verdict
 	}
-	verdict := j.decide(asked)
+	verdict := j.decideApplicable(asked)
 	verdict.Gated = verdict.Gated || asked.needsGate()
 	verdict.Outcome = result.Weigh(verdict.Outcome, verdict.Gated, j.job.Strict)
 	return verdict
 }
 
-// decide has the steps that follow "does the check apply?".
-func (j *Judge) decide(asked subject) Verdict {
+// decideApplicable gives the verdict on a check that applies. An excuse outranks a gap, but never a violation.
+func (j *Judge) decideApplicable(asked subject) Verdict {
 	if violations := j.violations[asked.question]; len(violations) > 0 {
 		return verdictOn(violations)
 	}

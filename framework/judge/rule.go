@@ -42,6 +42,7 @@ type exemption[S any] struct {
 	applies func(S) bool
 }
 
+// isExempt says that any of the exemptions applies. Their order does not matter.
 func isExempt[S any](exemptions []exemption[S], input S) bool {
 	return slices.ContainsFunc(exemptions, func(e exemption[S]) bool { return e.applies(input) })
 }

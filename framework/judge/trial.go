@@ -137,7 +137,8 @@ func (t *trial) succeeded() bool {
 	return t.Acted && t.Failure() == nil && t.openRejection() == nil
 }
 
-// violation begins one for a check of this fixture.
+// violation begins one for a check of this fixture, in the fixture's first situation.
+// A rule about a later write sets Situation itself, or begins with change.violation.
 func (t *trial) violation(check string) Violation {
 	return Violation{Check: check, Family: t.Family, Fixture: t.Fixture, Situation: t.Phases[0].Situation}
 }

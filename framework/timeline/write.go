@@ -49,7 +49,7 @@ type Write struct {
 	Channel   Channel
 	Target    *Target
 	Situation result.Situation
-	// Phase is an index into the fixture's Phases.
+	// Phase is an index into the fixture's Phases. 0 is its first situation.
 	Phase int
 	// Position orders the writes of a recording.
 	Position int
@@ -59,6 +59,7 @@ type Write struct {
 	// Before is what the object would be without this write. It is nil for a create.
 	Before Object
 	// Stored is nil if the server stored nothing: the write was rejected, met a conflict or was a dry run.
+	// It equals Before for the write that removes the last finalizer, which makes no revision. See [Write.Requested].
 	Stored Object
 	// Rejection is set if the write was rejected for what it held.
 	Rejection *Rejection
@@ -104,6 +105,7 @@ func (w *Write) product() Object {
 
 // Changes lists how After differs from Expected, less the differences that Before had already.
 // So its paths are the fixture's, however the tool has shifted the items of a list.
+// It is empty for an accepted write that made no revision.
 func (w *Write) Changes() []Change { return w.changes() }
 
 // ChangedObject says that the write made a new revision, and not only of the status.
