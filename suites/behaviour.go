@@ -8,6 +8,7 @@ import (
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
+// framework/judge has the rule for each: behaviour.go, loops.go and new_fields.go.
 // None of these passes unless the tool did its job: an idle tool does nothing wrong.
 var _ = Describe("How a tool gets on with the server", func() {
 	DescribeTable("as a whole",

@@ -8,6 +8,9 @@ import (
 	"github.com/kubeskew/kubeskew/suites/spec"
 )
 
+// The steps read as they are for a controller. To trigger the tool is to run the profile's trigger steps, if it has any.
+// A step does nothing where it cannot apply: a filter or a deployer, for example, meets only the manifests that it is given.
+//
 // Under kubeskew rejudge nothing is run here: the saved recording stands in.
 var _ = BeforeSuite(func(ctx SpecContext) {
 	if spec.Plan().Predecessor != nil {
@@ -20,7 +23,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 		} else if s.CanRestartTool() {
 			firstStartWithoutPlanting(s)
 		}
-		if spec.NeedsSecondStart() && s.CanGoOn() {
+		if spec.TriesTodaysFields() && s.IsWorthStartingAgain() {
 			secondStart(s)
 		}
 	})
@@ -66,7 +69,7 @@ func secondStart(s *driver.Scenario) {
 	s.TriggerWithStatus()
 	s.AwaitBatches()
 	s.AwaitWithStatus()
-	s.LeaveIdle()
+	s.LeaveIdle() // from here on, nothing is done to some of them
 
 	By("triggering the tool for the objects that it found as it started")
 	s.TriggerExisting()
@@ -91,6 +94,8 @@ func secondStart(s *driver.Scenario) {
 	s.RemoveOptIn()
 	s.Delete()
 	s.AwaitCleanUp()
+
+	By("repeating on old fields any edit that a webhook denied, to tell its policy from skew")
 	s.TryDeniedEditsOnOldFields()
 
 	By("watching for late writes")

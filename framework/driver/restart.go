@@ -46,8 +46,8 @@ func (s *Scenario) StopOnceQuiet() {
 	s.StopTool()
 }
 
-// CanGoOn says that there is a point in starting the tool again: it has not failed, and may act on some fixture.
-func (s *Scenario) CanGoOn() bool {
+// IsWorthStartingAgain says that the tool has not failed, and may act on some fixture.
+func (s *Scenario) IsWorthStartingAgain() bool {
 	mayAct := func(family *family) bool { return family.response != ignores || s.mayMeetStatusAlone(family) }
 	neverStarts := s.lastStart != nil && s.lastStart.exited && !s.hasWorked()
 	return s.ctx.Err() == nil && !s.toolStopped && !neverStarts && slices.ContainsFunc(s.families, mayAct)

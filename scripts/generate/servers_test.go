@@ -68,7 +68,8 @@ func expectPacksToComeBack(t *testing.T, s *session, server fixtures.Server) sur
 
 			changes, removals := fixtures.Edits(kind, fixture.Object.Object)
 			if pack[0] == fixtures.Plain() {
-				changes, removals = fixtures.ControlEdits(kind, fixture.Object.Object)
+				changes = fixtures.ControlEdits(kind, fixture.Object.Object, 1)
+				removals = fixtures.ControlEdits(kind, fixture.Object.Object, 2)
 			}
 			expectEditsToBeStored(t, s, expectEditsToBeStored(t, s, stored, changes), removals)
 		}

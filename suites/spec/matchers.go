@@ -22,7 +22,8 @@ func Preserve(field string) types.GomegaMatcher {
 	return noViolation{"preserve " + field, func(violation judge.Violation) bool { return strings.Contains(violation.Path(), field) }}
 }
 
-// DoNoHarm expects that the judge found nothing at all against the spec's check.
+// DoNoHarm expects that no rule of the judge found anything against the spec's check. Beside what the other matchers
+// look for, that is a stale copy, a stuck finalizer, a crash or a loop. framework/judge/violation.go lists the rules.
 func DoNoHarm() types.GomegaMatcher {
 	return noViolation{"do no harm", func(judge.Violation) bool { return true }}
 }

@@ -79,8 +79,8 @@ func TriesFutureFields() bool {
 	return Plan().Profile.CanBeShownFutureFields() && !Plan().Installed && slices.ContainsFunc(future, Plan().Checks.Selects)
 }
 
-// NeedsSecondStart is false if only future checks are selected.
-func NeedsSecondStart() bool {
+// TriesTodaysFields is false if only future checks are selected.
+func TriesTodaysFields() bool {
 	return slices.ContainsFunc(Families(), func(family plan.Family) bool {
 		return slices.ContainsFunc(ChecksOf(family), needsFixtureOf)
 	})
