@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	rt "github.com/kubeskew/kubeskew/framework/result/resulttest"
 )
 
