@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,13 +95,15 @@ func TestGatesAndStrict(t *testing.T) {
 
 func TestPatchKeepsEverything(t *testing.T) {
 	t.Parallel()
-	outcome := run(t, "controller", "v0.22", "patch", "1.23,1.34")
+	outcome := run(t, "controller", "v0.22", "patch", "1.23,1.34", "--watch", "1s")
 	outcome.WantClean(t)
 
 	// A step that fails in a further situation changes no result, so look at the steps themselves.
 	for _, cluster := range outcome.Report.Clusters {
 		recording, err := record.Load(filepath.Join(outcome.Dir, cluster.Dir, record.FileName("main")))
-		if err != nil || len(cluster.Situations) != len(result.Situations()) {
+		// It sends no resource version. Its given steps make no workload, and it has no child.
+		cannotArise := []result.Situation{result.CoManaged, result.Conflict}
+		if err != nil || len(cluster.Situations)+len(cannotArise) != len(result.Situations()) || !slices.Equal(cluster.SituationsNotApplicable, cannotArise) {
 			t.Fatalf("%s tried %v: %v", cluster.K8s, cluster.Situations, err)
 		}
 		for _, event := range recording.Events {

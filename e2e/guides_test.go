@@ -44,9 +44,14 @@ func TestTheVendorsGuide(t *testing.T) {
 func TestTheUpgradeGuide(t *testing.T) {
 	t.Parallel()
 	image, cluster := pushSpecimen(t, "reloader"), clustertest.Start(t, clusters.Spec{Version: clusters.Version{Minor: 30}})
-	dir := writeFiles(t, map[string]string{"addons/a.yaml": addOn("reloader", image, "update", "deployments"), "apps/a.yaml": strings.ReplaceAll(application, "IMAGE", image)})
+	dir := writeFiles(t, map[string]string{
+		"addons/a.yaml": addOn("reloader", image, "update", "deployments"),
+		"apps/a.yaml":   strings.ReplaceAll(application, "IMAGE", image),
+		// An audit that calls no webhook is inconclusive.
+		"shop.yaml": strings.NewReplacer(": allow", ": shop", "Mutating", "Validating").Replace(serveWebhook(t, "allow")),
+	})
 	shell(t, dir, 0, "cp "+cluster.Info().Kubeconfig+` cluster.kubeconfig; export KUBECONFIG=cluster.kubeconfig KUBECACHEDIR=cache
-		kubectl create -f addons -f apps; kubectl create namespace shop; kubectl create serviceaccount default -n shop`)
+		kubectl create -f addons -f apps -f shop.yaml`)
 	g, output := NewWithT(t), followGuide(t, "before-you-upgrade.md", dir)
 	g.Expect(strings.Count(output, "IN USE, refused: preStop.sleep in Deployment default/checkout")).To(Equal(2))
 	g.Expect(output).To(ContainSubstring("Verdict: pass"))

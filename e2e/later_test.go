@@ -19,7 +19,8 @@ func TestTypedPutOfAnObjectThatWasHandled(t *testing.T) {
 
 func typedPutIn(situation result.Situation) []want {
 	return []want{
-		{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Situation: situation, Mechanism: "typed-put"},
+		// One write lacks both, and is rejected for the hook.
+		{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Rejected, Situation: situation, Mechanism: "typed-put"},
 		{Check: "*.prestop-sleep", Outcome: fail, Reason: result.Rejected, Situation: situation, Mechanism: "typed-put"},
 		{Check: "*.grpc-probes", Outcome: pass},
 		{Check: "*.plain", Outcome: pass},
@@ -71,7 +72,7 @@ func TestEditThatLeavesAHashOfOldStructsTheSame(t *testing.T) {
 func TestTypedListOfDebugContainers(t *testing.T) {
 	testPairs(t, []pair{
 		{"webhook-debug", "v0.28", "debug-list-replace", "debug-append", "1.34", "plain,apparmor-profile", []want{
-			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Situation: result.Debugged, Names: []string{"ephemeralContainers"}},
+			{Check: "*.apparmor-profile", Case: "create", Outcome: fail, Reason: result.Lost, Situation: result.Debugged, Names: []string{"ephemeralContainers"}},
 		}},
 	})
 }

@@ -53,7 +53,7 @@ func TestEveryWriteIsJudged(t *testing.T) {
 		}},
 		{"deployment", "v0.28", "copy-typed", "copy-unstructured", "1.30", headline, []want{
 			{Check: "*sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "copy-to-child"},
-			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Says: []string{"${case}-primary"}},
+			{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Lost, Says: []string{"-primary, which the profile does not list"}},
 			{Check: "*.grpc-probes", Outcome: pass},
 		}},
 		{"deployment", "v0.28", "endless-rollout", "leader-for-life", "1.30", "plain,behaviour,future", []want{

@@ -92,7 +92,7 @@ func TestDecliningAPausedObjectIsNoFailure(t *testing.T) {
 	t.Parallel()
 	tool := scripted(t, `kubectl rollout restart "$1" && kubectl annotate "$1" done=true`)
 	harness.Run(t, tool, "--k8s", "1.30", "--checks", "plain,paused").Want(t,
-		want{Check: "*.plain", Outcome: pass}, want{Check: "*.paused", Outcome: inconclusive, Says: []string{"paused deployment", "unsupported"}})
+		want{Check: "*.plain", Outcome: pass}, want{Check: "*.paused", Outcome: notApplicable, Reason: result.Policy, Says: []string{"paused deployment"}})
 }
 
 func TestAnnotationsThatTheServerDerivesBlameNoOtherCheck(t *testing.T) {

@@ -77,7 +77,8 @@ func TestOperators(t *testing.T) {
 			{Check: "future.list-items", Outcome: warn},
 		}},
 		{"conversion", "v0.28", "typed-on-update", "unstructured", "1.30", headline, []want{
-			{Check: "*.apparmor-profile", Case: "create", Outcome: pass},
+			// It makes the child well, and updates it as it starts again.
+			{Check: "*.apparmor-profile", Case: "create", Outcome: fail, Situation: result.Restarted},
 			{Check: "*.apparmor-profile", Case: "update", Outcome: fail, Reason: result.Lost, Mechanism: "copy-to-child"},
 		}},
 		{"operator", "v0.28", "crd-schema", "", "1.30", headline, []want{

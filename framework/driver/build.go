@@ -116,9 +116,7 @@ func (f *Fixture) addScaffolding() {
 	}
 	if f.kind.Name == "Pod" && f.built.Object["status"] != nil && !isUsersOwn {
 		added := fixtures.AddKubeletStatus(f.built.Object, f.job.Version.Minor, f.needsResizeStatus())
-		if !f.WithStatus || !f.checks[0].IsControl() {
-			f.Scaffolding = append(f.Scaffolding, added...)
-		}
+		f.Scaffolding = append(f.Scaffolding, added...)
 	}
 	// The label lets the run find the object again.
 	if f.ClusterScoped && f.scenario != nil {

@@ -57,27 +57,29 @@ func (s *Scenario) createControls(patience time.Duration) {
 		return
 	}
 	// A tool may follow up a webhook's call, or a rejected write, a moment later.
-	if slices.ContainsFunc(controls, func(f *Fixture) bool { return f.family.response == untried && !f.progress().Acted }) {
+	if slices.ContainsFunc(controls, func(f *Fixture) bool { return !f.progress().Acted }) {
 		s.awaitQuietFor(s.quietPeriod())
 	}
+	// The watch on a custom resource takes a while to recover if the tool's conversion webhook was down.
+	s.await(controls, func(f *Fixture) bool { return f.Places != nil && f.progress().Exists && !f.progress().Watched })
 	if s.startUp == 0 {
 		s.startUp = s.clock.Since(began)
 	}
 	s.canArise(result.Created)
 
-	var isIgnored bool
+	isAlive := s.isRunning()
 	for _, control := range controls {
-		family := control.family
-		if family.response == untried && (s.isRunning() || control.wasAnswered()) {
+		switch family := control.family; {
+		case family.response == untried && (isAlive || control.wasAnswered()):
 			family.response = control.response()
-		} else if family.response == doesItsJob && slices.Contains(overdue, control) {
-			isIgnored = true
-			if patience >= s.Timeout {
+		case family.response == doesItsJob && isAlive && !control.progress().Acted:
+			s.toolStopped = true
+			// A shorter wait proves nothing.
+			if patience >= s.Timeout || !slices.Contains(overdue, control) {
 				control.mark(record.Overdue, "")
 			}
 		}
 	}
-	s.toolStopped = s.toolStopped || isIgnored
 }
 
 func (s *Scenario) enrolControls() (controls []*Fixture) {
@@ -200,6 +202,7 @@ func (f *Fixture) needsReminder() bool {
 }
 
 func (f *Fixture) repeatTrigger(ctx context.Context) error {
+	f.mark(record.Retriggered, "")
 	return f.triggerWith(ctx, f.repeatableSteps())
 }
 

@@ -110,21 +110,27 @@ func (q *search) setAsideAll(isChosen func(*fixtures.Check) bool) (isAny bool) {
 
 // setAsideNamed takes the tool's word for the fields that it cannot read, which saves many probes.
 // A library that lacks one field of the spec lacks all later ones, so those go too.
-func (q *search) setAsideNamed(stopped *Scenario) (isAny bool) {
+func (q *search) setAsideNamed(stopped *Scenario) bool {
 	if !ask(stopped.recorder, (*timeline.Log).HasComplaints) {
 		return false
 	}
 	named := timeline.Of(q.Job, stopped.recorder.recording).ChecksComplainedOf()
-	for _, id := range named {
-		culprit, isListed := fixtures.CheckNamed(id)
-		isOfSpec := isListed && !culprit.InStatus && culprit.Library != ""
-		if q.setAsideAll(func(check *fixtures.Check) bool {
-			return check.ID == id || isOfSpec && semver.Compare(check.Library, culprit.Library) >= 0
-		}) {
-			isAny = true
-		}
+	// A field of the status may have the name of one in the spec. The next probe tells whether both were meant.
+	if q.setAsideAll(func(check *fixtures.Check) bool { return check.InStatus && slices.Contains(named, check.ID) }) {
+		return true
 	}
-	return isAny
+	return q.setAsideAll(func(check *fixtures.Check) bool {
+		return slices.ContainsFunc(named, func(id string) bool { return check.ID == id || isNoOlderThan(check, id) })
+	})
+}
+
+// isNoOlderThan compares two checks of new fields in the spec.
+func isNoOlderThan(check *fixtures.Check, id string) bool {
+	other, isListed := fixtures.CheckNamed(id)
+	if !isListed || other.Library == "" || other.InStatus || check.InStatus {
+		return false
+	}
+	return semver.Compare(check.Library, other.Library) >= 0
 }
 
 // suspects lists what was there when the tool stopped, the plainest first.

@@ -42,9 +42,6 @@ func (f *Fixture) trigger(ctx context.Context) error { return f.triggerWith(ctx,
 
 func (f *Fixture) triggerWith(ctx context.Context, steps []profile.Step) error {
 	f.attempts++
-	if f.attempts > 1 && len(steps) > 0 {
-		f.mark(record.Retriggered, "")
-	}
 	return f.runSteps(ctx, triggerSteps, steps)
 }
 

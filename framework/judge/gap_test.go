@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -20,6 +21,19 @@ func (s *story) watches(resource schema.GroupVersionResource, code int) {
 }
 
 var gapRows = []row{
+	{
+		name: "the server gives up on a webhook before the relay has recorded the call",
+		tell: func(s *story) {
+			batch := s.begin(webhook).batch(sleep)
+			if !s.faulty {
+				batch.handle()
+				return
+			}
+			message := `Internal error occurred: failed calling webhook "tool.example.com": context deadline exceeded`
+			batch.step(record.Step{Action: record.Write, Failure: failureOf(&metav1.Status{Code: http.StatusInternalServerError, Message: message})})
+		},
+		ask: sleep, want: unsure(result.NeverActed).under("webhook-unreachable"), twin: passes,
+	},
 	{
 		name: "nothing is planted in a WebSocket",
 		tell: func(s *story) {

@@ -23,9 +23,9 @@ func is(flag string) OmegaMatcher { return HaveField(flag, true) }
 func TestProgressFollowsAFixturesLife(t *testing.T) {
 	g, s := NewWithT(t), newStory(t)
 	control := s.start(controller).control()
-	g.Expect(control.progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, CaughtUp: true}))
+	g.Expect(control.progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, Watched: true, CaughtUp: true}))
 
-	g.Expect(control.putRejected(conflict, done).progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, CaughtUp: true}))
+	g.Expect(control.putRejected(conflict, done).progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, Watched: true, CaughtUp: true}))
 	g.Expect(s.log().GaveUp(control.name, 0)).To(BeTrue())
 
 	g.Expect(control.putRejected(invalid, done).progress()).To(And(is("Answered"), is("Rejected"), Not(is("Acted"))))
@@ -42,7 +42,7 @@ func TestProgressWaitsForTheWatch(t *testing.T) {
 	request := control.update(done)
 	request.ResourceVersion = "2"
 	control.s.request(request)
-	g.Expect(control.progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, Answered: true}))
+	g.Expect(control.progress()).To(Equal(timeline.Progress{Situation: result.Created, Exists: true, Watched: true, Answered: true}))
 	g.Expect(control.stored(done).progress()).To(And(is("Acted"), is("CaughtUp")))
 	g.Expect(control.removed().progress()).To(is("Deleted"))
 }

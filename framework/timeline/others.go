@@ -26,11 +26,15 @@ func (h *history) othersWrites(index int) (writes []*Write) {
 	if s != nil {
 		write.Actor, write.Step = s.actor(), s.Step
 	}
+	// A watch that had to start anew may have missed the creation, and show an edit first.
+	if s != nil && index == 0 && len(s.Edits) > 0 {
+		write.Before = h.created
+	}
 	if s != nil && h.object.isFixture() {
 		writes = h.admissionWrites(write, s)
 	}
 	// The fixture's first revision brings nothing that is not expected already.
-	if h.created == nil || index > 0 {
+	if h.created == nil || write.Before != nil || index > 0 {
 		h.expectChangesOf(write)
 	}
 	for _, byTool := range writes {

@@ -15,6 +15,8 @@ type Progress struct {
 	Situation result.Situation
 	// Exists says that kubeskew has stored the fixture, and that it has not been deleted.
 	Exists bool
+	// Watched says that a watch has shown it.
+	Watched bool
 	// HasChild says that the tool has made a child for it.
 	HasChild bool
 	// Acted says that the tool has done its job. It stays true in later phases.
@@ -68,7 +70,7 @@ func (f *fixtureLog) findProgress() Progress {
 		Acted: f.cache.progress.Acted, Failure: phase.Failure, CaughtUp: f.isCaughtUp(),
 		Deleted: f.self.deletedAt > 0, Held: f.self.deletedAt > 0 && !f.self.removed,
 	}
-	now.Situation = phase.Situation
+	now.Situation, now.Watched = phase.Situation, len(f.self.revisions) > 0
 	now.HasChild = slices.ContainsFunc(f.children, (*objectLog).exists)
 	for _, s := range f.steps {
 		now.Exists = now.Exists || s.Version != "" && !now.Deleted

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
+	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
 // A StepFailure is why a step of kubeskew's failed, when it was not the tool that rejected it.
@@ -142,6 +143,9 @@ func (f *fixtureLog) explainServersAnswer(s *step) {
 	isOwnersWrite := s.Action == record.Write || s.Action == record.Stage
 
 	switch {
+	// The server may give up on a call before the relay has put that on record.
+	case isOwnersWrite && len(s.calls) == 0 && webhook.ParseRejection(s.Status).Cause == webhook.CallFailed:
+		s.fail(WebhookUnreachable)
 	case s.Action == record.Baseline:
 		s.failure = &StepFailure{Cause: FixtureRejected, Message: s.Status.Message, Status: s.Status}
 	case rejection.ByClusterRule && s.Action != record.Prepare:
