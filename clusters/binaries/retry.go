@@ -29,7 +29,7 @@ func (e statusError) Error() string {
 func (e statusError) Unwrap() error {
 	seconds, err := strconv.ParseUint(e.response.Header.Get("Retry-After"), 10, 32)
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // it named no wait, so there is nothing to unwrap
 	}
 	return &backoff.RetryAfterError{Duration: min(time.Duration(seconds)*time.Second, maxRetryAfter)}
 }

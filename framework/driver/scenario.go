@@ -118,10 +118,10 @@ func (s *Scenario) StartOldBuild() { s.launch(s.Predecessor, nil, nil) }
 
 func (s *Scenario) launch(build *plan.Build, planter *plant.Planter, beforehand func()) {
 	err := s.tryToLaunch(build, planter, beforehand)
-	if errors.Is(err, launch.ErrNotStarted) && s.running.tool.Dead() && s.Predecessor == nil {
+	if errors.Is(err, launch.ErrNotStarted) && s.running != nil && s.running.tool.Dead() && s.Predecessor == nil {
 		// One exit as it starts may be chance, as when a port was taken.
 		err = s.tryToLaunch(build, planter, beforehand)
-	} else if err == nil && s.running != nil {
+	} else if err == nil {
 		s.running.again = func() { s.fail(s.tryToLaunch(build, planter, beforehand)) }
 	}
 	if errors.Is(err, launch.ErrNotStarted) && s.hasWorked() {
@@ -132,8 +132,8 @@ func (s *Scenario) launch(build *plan.Build, planter *plant.Planter, beforehand 
 
 func (s *Scenario) tryToLaunch(build *plan.Build, planter *plant.Planter, beforehand func()) error {
 	s.StopTool()
-	if s.ctx.Err() != nil {
-		return nil
+	if err := context.Cause(s.ctx); err != nil {
+		return err
 	}
 	s.toolStopped = false
 	s.forgetToolsState()

@@ -388,10 +388,10 @@ func (o *object) passWebhook(operations ...string) {
 }
 
 // ownerEditsThroughWebhook is ownerSets, with a webhook that answers with these operations.
-func (o *object) ownerEditsThroughWebhook(text string, value any, operations ...string) *object {
+func (o *object) ownerEditsThroughWebhook(text string, value any, operations ...string) {
 	path := fieldpath.MustParse(text)
 	edit := fixtures.Edit{Path: path, From: fieldpath.Get(o.content.Object(), path), To: value}
-	return o.enter(result.Edited).step(record.Step{Action: record.Write, Edits: []fixtures.Edit{edit}}, func() {
+	o.enter(result.Edited).step(record.Step{Action: record.Write, Edits: []fixtures.Edit{edit}}, func() {
 		o.content = changed(o.content, set(text, value))
 		o.passWebhook(operations...)
 	})

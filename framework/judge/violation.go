@@ -142,8 +142,8 @@ const (
 	atTheSource clarity = iota - 2
 	// isolated is the rejection of a fixture that has only this check.
 	isolated
-	// stored is damage that the server accepted.
-	stored
+	// The zero value is damage that the server accepted.
+	_
 	// inferred is worked out from a rejected batch, from a log, or from something that did not happen.
 	inferred
 )

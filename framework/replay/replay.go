@@ -66,9 +66,12 @@ func mergePatch(object map[string]any, patch []byte) (map[string]any, error) {
 // Merge applies a strategic merge patch, or what a server-side apply sets.
 func Merge(object, patch map[string]any, listKeys fieldpath.ListKeys) (map[string]any, error) {
 	typed, err := scheme.Scheme.New((&unstructured.Unstructured{Object: object}).GroupVersionKind())
-	if err != nil {
+	if runtime.IsNotRegisteredError(err) {
 		merged, _ := mergeCustom(object, patch, nil, listKeys).(map[string]any)
 		return merged, nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	return mergeBuiltIn(object, patch, typed)
 }

@@ -195,7 +195,8 @@ func (s *saver) findPrograms() (words []string) {
 				paths, naming = append(paths, filepath.Clean(s.profile.Path(word))), append(naming, word)
 			}
 		}
-		isBinary := a.Kind == "binary" && !(isPinned && a.Name == filepath.Base(s.Build.Program))
+		isPinnedProgram := isPinned && a.Name == filepath.Base(s.Build.Program)
+		isBinary := a.Kind == "binary" && !isPinnedProgram
 		isData := a.Kind == "file" && len(paths) > 0 && len(artifact.TextFiles(paths[0])) == 0
 		if !isBinary && !isData {
 			continue
