@@ -1,6 +1,8 @@
 package diagnosis
 
 import (
+	"slices"
+
 	"golang.org/x/mod/semver"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -42,7 +44,8 @@ func fieldsLost(violation judge.Violation) (fields []catalogue.Field) {
 		}
 		return fields
 	}
-	for _, path := range fieldsOfCheck(violation) {
+	// The field that a tool calls unknown may lie inside its check's.
+	for _, path := range append(slices.Clone(fieldsOfCheck(violation)), violation.Change.Path) {
 		fields = append(fields, fieldsOn(kind, path)...)
 	}
 	return fields
