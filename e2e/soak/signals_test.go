@@ -129,7 +129,7 @@ func TestSignals(t *testing.T) {
 // secondVersion returns when one version has finished and the other is being tested.
 func secondVersion(t *testing.T, out string) *harness.Watched {
 	running := typedPut.start(t, nil, "--k8s", "1.30,1.31", "--parallel", "1", "--out", out)
-	running.Await(t, "the second version", func() bool { return strings.Count(running.Output(), "  testing\n") == 2 })
+	running.Await(t, "the second version", func() bool { return strings.Count(running.Output(), "  testing\n") > 2 }) // the tool starts twice
 	return running
 }
 

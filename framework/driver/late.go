@@ -40,15 +40,12 @@ func (s *Scenario) WatchForLateWrites() {
 		for _, f := range those(s.fixtures, func(f *Fixture) bool { return f.isThere() && f.situation != result.Idle }) {
 			f.enter(result.Idle)
 		}
-		s.Namespace.Progress(Watching)
+		s.Namespace.Progress("watching for late writes")
 		s.pause(s.running.alive, left)
 	}
 	s.awaitSlowRollouts()
 	s.tryEndlessWritesMuted()
 }
-
-// Watching is the progress message of a cluster that only waits, and so takes hardly any CPU.
-const Watching = "watching for late writes"
 
 // awaitSlowRollouts is for a tool that keeps starting pods, at intervals longer than the quiet period.
 // It waits until those rollouts end, or are endless.

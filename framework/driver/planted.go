@@ -23,6 +23,7 @@ func (s *Scenario) CreatePlanted() {
 	if len(planted) == 0 {
 		return
 	}
+	s.Namespace.Progress("testing future fields")
 	s.feedTogether(planted)
 	s.do(planted, (*Fixture).createAndTrigger)
 	if overdue := s.awaitResponse(planted); len(overdue) > 0 {
