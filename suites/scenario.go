@@ -64,6 +64,7 @@ func secondStart(s *driver.Scenario) {
 	s.CreateControls()
 
 	By("creating fixtures with new fields, and retrying a rejected batch in smaller ones")
+	s.CreateIdle()
 	s.CreateBatches()
 	s.CreateForLaterSituations()
 	s.TriggerWithStatus()

@@ -33,10 +33,9 @@ func (s *Scenario) enrolBatches(family *family) []*Fixture {
 // A batch that was rejected or skipped is tried again in smaller ones.
 func (s *Scenario) AwaitBatches() {
 	pending := s.gather(func(family *family) []*Fixture {
-		return slices.Concat(family.batches, family.optingOut, family.idle, family.debugged)
+		return slices.Concat(family.batches, family.optingOut, family.debugged)
 	})
 	overdue := s.awaitResponse(those(pending, func(f *Fixture) bool { return f.start == s.running }))
-	s.handledAt = s.clock.Now()
 	for len(overdue) == 0 || s.tryNewControls() {
 		pieces := s.splitBatches((*Fixture).piecesIfRejected)
 		if len(pieces) == 0 {

@@ -11,16 +11,19 @@ import (
 
 // These are about what a tool writes when nothing has happened: after a timer, or without end.
 
-// enrolIdle makes the fixtures that are handled and then left alone, so that nothing resets the tool's timer.
-func (s *Scenario) enrolIdle(family *family) []*Fixture {
-	if !s.canWriteByItself() {
-		return nil
+// CreateIdle lets the tool handle the fixtures that are then left alone, so that nothing resets its timers.
+// They come first, since --watch runs from here, beside the other phases.
+func (s *Scenario) CreateIdle() {
+	var all []*Fixture
+	for _, family := range s.leadingFamilies() {
+		if s.Watch > 0 && s.canWriteByItself() {
+			family.idle = s.enrolExtras(family, result.Created)
+			all = append(all, family.idle...)
+		}
 	}
-	s.canArise(result.Idle)
-	if s.Watch > 0 {
-		family.idle = s.enrolExtras(family, result.Created)
-	}
-	return family.idle
+	s.do(all, (*Fixture).createAndTrigger)
+	s.awaitResponse(all)
+	s.handledAt = s.clock.Now()
 }
 
 // LeaveIdle begins that situation. Call it once the tool has handled those fixtures.
@@ -36,7 +39,7 @@ func (s *Scenario) WatchForLateWrites() {
 		return
 	}
 	s.canArise(result.Idle)
-	if left := s.Watch - s.clock.Since(s.handledAt); left > 0 && !s.handledAt.IsZero() {
+	if left := s.Watch - s.clock.Since(s.handledAt); left > 0 {
 		for _, f := range those(s.fixtures, func(f *Fixture) bool { return f.isThere() && f.situation != result.Idle }) {
 			f.enter(result.Idle)
 		}

@@ -24,7 +24,7 @@ func (s *Scenario) CreateForLaterSituations() {
 		return
 	}
 	for _, family := range s.leadingFamilies() {
-		made := slices.Concat(s.enrolForOptInRemoval(family), s.enrolIdle(family), s.enrolDebugged(family), s.enrolOwnedPods(family))
+		made := slices.Concat(s.enrolForOptInRemoval(family), s.enrolDebugged(family), s.enrolOwnedPods(family))
 		s.do(made, (*Fixture).createAndTrigger)
 	}
 }
