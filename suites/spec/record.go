@@ -32,7 +32,7 @@ func Record(ctx context.Context, name string, script driver.Script) {
 
 func (r *run) record(ctx context.Context, name string, script driver.Script) ([]*record.Recording, error) {
 	// A worker mostly waits, and many run at once, so memory matters more here than the collector's time.
-	debug.SetGCPercent(60)
+	debug.SetGCPercent(50)
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
