@@ -103,3 +103,12 @@ func TestCompareBuilds(t *testing.T) {
 		t.Errorf("the swap had no fixture for the check that --checks names: %v", err)
 	}
 }
+
+// The Job is rejected for a field that v0.34 no longer has. It also holds gated fields, which come from the CronJob.
+func TestGatedFieldThatAJobTakesFromItsCronJobIsNotTheTools(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "cronjob", "v0.34", "child-typed", "1.30", "--checks", "behaviour,resource-claims-source")
+	outcome.Want(t,
+		want{Check: "*.resource-claims-source", Outcome: warn, Reason: result.Rejected},
+		want{Check: "*.new-field-old-server", Outcome: pass})
+}

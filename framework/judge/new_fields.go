@@ -6,6 +6,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/timeline"
 )
@@ -44,7 +45,8 @@ func (t *trial) fieldsTooNewIn(write *timeline.Write) (violations []Violation) {
 			// If the server stores a field that the catalogue knows no gate for, the catalogue is wrong.
 			isStored := t.wasEverStored(write.Target, place.Path)
 			isGated := field.StoredOn(t.judge.job.Version.Minor, true)
-			if !isUnset(place.Value) && !t.hasField(field) && (isGated || !isStored) {
+			isPassedOn := t.hasField(field) || t.hasInPart(write.Target, place.Path)
+			if !isUnset(place.Value) && !isPassedOn && (isGated || !isStored) {
 				violations = append(violations, t.tooNew(write, place))
 			}
 			return false
@@ -86,6 +88,14 @@ func isUnset(value any) bool {
 func (t *trial) hasField(field catalogue.Field) bool {
 	path, applies := t.Kind.Resolve(fieldpath.MustParse(field.Path))
 	return applies && len(fieldpath.Find(t.Baseline, path, fieldpath.NoKeys)) > 0
+}
+
+// hasInPart is hasField for a child of another kind, such as a CronJob's Job.
+func (t *trial) hasInPart(target *timeline.Target, path fieldpath.Path) bool {
+	return slices.ContainsFunc(target.Parts, func(part profile.Place) bool {
+		inFixture, isInPart := path.Rebase(part.To, part.From)
+		return isInPart && t.baseline.Get(inFixture) != nil
+	})
 }
 
 // shipsWith says that this version stores a field with its default gates. Beyond the catalogue, a gated field may be on by now.

@@ -3,7 +3,6 @@ package spec
 import (
 	"context"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -31,9 +30,6 @@ func Record(ctx context.Context, name string, script driver.Script) {
 }
 
 func (r *run) record(ctx context.Context, name string, script driver.Script) ([]*record.Recording, error) {
-	// A worker mostly waits, and many run at once, so memory matters more here than the collector's time.
-	debug.SetGCPercent(50)
-
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()
