@@ -23,11 +23,11 @@ const coManager = "kubeskew-co-manager"
 
 // enrolCoManaged makes a plain fixture, if the control has a workload or a Service around it.
 func (s *Scenario) enrolCoManaged(family *family) []*Fixture {
-	if !s.Profile.RunsOnManifests() && len(family.control.objectsToCoManage()) > 0 {
-		s.canArise(result.CoManaged)
-		family.coManaged = s.enrol(family, record.Fixture{Situation: result.CoManaged}, plain)
+	if s.Profile.RunsOnManifests() || len(family.control.objectsToCoManage()) == 0 {
+		return nil
 	}
-	return family.coManaged
+	s.canArise(result.CoManaged)
+	return s.enrol(family, record.Fixture{Situation: result.CoManaged}, plain)
 }
 
 // objectsToCoManage lists the children, and the objects from the profile's given steps, that can take new fields.

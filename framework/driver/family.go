@@ -29,7 +29,7 @@ type family struct {
 	withStatus []*Fixture
 
 	// The rest are each for one situation, in which the tool need not act.
-	existing, restarted, conflicting, coManaged, debugged, ownedPods, idle []*Fixture
+	existing, restarted, conflicting, debugged, ownedPods, idle []*Fixture
 	// These may be some of those above: optingOut the restarted ones, and toDelete the existing ones.
 	optingOut, toDelete []*Fixture
 

@@ -123,12 +123,7 @@ func (j *Judge) decideApplicable(asked subject) Verdict {
 // Timelines are those that the judge was given.
 func (j *Judge) Timelines() []*timeline.Timeline { return j.timelines }
 
-// Violations lists those of one check, in every situation.
-func (j *Judge) Violations(check string, family plan.Family) []Violation {
-	return j.violations[question{check, family}]
-}
-
-// AllViolations lists those of every check, in no order.
+// AllViolations lists the violations of every check, in no order.
 func (j *Judge) AllViolations() (all []Violation) {
 	for _, violations := range j.violations {
 		all = append(all, violations...)
