@@ -3,6 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# With -trimpath, a shared cache would answer with the findings and paths of another checkout.
+export GOLANGCI_LINT_CACHE=$PWD/bin/lint-cache
+
 config=$PWD/.golangci.yml
 go build ./...
 go vet -tags "$1" ./...
