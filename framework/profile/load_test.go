@@ -129,6 +129,7 @@ var faulty = [][2]string{
 
 	{aController + "resource: {}", "p:5: resource is for type: operator"},
 	{aController + "optOut: {}", "p:5: optOut is for webhooks and filters"},
+	{aFilter + "controllers: true", "p:5: controllers makes no sense for a filter"},
 	{aFilter + "trigger: [{exec: [sh]}]", "p:5: trigger makes no sense for a filter"},
 	{aWebhook + "webhook:", "a webhook needs webhook: {path: /mutate}"},
 	{aWebhook + "webhook: {path: /, operations: [DELETE]}", "choose from CREATE, UPDATE"},

@@ -56,6 +56,8 @@ type Profile struct {
 	Samples []Source       `yaml:"samples"`
 	Install *Install       `yaml:"install"`
 	Webhook *WebhookConfig `yaml:"webhook"`
+	// Controllers asks for Kubernetes' own controllers and a simulated node, so that rollouts finish.
+	Controllers bool `yaml:"controllers"`
 
 	Scenario `yaml:",inline"`
 	Variants []Variant `yaml:"variants"`

@@ -58,6 +58,9 @@ func (v *validator) process() {
 			"install": v.Install != nil, "ready": v.Ready != nil, "webhook": v.Webhook != nil,
 		})
 	}
+	if v.Type == Filter {
+		v.refuse(nil, "makes no sense for a filter, which never meets the cluster", map[string]bool{"controllers": v.Controllers})
+	}
 	if v.Type == Webhook && v.Command == nil && v.Install == nil {
 		v.fault(place{"type"}, "a webhook needs a command or an install")
 	}
