@@ -72,7 +72,7 @@ func (e *Explainer) mayNotKnow(violation judge.Violation) bool {
 // libraryFor is the first k8s.io/api that knows every lost value, if that is newer than the tool's and is a cure.
 func (e *Explainer) libraryFor(mechanism string, violations []judge.Violation) (library string) {
 	// These stop at a field without losing it.
-	stopsAtField := mechanism == strictDecode || mechanism == crdSchema || mechanism == patchSchema
+	stopsAtField := mechanism == strictDecode || mechanism == CRDSchema || mechanism == patchSchema
 	built, _ := buildinfo.APIMinor(e.job.Library)
 	for _, violation := range violations {
 		isPreserve := result.SuiteOf(violation.Check) == result.PreserveSuite

@@ -31,13 +31,13 @@ const (
 	copyToChild       = "copy-to-child"
 	twoHandlers       = "two-handlers"
 	mergeKey          = "merge-key"
-	reordered         = "reordered"
-	staleCopy         = "stale-copy"
-	stuckFinalizer    = "stuck-finalizer"
-	setupRefused      = "setup-refused"
-	crdSchema         = "crd-schema"
+	Reordered         = "reordered"
+	StaleCopy         = "stale-copy"
+	StuckFinalizer    = "stuck-finalizer"
+	SetupRefused      = "setup-refused"
+	CRDSchema         = "crd-schema"
 	strictDecode      = "strict-decode"
-	newFieldOldServer = "new-field-old-server"
+	NewFieldOldServer = "new-field-old-server"
 	removedAPI        = "removed-api"
 	writeLoop         = "write-loop"
 	surpriseRollout   = "surprise-rollout"
@@ -48,17 +48,17 @@ const (
 
 // mechanismByRule has the rules whose mechanism is always the same. For any other, mechanismOf reads the write.
 var mechanismByRule = map[judge.RuleID]string{
-	judge.StaleValue:       staleCopy,
-	judge.FinalizerStuck:   stuckFinalizer,
+	judge.StaleValue:       StaleCopy,
+	judge.FinalizerStuck:   StuckFinalizer,
 	judge.ExpectationUnmet: meaningIgnored,
 	judge.CannotDecode:     strictDecode,
 	judge.StopsTheTool:     strictDecode,
 	judge.UsesRemovedAPI:   removedAPI,
 	judge.EndlessRollout:   writeLoop,
 	judge.FeedsItself:      writeLoop,
-	judge.FieldTooNew:      newFieldOldServer,
+	judge.FieldTooNew:      NewFieldOldServer,
 	judge.SurpriseRollout:  surpriseRollout,
-	judge.SetupRejected:    setupRefused,
+	judge.SetupRejected:    SetupRefused,
 	judge.ActedUnasked:     Unknown,
 	judge.DeletedUnasked:   Unknown,
 
@@ -84,13 +84,13 @@ func (e *Explainer) mechanismOf(violation judge.Violation) string {
 	case violation.Write == nil || violation.Reason == result.Blocked:
 		return mechanismInWords(violation)
 	case isSchemasDoing(violation):
-		return crdSchema
+		return CRDSchema
 	case isStale(violation):
-		return staleCopy
+		return StaleCopy
 	case violation.Change.Type == diff.Removed:
 		return e.mechanismOfLoss(violation)
 	case violation.Change.Type == diff.Moved:
-		return reordered
+		return Reordered
 	case strings.Contains(violation.Detail, "may not specify more than 1 handler type"):
 		return twoHandlers
 	}

@@ -26,7 +26,7 @@ var circumstances = []struct {
 	{"atomic-list", changesAtomicList},
 	{"immutable", isImmutable},
 	{"embedded-metadata", isInEmbeddedMetadata},
-	{"no-library-helps", func(e *Explainer, v judge.Violation) bool { return e.libraryFor(crdSchema, []judge.Violation{v}) == "" }},
+	{"no-library-helps", func(e *Explainer, v judge.Violation) bool { return e.libraryFor(CRDSchema, []judge.Violation{v}) == "" }},
 }
 
 func (e *Explainer) remedy(id string, violation judge.Violation) string {

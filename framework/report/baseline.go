@@ -40,11 +40,7 @@ func baselineOf(r *result.Report) *Baseline {
 		failures[i].Known = false
 	}
 	for _, f := range group(r, failures) {
-		title := f.title()
-		if f.explained() && f.distinction != f.mechanism {
-			title += " [" + display.Line(f.mechanism) + "]"
-		}
-		b.Findings = append(b.Findings, r.AcceptedOf(title, f.results))
+		b.Findings = append(b.Findings, r.AcceptedOf(f.title(), f.results))
 	}
 	return b
 }

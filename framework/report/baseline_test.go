@@ -70,7 +70,7 @@ func TestABaselineDoesNotExcuseOtherDamage(t *testing.T) {
 func TestARunSaysWhichEntriesAreFixed(t *testing.T) {
 	both, fields := rt.Small("1.30", "1.31"), rt.Damage("preserve.field", result.Lost)
 	for want, later := range map[string]func() *result.Report{
-		`fixed +entry 1, lost.*\n +Delete it`:      func() *result.Report { return rt.Report(both) },
+		`fixed +entry 1, .*dropped.*\n +Delete it`: func() *result.Report { return rt.Report(both) },
 		`fixed here .*\n +This run lacks 1.31`:     func() *result.Report { return rt.Report(rt.Small("1.30")) },
 		`part fixed .*\n.*now: preserve.field-001`: func() *result.Report { return rt.Report(both, rt.Damage(rt.Field(0), result.Lost)) },
 		`still fails entry 1`:                      func() *result.Report { return rt.Report(both, fields) },

@@ -8,9 +8,11 @@ type cause struct {
 	// class is the reason, mapped through classes.
 	class             result.Reason
 	mechanism, remedy string
-	// suite and check keep findings apart where no mechanism shows that they are the same fault.
-	suite, check string
-	whose        result.Party
+	// future says that the damage is to the field that stands for those of a later Kubernetes.
+	future bool
+	// check keeps findings apart where neither a field nor a mechanism shows that they are the same fault.
+	check string
+	whose result.Party
 }
 
 // classes groups the reasons that one fault can cause: the same write may lose one field,
@@ -25,18 +27,27 @@ func causeOf(r *result.Result) cause {
 	if !r.Damaged() {
 		return c
 	}
-	c.mechanism = r.Mechanism
+	suite := result.SuiteOf(r.Check)
+	c.mechanism, c.future = r.Mechanism, suite == result.FutureSuite
 	if r.Diagnosis != nil {
 		c.remedy = r.Diagnosis.Remedy
 	}
-	if !c.explained() {
-		if c.suite = result.SuiteOf(r.Check); c.suite != result.PreserveSuite && c.suite != result.FutureSuite {
-			c.check = r.Check
-		}
-	} else if class, has := classes[r.Reason]; has {
+	if class, has := classes[r.Reason]; has && c.explained() {
 		c.class = class
 	}
+	if !c.explained() && !c.future && suite != result.PreserveSuite {
+		c.check = r.Check
+	}
 	return c
+}
+
+// isSameFault says that two causes differ at most in their status, or in that c has no remedy.
+func (c cause) isSameFault(other cause) bool {
+	c.status = other.status
+	if c.explained() && c.remedy == "" {
+		c.remedy = other.remedy
+	}
+	return c == other
 }
 
 func (c cause) explained() bool { return c.mechanism != "" && c.mechanism != "unknown" }

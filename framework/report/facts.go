@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/buildinfo"
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/display"
+	"github.com/kubeskew/kubeskew/framework/record/plant"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -51,12 +53,6 @@ const (
 // facts tells all about the finding. Files are named as under folder.
 func (f *finding) facts(folder string) facts {
 	out, example := f.extent(), f.example()
-	if f.echoesFailure {
-		out.prose("message", "the same fault as the failure above")
-		out.prose("mechanism", f.mechanism)
-		out.verbatim("rerun", f.rerun())
-		return out
-	}
 	if len(f.results) > 1 && example.Damaged() && example.Kind != "" {
 		out.prose("example", example.Check+" on "+strings.Join(strings.Fields(example.K8s+" "+example.Kind+" "+example.Variant+" "+example.Case+" "+string(example.Situation)), ", "))
 	}
@@ -83,12 +79,37 @@ func (f *finding) rerun() string {
 // extent tells where the finding shows.
 func (f *finding) extent() facts {
 	var out facts
-	out.prose("versions", describeTargets(f.report, f.clusters.items))
+	out.prose("versions", describeTargets(f.report, f.worstPart().clusters.items))
+	out.prose("also warns", f.warningsBeside())
 	out.prose("kinds", strings.Join(f.kinds(), ", "))
 	out = append(out, f.scenarios()...)
 	out.prose("checks", strings.Join(display.FirstOf(f.checks(), maxChecksNamed), ", "))
 	out.verbatim("fields", display.FirstOf(f.fields(), maxFieldsNamed)...)
 	return out
+}
+
+// warningsBeside tells of the warnings in a finding that fails.
+func (f *finding) warningsBeside() string {
+	warnings := f.withStatus(warned)
+	if f.status == warned || len(warnings.results) == 0 {
+		return ""
+	}
+	text := "on " + describeTargets(f.report, warnings.clusters.items)
+	if names := warnings.fieldNames(); len(names) > 0 {
+		text += ", for " + strings.Join(display.FirstOf(names, 2), ", ")
+	}
+	if warnings.example().Gated {
+		text += ", behind a feature gate"
+	}
+	return text
+}
+
+func (f *finding) versions() []string {
+	var versions set[string]
+	for _, target := range f.clusters.items {
+		versions.add(target.K8s)
+	}
+	return versions.items
 }
 
 func (f *finding) distinct(of func(*result.Result) string) []string {
@@ -138,54 +159,72 @@ func describeTargets(r *result.Report, targets []result.Target) string {
 	return strings.Join(parts, "; ")
 }
 
-// fields lists the paths as a profile writes them, so that a field is listed once for all kinds.
-func (f *finding) fields() []string {
-	var fields set[string]
-	for _, r := range f.results {
-		for _, path := range r.Paths {
-			fields.add(result.PodRelative(r.Kind, path))
-		}
-	}
-	return fields.items
-}
-
 // explanation tells what happened to the first result, and what to do about it.
 func (f *finding) explanation(folder string) facts {
-	example := f.example()
-	diagnosis := example.Diagnosis
-	if diagnosis == nil {
-		diagnosis = &result.Diagnosis{}
-	}
-	cluster := clusterOf(f.report, example.Target())
-	inFolder := func(file string) string {
-		if file == "" {
-			return ""
-		}
-		return filepath.Join(folder, file)
-	}
-
 	var out facts
-	f.addMessages(&out)
 	if f.status == passed || f.status == notApplicable {
+		f.addMessages(&out)
 		return out
 	}
-	out.verbatim("diff", display.FirstOf(diagnosis.Diff, maxDiffLines)...)
-	out.verbatim("request", diagnosis.Request, inFolder(diagnosis.RequestFile))
-	out.prose("mechanism", f.mechanism)
+	example := f.example()
+	evidence, cluster := diagnosisOf(example), clusterOf(f.report, example.Target())
+	out.verbatim("diff", display.FirstOf(evidence.Diff, maxDiffLines)...)
+	f.addMessages(&out)
+	out.verbatim("request", evidence.Request, inFolder(folder, evidence.RequestFile))
+	out.prose("cause", f.why())
 	out.prose("library", f.library())
-	out.prose("remedy", splitLines(cmp.Or(f.remedy, diagnosis.Remedy))...)
-	out.prose("whose doing", string(f.whose))
-	out.prose("next step", display.FirstOf(f.distinct(func(r *result.Result) string { return r.NextStep }), maxMessages)...)
-	out.verbatim("manifest", inFolder(diagnosis.Manifest))
-	if f.status == inconclusive || slices.Contains(f.reasons(), result.Crashed) {
+	out.prose("fix", splitLines(f.remedy)...)
+	out.prose("next step", f.nextSteps()...)
+	out.verbatim("manifest", inFolder(folder, evidence.Manifest))
+	if f.showsToolActivity() {
 		f.addToolActivity(&out, cluster)
-		out.verbatim("logs", inFolder(cluster.Dir))
+		out.verbatim("logs", inFolder(folder, cluster.Dir))
 	}
 	out.verbatim("rerun", f.rerun())
 	return out
 }
 
+// diagnosisOf is empty for a result that has none.
+func diagnosisOf(r *result.Result) *result.Diagnosis { return cmp.Or(r.Diagnosis, &result.Diagnosis{}) }
+
+// inFolder is empty if there is no file.
+func inFolder(folder, file string) string {
+	if file == "" {
+		return ""
+	}
+	return filepath.Join(folder, file)
+}
+
+var likelyCauses = map[result.Party]string{
+	result.ByTool:     "Most likely the tool.",
+	result.ByProfile:  "Most likely the profile.",
+	result.ByCluster:  "Most likely the cluster or this machine, and not the tool.",
+	result.ByKubeskew: "kubeskew did not get to the end, which says nothing of the tool.",
+}
+
+// why tells the mechanism of damage, or where to look for the cause of what is inconclusive.
+func (f *finding) why() string {
+	if !f.explained() {
+		return cmp.Or(likelyCauses[f.whose], string(f.whose))
+	}
+	return strings.TrimSpace(diagnosis.MechanismNamed(f.mechanism).Meaning + " (" + f.mechanism + ")")
+}
+
+func (f *finding) nextSteps() []string {
+	return display.FirstOf(f.distinct(func(r *result.Result) string { return r.NextStep }), maxMessages)
+}
+
+func (f *finding) showsToolActivity() bool {
+	return f.status == inconclusive || slices.Contains(f.reasons(), result.Crashed)
+}
+
+// aboutFutureField explains the findings on a later Kubernetes.
+const aboutFutureField = "kubeskew put a made-up field, " + plant.Name + ", into what the tool read, to stand for the next new one."
+
 func (f *finding) addMessages(out *facts) {
+	if f.future {
+		out.prose("how tested", aboutFutureField)
+	}
 	var errors linesByTarget
 	if f.status == inconclusive {
 		for _, target := range f.clusters.items {
@@ -215,8 +254,8 @@ func (f *finding) messages() []string {
 	for i, r := range f.results {
 		start, _, _ := strings.Cut(r.Message, "\n")
 		gist := start[strings.LastIndex(start, ": ")+1:]
-		quoted := r.Reason == result.Rejected || r.Reason == result.Blocked || r.Reason == result.NotStored
-		differs := quoted && len(messages) < maxMessages && !checks.has[r.Check] && !hasImmutablePod(r.Kind)
+		isQuote := r.Reason == result.Rejected || r.Reason == result.Blocked || r.Reason == result.NotStored
+		differs := isQuote && len(messages) < maxMessages && !checks.has[r.Check] && !hasImmutablePod(r.Kind)
 		if i > 0 && !gists.has[gist] && (differs || !reasons.has[r.Reason]) {
 			if r.Damaged() && r.Check != f.results[0].Check {
 				start = "in " + r.Check + ": " + start

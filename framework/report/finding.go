@@ -8,14 +8,15 @@ import (
 )
 
 // A finding is one fault, however many fields, kinds and versions show it.
+// Its status is that of its worst result: one that fails may also hold warnings.
 type finding struct {
 	cause
 	report *result.Report
 	// results has the best example first. It is empty if no cluster got as far as a result.
 	results  []*result.Result
 	clusters set[result.Target]
-	// echoesFailure says that a failure has the same cause, in fields that servers have by default.
-	echoesFailure bool
+	// sameCauseAs is set for a finding on a later Kubernetes, if the same fault already harms real fields.
+	sameCauseAs *finding
 	// distinction is set where another finding has the same headline.
 	distinction string
 }
@@ -69,43 +70,83 @@ func group(r *result.Report, results []result.Result) []*finding {
 		}
 		byCause[c].add(one)
 	}
-	findings = joinThoseWithoutRemedy(findings)
-	ranks := checkRanks(r.Checks)
-	for _, f := range findings {
-		asFailure := f.cause
-		asFailure.status = failed
-		f.echoesFailure = f.status == warned && (f.explained() || f.suite == result.PreserveSuite) && byCause[asFailure] != nil
-		slices.SortStableFunc(f.results, func(a, b *result.Result) int {
-			return cmp.Or(cmp.Compare(remoteness(a), remoteness(b)), cmp.Compare(ranks[a.Check], ranks[b.Check]), cmp.Compare(obscurity(a), obscurity(b)))
+	findings = join(findings, func(f, into *finding) bool { return f.status == into.status && f.isSameFault(into.cause) })
+	// Warnings go with an accepted failure first, so that a new failure shows only what is new.
+	for _, worse := range []status{known, failed} {
+		findings = join(findings, func(f, into *finding) bool {
+			return f.status == warned && into.status == worse && f.isSameFault(into.cause)
 		})
 	}
-	slices.SortStableFunc(findings, func(a, b *finding) int {
-		x, y := a.example(), b.example()
-		return cmp.Or(worstFirst(a, b), cmp.Compare(ranks[x.Check], ranks[y.Check]), cmp.Compare(obscurity(x), obscurity(y)))
-	})
+	sortFindings(findings, checkRanks(r.Checks))
+	for i, f := range findings {
+		f.sameCauseAs = realCounterpart(f, findings[:i])
+	}
 	distinguish(findings)
 	return findings
 }
 
-// joinThoseWithoutRemedy merges a finding that has no remedy into one with the same
-// mechanism that has, so that the fault is shown once.
-func joinThoseWithoutRemedy(findings []*finding) (kept []*finding) {
+// join moves the results of each finding into the first other one where they belong.
+func join(findings []*finding, belongs func(f, into *finding) bool) (kept []*finding) {
 	for _, f := range findings {
-		fuller := -1
-		if f.explained() && f.remedy == "" {
-			fuller = slices.IndexFunc(findings, func(other *finding) bool {
-				return other.remedy != "" && other.status == f.status && other.class == f.class && other.mechanism == f.mechanism
-			})
-		}
-		if fuller < 0 {
+		at := slices.IndexFunc(findings, func(into *finding) bool { return into != f && belongs(f, into) })
+		if at < 0 {
 			kept = append(kept, f)
 			continue
 		}
 		for _, one := range f.results {
-			findings[fuller].add(one)
+			findings[at].add(one)
 		}
 	}
 	return kept
+}
+
+// sortFindings puts the worst finding first, and in each finding the best example.
+func sortFindings(findings []*finding, ranks map[string]int) {
+	bestFirst := func(a, b *result.Result) int {
+		return cmp.Or(
+			cmp.Compare(statusOf(b), statusOf(a)),
+			cmp.Compare(remoteness(a), remoteness(b)),
+			cmp.Compare(ranks[a.Check], ranks[b.Check]),
+			cmp.Compare(obscurity(a), obscurity(b)),
+		)
+	}
+	for _, f := range findings {
+		slices.SortStableFunc(f.results, bestFirst)
+	}
+	slices.SortStableFunc(findings, func(a, b *finding) int { return bestFirst(a.example(), b.example()) })
+}
+
+// realCounterpart is the finding whose cause and fix hold for f too, if f is on a later Kubernetes.
+func realCounterpart(f *finding, others []*finding) *finding {
+	if !f.future || !f.explained() {
+		return nil
+	}
+	for _, other := range others {
+		if !other.future && other.mechanism == f.mechanism && other.remedy == f.remedy {
+			return other
+		}
+	}
+	return nil
+}
+
+// withStatus gives the part of a finding that has one status, such as its failures without its warnings.
+func (f *finding) withStatus(s status) *finding {
+	part := &finding{cause: f.cause, report: f.report}
+	part.status = s
+	for _, one := range f.results {
+		if statusOf(one) == s {
+			part.add(one)
+		}
+	}
+	return part
+}
+
+// worstPart is what a finding's title is about.
+func (f *finding) worstPart() *finding {
+	if !f.status.damaged() {
+		return f
+	}
+	return f.withStatus(f.status)
 }
 
 func (f *finding) add(one *result.Result) {

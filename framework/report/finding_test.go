@@ -12,7 +12,8 @@ import (
 
 func TestOneCauseIsOneFinding(t *testing.T) {
 	type edits = []func(*result.Result)
-	const dropped = "lost: the tool dropped fields"
+	const dropped = "Deployment, Pod: `field-000` and `field-001` are dropped on 1.30-1.31"
+	const wouldDrop = "Deployment, Pod: fields that a later Kubernetes adds would be dropped"
 	lost := rt.Damage("preserve.field", result.Lost)
 	damaged := func(edit func(*result.Result)) func(*result.Result) {
 		return func(r *result.Result) {
@@ -29,29 +30,55 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 		})
 	}
 	unknown := damaged(func(r *result.Result) { r.Mechanism = "unknown" })
+	on := func(k8s string, edit func(*result.Result)) func(*result.Result) {
+		return damaged(func(r *result.Result) {
+			if r.K8s == k8s {
+				edit(r)
+			}
+		})
+	}
+	gated := func(r *result.Result) { r.Outcome, r.Gated = result.Warn, r.Check != rt.Future }
+	stored := func(r *result.Result) { r.Reason = result.Lost }
+	const sleepDropped = "Deployment, Pod: `prestop-sleep` is dropped on 1.30-1.31"
+	sleepLost, refused := rt.Damage(rt.Sleep, result.Lost), rt.Damage(rt.Sleep, result.Rejected)
+	sameFieldOtherMechanism := func(r *result.Result) {
+		if r.Check == rt.Field(0) {
+			r.Mechanism, r.Paths = "list-replace", []string{"pod.spec.prestop-sleep"}
+		}
+	}
 
 	for name, c := range map[string]struct {
 		edits edits
 		want  []string
 	}{
-		"two situations":          {edits{lost, onPod(func(r *result.Result) { r.Situation = result.Deleted })}, []string{dropped}},
-		"one has no remedy":       {edits{lost, onPod(func(r *result.Result) { r.Diagnosis = nil })}, []string{dropped}},
-		"a field from the future": {edits{lost, rt.Damage(rt.Future, result.Lost)}, []string{dropped}},
-		"lost here and refused there": {edits{lost, rt.Damage(rt.Sleep, result.Rejected)},
-			[]string{"lost, rejected: the tool dropped fields; the server refused the tool's write"}},
-		"an error here and an exit there": {edits{rt.Damage(rt.Sleep, result.Blocked), rt.Damage(rt.Starts, result.Crashed)},
-			[]string{"blocked, crashed: the tool refused the object, or gave an error; the tool exited"}},
-		"no mechanism joins them": {edits{lost, rt.Damage(rt.Sleep, result.Rejected), unknown}, []string{"rejected: the server refused the tool's write", dropped}},
-		"gated and future fields only warn": {edits{lost, rt.Damage(rt.Future, result.Lost), damaged(func(r *result.Result) { r.Outcome = result.Warn })},
-			[]string{dropped + " (behind a feature gate, or from a later Kubernetes)"}},
-		"two mechanisms": {edits{lost, onPod(func(r *result.Result) { r.Mechanism = "list-replace" })},
-			[]string{dropped + " [typed-put]", dropped + " [list-replace]"}},
-		"two remedies": {edits{lost, onPod(func(r *result.Result) { r.Diagnosis.Remedy = "Another." })},
-			[]string{dropped + " [Deployment]", dropped + " [Pod]"}},
-		"two remedies on the same objects": {edits{rt.Damage(rt.Sleep, result.Lost), damaged(func(r *result.Result) { r.Diagnosis.Remedy = r.K8s })},
-			[]string{dropped + " [1 of 2]", dropped + " [2 of 2]"}},
+		"two situations":                {edits{lost, onPod(func(r *result.Result) { r.Situation = result.Deleted })}, []string{dropped}},
+		"one has no remedy":             {edits{lost, onPod(func(r *result.Result) { r.Diagnosis = nil })}, []string{dropped}},
+		"a field of a later Kubernetes": {edits{lost, rt.Damage(rt.Future, result.Lost)}, []string{dropped, wouldDrop}},
+		"it fails on one version and warns on another": {edits{lost, on("1.30", gated)},
+			[]string{"Deployment, Pod: `field-000` and `field-001` are dropped on 1.31"}},
+		"it only warns": {edits{lost, rt.Damage(rt.Future, result.Lost), damaged(gated)},
+			[]string{dropped + ", if a feature gate is on", wouldDrop}},
+		"every version refuses": {edits{refused},
+			[]string{"Deployment, Pod: `prestop-sleep` is dropped, so 1.30-1.31 refuse the update"}},
+		"one version refuses": {edits{refused, on("1.31", stored)},
+			[]string{"Deployment, Pod: `prestop-sleep` is dropped on 1.30-1.31, so 1.30 refuses the update"}},
+		"one kind is refused": {edits{refused, onPod(stored)},
+			[]string{"Deployment, Pod: `prestop-sleep` is dropped, so 1.30-1.31 refuse some updates"}},
+		"lost here and refused there": {edits{lost, refused},
+			[]string{"Deployment, Pod: `prestop-sleep` and 2 more fields are dropped, so 1.30-1.31 refuse the update"}},
+		"refused with nothing lost": {edits{refused, damaged(func(r *result.Result) { r.Diagnosis.Diff = nil })},
+			[]string{"Deployment, Pod: 1.30-1.31 refuse the update if the object has `prestop-sleep`"}},
+		"an error here and an exit there": {
+			edits{rt.Damage(rt.Sleep, result.Blocked), rt.Damage(rt.Starts, result.Crashed), damaged(func(r *result.Result) { r.Paths = nil })},
+			[]string{"Deployment, Pod: the tool refuses or fails on 1.30-1.31 if the object has `lifecycle.preStop.sleep`"}},
+		"no mechanism joins them": {edits{lost, refused, unknown},
+			[]string{"Deployment, Pod: `prestop-sleep` is dropped, so 1.30-1.31 refuse the update", dropped}},
+		"two mechanisms": {edits{sleepLost, rt.Damage(rt.Field(0), result.Lost), sameFieldOtherMechanism},
+			[]string{sleepDropped + " (typed-put)", sleepDropped + " (list-replace)"}},
+		"two remedies": {edits{sleepLost, onPod(func(r *result.Result) { r.Diagnosis.Remedy = "Another." })},
+			[]string{"Deployment: `prestop-sleep` is dropped on 1.30-1.31", "Pod: `prestop-sleep` is dropped on 1.30-1.31"}},
 		"setup is refused": {edits{rt.Damage(rt.Starts, result.Rejected), damaged(func(r *result.Result) { r.Mechanism = "setup-refused" })},
-			[]string{"rejected: the server refused what the tool needs installed"}},
+			[]string{"1.30-1.31 refuse what the tool needs installed"}},
 	} {
 		var titles []string
 		for _, f := range findingsOf(rt.Report(rt.Small("1.30", "1.31"), c.edits...)) {
@@ -78,7 +105,7 @@ func TestEveryFormatTellsTheSituationAndTheNextStep(t *testing.T) {
 	})
 	for _, format := range []string{"terminal", "markdown", "html", "junit", "github"} {
 		text := strings.ReplaceAll(render(t, r, format), "</dt><dd><div>", " ")
-		for _, want := range []string{"deleted: the object was deleted while", "existing: the object was there before", "whose doing tool", "Turn the knob."} {
+		for _, want := range []string{"deleted: the object was deleted while", "existing: the object was there before", "Most likely the tool.", "Turn the knob."} {
 			NewWithT(t).Expect(text).To(ContainSubstring(want), format)
 		}
 	}

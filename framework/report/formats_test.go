@@ -72,7 +72,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 	markdown := render(t, r, "markdown")
 	g.Expect(markdown).To(ContainSubstring("@user"))
-	outsideCode := regexp.MustCompile("(?s)`````text\n.*?\n`````\n|````` [^\n]*? `````").ReplaceAllString(markdown, "")
+	outsideCode := regexp.MustCompile("(?s)`````text\n.*?\n`````\n|````` [^\n]*? `````|`[^`\n]+`").ReplaceAllString(markdown, "")
 	g.Expect(outsideCode).NotTo(MatchRegexp("<img|@user|http://|````"))
 }
 

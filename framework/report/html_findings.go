@@ -39,7 +39,7 @@ type pageFile struct {
 var (
 	notInAddress = regexp.MustCompile(`[^a-z0-9]+`)
 	// leadingFacts come first, in this order.
-	leadingFacts = []string{"error", "message", "mechanism", "library", "remedy", "whose doing", "next step", "rerun"}
+	leadingFacts = []string{"error", "message", "cause", "library", "fix", "next step", "rerun"}
 	stepLabels   = map[string]string{"stored": "Stored", "read": "The tool read", "sent": "Sent", "left": "Left"}
 )
 
@@ -57,9 +57,8 @@ func (v *view) pageFindings() []pageFinding {
 		}
 		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: display.Line(VersionRanges(versions))}
 		p.Facts, p.More = splitFacts(f.facts(""))
-		if asFailure := f.cause; f.echoesFailure {
-			asFailure.status = failed
-			p.Echoes = idOf[asFailure]
+		if f.sameCauseAs != nil {
+			p.Echoes = idOf[f.sameCauseAs.cause]
 		} else if diagnosis := f.example().Diagnosis; diagnosis != nil {
 			for _, moment := range diagnosis.Timeline {
 				p.Timeline.verbatim(stepLabels[moment.Step], moment.Text)

@@ -28,14 +28,8 @@ func (v *view) markdown(w io.Writer) error {
 	}
 	sections = append(sections, v.markdownMatrix()...)
 	for _, f := range v.findings {
-		title := f.headline()
-		if reasonMeanings[f.class] == "" && f.class != "" {
-			title = CodeSpan(title)
-		}
-		if f.distinction != "" {
-			title += " " + CodeSpan(f.distinction)
-		}
-		sections = append(sections, fmt.Sprintf("\n### %s %s %s\n\n%s", looks[f.status].emoji, f.status.label(), title, CodeBlock(plainText(f.facts("")))))
+		heading := fmt.Sprintf("\n### %s %s %s\n\n", looks[f.status].emoji, f.status.label(), f.title())
+		sections = append(sections, heading+CodeBlock(plainText(f.facts(""))))
 	}
 	if len(v.accepted) > 0 {
 		sections = append(sections, "\n### The baseline\n\n"+CodeBlock(plainText(v.accepted)))

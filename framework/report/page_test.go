@@ -33,7 +33,7 @@ func TestAMaintainerCanActOnThePage(t *testing.T) {
 	}
 	g.Expect(b.onScreen("article h2")).To(BeTrue())
 	g.Expect(b.textOf("#left-out")).To(ContainSubstring("kinds: CronJob"))
-	g.Expect(b.textOf("#index")).To(MatchRegexp(`FAIL rejected.*\nKNOWN FAILURE lost`))
+	g.Expect(b.textOf("#index")).To(MatchRegexp(`FAIL .*refuse.*\nKNOWN FAILURE .*dropped`))
 	g.Expect(b.textOf("#baseline + p + dl")).To(MatchRegexp(`(?s)still fails.*list-replace.*fixed.*misplaced`))
 	g.Expect(b.textOf("main")).To(And(ContainSubstring(diagnosis.MechanismNamed("typed-put").Meaning), ContainSubstring(labelMeanings["owns"])))
 

@@ -37,10 +37,8 @@ func (v *view) verdictLabel() string { return statusOfOutcome(v.Verdict).label()
 func (v *view) versionsWith(s status) string {
 	var versions []string
 	for _, f := range v.findings {
-		for _, target := range f.clusters.items {
-			if f.status == s {
-				versions = append(versions, target.K8s)
-			}
+		if f.status == s {
+			versions = append(versions, f.worstPart().versions()...)
 		}
 	}
 	return display.Line(VersionRanges(versions))
@@ -63,7 +61,7 @@ func (v *view) predicate() string {
 	case v.Verdict == result.Fail:
 		var checks set[string]
 		for _, f := range v.findings {
-			for _, check := range f.checks() {
+			for _, check := range f.worstPart().checks() {
 				if f.status == failed {
 					checks.add(check)
 				}

@@ -42,8 +42,8 @@ func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	g.Expect(text).To(MatchRegexp(`preserve.prestop-sleep +(- +){7}FAIL FAIL FAIL FAIL FAIL\n`))
 	g.Expect(text).To(MatchRegexp(`preserve: 32 more with findings +FAIL`))
 	g.Expect(text).To(MatchRegexp(`preserve.field-100 +\?.*\npreserve: 107 other checks +ok`))
-	g.Expect(regexp.MustCompile(`(?m)^[A-Z]+ [a-z, -]+:`).FindAllString(text, -1)).To(Equal(
-		[]string{"FAIL lost, rejected:", "INCONCLUSIVE never-acted:", "WARN lost:"}))
+	headings := regexp.MustCompile(`(?m)^[A-Z]{4,} `).FindAllString(text, -1)
+	g.Expect(headings).To(Equal([]string{"FAIL ", "INCONCLUSIVE ", "WARN ", "FAIL "}))
 	g.Expect(text).To(ContainSubstring("FAIL widget failed 41 checks on Kubernetes 1.23-1.34."))
 }
 
@@ -72,18 +72,19 @@ func TestFindingTellsItsOwnFix(t *testing.T) {
 	r := rt.Report(rt.Small("1.29", "1.30", "1.31", "1.34"), rt.Damage(rt.Sleep, result.Rejected))
 	r.Folder = "out"
 	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring(`
-FAIL rejected: the server refused the tool's write
+FAIL Deployment, Pod: ` + "`prestop-sleep`" + ` is dropped, so 1.30-1.31, 1.34 refuse the update
   versions    1.30-1.31, 1.34
   kinds       Deployment, Pod
   checks      preserve.prestop-sleep
   fields      pod.spec.prestop-sleep
   example     preserve.prestop-sleep on 1.30, Deployment
-  message     Deployment is invalid: spec.template.spec.prestop-sleep: must specify a handler type
   diff        - spec.template.spec.prestop-sleep: 5
+  message     Deployment is invalid: spec.template.spec.prestop-sleep: must specify a handler type
   request     PUT /apis/apps/v1/namespaces/n/deployments/d (protobuf): 422
-  mechanism   typed-put
+  cause       The tool decodes the object into old structs, and then sends or prints all of it, or a
+              patch worked out from it. (typed-put)
   library     built with k8s.io/api v0.28.4; v0.29 is the first that knows all these fields
-  remedy      Send a strategic merge patch.
+  fix         Send a strategic merge patch.
   manifest    out/apiserver-1.30/evidence/prestop-sleep.yaml
   rerun       kubeskew run 'my widget.yaml' --k8s 1.30 --checks preserve.prestop-sleep --kinds Deployment --watch 0s --out kubeskew-rerun
 `))
@@ -99,7 +100,7 @@ func TestEachCauseIsToldOnce(t *testing.T) {
 			r.Outcome = result.Warn
 		}
 	}), "terminal")
-	for _, once := range []string{"handler type", "another cause", "remedy", "WARN rejected", "the same fault as the failure above"} {
+	for _, once := range []string{"handler type", "another cause", "  fix ", "are dropped", "also warns  on 1.30"} {
 		g.Expect(strings.Count(text, once)).To(Equal(1), once)
 	}
 }
@@ -133,7 +134,7 @@ func TestKnownFailuresStayVisible(t *testing.T) {
 	g := NewWithT(t)
 	r := rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Lost))
 	r.ApplyBaseline(r)
-	g.Expect(render(t, r, "terminal")).To(And(MatchRegexp(`prestop-sleep +old`), ContainSubstring("KNOWN FAILURE lost"), ContainSubstring("PASS widget has no new failure")))
+	g.Expect(render(t, r, "terminal")).To(And(MatchRegexp(`prestop-sleep +old`), ContainSubstring("KNOWN FAILURE Deployment"), ContainSubstring("PASS widget has no new failure")))
 	g.Expect(render(t, r, "badge")).To(ContainSubstring("not conformant"))
 	g.Expect(render(t, r, "junit")).To(And(ContainSubstring(`<skipped type="lost" message="known failure`), Not(ContainSubstring("<failure"))))
 	g.Expect(render(t, r, "github")).To(And(ContainSubstring("::warning title=KNOWN FAILURE"), Not(ContainSubstring("::error"))))
@@ -176,9 +177,9 @@ func TestComparisonListsBothWays(t *testing.T) {
 	var out strings.Builder
 	Comparison(&out, result.Compare(before, after), false)
 	NewWithT(t).Expect(out.String()).To(And(
-		MatchRegexp(`FIXED was FAIL rejected.*\n  versions +1.30\n`),
-		MatchRegexp(`(?s)REGRESSED now FAIL lost.*--checks preserve.field-000`),
-		MatchRegexp(`NOT TESTED AGAIN was FAIL rejected.*\n  versions +1.31\n`),
+		MatchRegexp(`FIXED was FAIL .*prestop-sleep.*\n  versions +1.30\n`),
+		MatchRegexp(`(?s)REGRESSED now FAIL Deployment.*--checks preserve.field-000`),
+		MatchRegexp(`NOT TESTED AGAIN was FAIL .*prestop-sleep.*\n( .*\n)?  versions +1.31\n`),
 		ContainSubstring("2 fixed, 2 regressed"),
 	))
 }

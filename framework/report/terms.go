@@ -1,7 +1,5 @@
 package report
 
-import "github.com/kubeskew/kubeskew/framework/diagnosis"
-
 // labelMeanings explain, in the page, the labels that are kubeskew's own words.
 var labelMeanings = map[string]string{
 	"claimed":     "The versions that the profile says the tool supports.",
@@ -16,13 +14,8 @@ var labelMeanings = map[string]string{
 	"catalogue":   "The list of fields and checks that this kubeskew has.",
 }
 
-// Meaning explains the fact's label or its value, if either needs it.
-func (f fact) Meaning() string {
-	if f.Label == "mechanism" {
-		return diagnosis.MechanismNamed(f.Lines[0]).Meaning
-	}
-	return labelMeanings[f.Label]
-}
+// Meaning explains the fact's label, if that needs it.
+func (f fact) Meaning() string { return labelMeanings[f.Label] }
 
 // IsCommand says that the page offers to copy the fact.
 func (f fact) IsCommand() bool { return f.Label == "rerun" }

@@ -3,27 +3,28 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 var reasonMeanings = map[result.Reason]string{
-	result.Lost:       "the tool dropped fields",
-	result.Changed:    "the tool changed values that it does not own",
-	result.Rejected:   "the server refused the tool's write",
-	result.Blocked:    "the tool refused the object, or gave an error",
-	result.Crashed:    "the tool exited",
-	result.Dropped:    "something that was written did not arrive",
-	result.Duplicated: "the tool wrote a document twice",
+	result.Lost:       "the tool drops fields",
+	result.Changed:    "the tool changes values that it does not own",
+	result.Blocked:    "the tool refuses or fails",
+	result.Crashed:    "the tool exits",
+	result.Dropped:    "the tool's output lacks the object",
+	result.Duplicated: "the tool's output has the object twice",
 	result.Unparsable: "the tool's output is not a manifest",
 	result.Unmet:      "an expectation of the profile does not hold",
 	result.Removed:    "the tool uses an API version that Kubernetes removes",
 	result.Looping:    "the tool never stops writing",
-	result.Unasked:    "the tool acted on an object that did not opt in",
-	result.RolledOut:  "the new build changed a pod template unasked",
+	result.Unasked:    "the tool acts on an object that did not opt in",
+	result.RolledOut:  "the new build changes a pod template unasked",
 
 	result.ServerLacksField: "this server does not have the field",
 	result.Excluded:         "the profile leaves it out",
@@ -32,13 +33,13 @@ var reasonMeanings = map[result.Reason]string{
 	result.NoProxy:          "the check needs the proxy, and the tool runs in the cluster",
 	result.NotTaken:         "the resource has no place for the field",
 	result.StatusManaged:    "the cluster's own controllers write the status",
-	result.LeftAlone:        "the tool does not act on objects that have a status",
+	result.LeftAlone:        "the tool ignores objects that were there before it started",
 	result.Policy:           "the tool denies or skips such an object on purpose",
 
 	result.NoCluster:   "the cluster did not start, or was lost",
 	result.NeverActed:  "the tool did not act on the fixture",
 	result.NotStored:   "the server did not store a field that it should have",
-	result.NoControl:   "the same action failed on the plain fixture",
+	result.NoControl:   "the same action failed on a fixture with no new fields",
 	result.Disturbed:   "something else changed the fixture",
 	result.Interrupted: "the run was interrupted",
 	result.Missing:     "a shard was not among those merged",
@@ -53,12 +54,13 @@ func (s status) label() string {
 	return strings.ToUpper(looks[s].Name)
 }
 
-// title says in one line what happened, and differs from those of the findings beside it.
+// title can serve as that of a bug report, and differs from those of the findings beside it.
+// It is safe as Markdown: any text from a tool or a profile is between a pair of backticks.
 func (f *finding) title() string {
 	if f.distinction == "" {
 		return f.headline()
 	}
-	return f.headline() + " [" + f.distinction + "]"
+	return f.headline() + " (" + f.distinction + ")"
 }
 
 func (f *finding) headline() string {
@@ -67,32 +69,52 @@ func (f *finding) headline() string {
 		return "passed"
 	case f.class == "" && f.status == inconclusive:
 		return "the run did not finish"
-	case reasonMeanings[f.class] == "":
-		return display.Line(string(f.class))
+	case !f.status.damaged():
+		return meaningOf(f.class)
 	}
-	reasons, suites := f.reasons(), f.distinct(func(r *result.Result) string { return result.SuiteOf(r.Check) })
-	only := func(suite string) bool { return f.status.damaged() && slices.Equal(suites, []string{suite}) }
-	var meanings []string
-	for _, reason := range reasons {
-		switch {
-		case reason == result.Lost && only(result.FutureSuite):
-			meanings = append(meanings, "the tool would drop fields that a later Kubernetes adds")
-		case reason == result.Rejected && f.mechanism == "setup-refused":
-			meanings = append(meanings, "the server refused what the tool needs installed")
-		default:
-			meanings = append(meanings, reasonMeanings[reason])
-		}
+	worst := f.worstPart()
+	text := worst.whatHappens()
+	if kinds := worst.kinds(); len(kinds) > 0 && f.mechanism != diagnosis.SetupRefused {
+		text = nameSome(kinds, maxKindsInTitle, "kinds") + ": " + text
 	}
-	text := listing("", reasons) + ": " + strings.Join(meanings, "; ")
-	switch {
-	case only(result.FutureSuite) && reasons[0] != result.Lost:
-		text += ", given a field from a later Kubernetes"
-	case only(result.PreserveSuite) && f.status == warned && f.class != result.Unasked:
-		text += " (behind a feature gate)"
-	case slices.Equal(suites, []string{result.PreserveSuite, result.FutureSuite}) && f.status == warned:
-		text += " (behind a feature gate, or from a later Kubernetes)"
+	if f.status == warned && f.example().Gated {
+		text += ", if a feature gate is on"
 	}
 	return text
+}
+
+func meaningOf(reason result.Reason) string {
+	return cmp.Or(reasonMeanings[reason], inTitle(string(reason)))
+}
+
+const maxKindsInTitle = 3
+
+// nameSome lists the first names, and counts the others.
+func nameSome(names []string, most int, plural string) string {
+	var shown []string
+	for _, name := range names {
+		shown = append(shown, inTitle(name))
+	}
+	if len(shown) <= most {
+		return strings.Join(shown, ", ")
+	}
+	return fmt.Sprintf("%s and %d more %s", strings.Join(shown[:most-1], ", "), len(shown)-most+1, plural)
+}
+
+// plainName is text that is no markup, link or mention.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]{0,62}$`)
+
+// inTitle makes untrusted text fit for a title.
+func inTitle(text string) string {
+	if text == "" || plainName.MatchString(text) {
+		return text
+	}
+	return quoted(text)
+}
+
+func quoted(text string) string {
+	const longest = 80
+	return "`" + strings.ReplaceAll(display.Line(display.Clip(text, longest)), "`", "'") + "`"
 }
 
 func (f *finding) reasons() []result.Reason {
@@ -110,21 +132,20 @@ func distinguish(findings []*finding) {
 		heading := f.status.label() + f.headline()
 		alike[heading] = append(alike[heading], f)
 	}
-	brief := func(items []string) string { return strings.Join(display.FirstOf(items, 2), ", ") }
+	const most = 2
 	for _, same := range alike {
 		if len(same) == 1 {
 			continue
 		}
 		for _, tell := range []func(*finding) string{
-			func(f *finding) string { return cmp.Or(f.mechanism, string(f.whose)) },
-			func(f *finding) string { return brief(f.kinds()) },
-			func(f *finding) string { return brief(f.checks()) },
-			func(f *finding) string { return brief(f.fields()) },
+			func(f *finding) string { return inTitle(cmp.Or(f.mechanism, string(f.whose))) },
+			func(f *finding) string { return nameSome(f.kinds(), most, "kinds") },
+			func(f *finding) string { return nameSome(f.checks(), most, "checks") },
 			func(f *finding) string { return fmt.Sprintf("%d of %d", slices.Index(same, f)+1, len(same)) },
 		} {
 			var told set[string]
 			for _, f := range same {
-				f.distinction = display.Line(display.Clip(tell(f), 80))
+				f.distinction = tell(f)
 				told.add(f.distinction)
 			}
 			if len(told.items) == len(same) {

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+// fields lists the paths as a profile writes them, so that a field is listed once for all kinds.
+func (f *finding) fields() []string {
+	var fields set[string]
+	for _, r := range f.results {
+		for _, path := range r.Paths {
+			fields.add(result.PodRelative(r.Kind, path))
+		}
+	}
+	return fields.items
+}
+
+// fieldNames lists the fields as people name them, such as lifecycle.preStop.sleep. The example's come first.
+func (f *finding) fieldNames() []string {
+	fieldsOfCheck := map[string][]string{}
+	for _, check := range f.report.Checks {
+		fieldsOfCheck[check.ID] = check.Fields
+	}
+	var names set[string]
+	for _, r := range f.results {
+		paths := genericPaths(r)
+		// A tool that stops at an object harms no path of it.
+		if len(paths) == 0 {
+			paths = fieldsOfCheck[r.Check]
+		}
+		for _, path := range paths {
+			names.add(fieldName(path, paths))
+		}
+	}
+	return names.items
+}
+
+var lastListItem = regexp.MustCompile(`\[(\w+=[^\]]*|\d+)\]$`)
+
+func genericPaths(r *result.Result) (paths []string) {
+	for _, path := range r.Paths {
+		path = result.GenericPath(r.Kind, path)
+		if r.Mechanism == diagnosis.Reordered {
+			path = lastListItem.ReplaceAllString(path, "")
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+const inContainer = "pod.spec.containers[*]."
+
+var inOtherContainer = regexp.MustCompile(`^pod\.spec\.(init|ephemeral)Containers\[\*\]\.`)
+
+// fieldName leaves out the way to a pod's spec and to its containers. It names an init or
+// ephemeral container only if the same field of an ordinary one is not among the paths.
+func fieldName(path string, among []string) string {
+	if ordinary := inOtherContainer.ReplaceAllLiteralString(path, inContainer); slices.Contains(among, ordinary) {
+		path = ordinary
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(path, inContainer), "pod.spec.")
+}
