@@ -70,6 +70,7 @@ func secondStart(s *driver.Scenario) {
 	s.TriggerWithStatus()
 	s.AwaitBatches()
 	s.AwaitWithStatus()
+	s.TryOwnContainers()
 	s.LeaveIdle() // from here on, nothing is done to some of them
 
 	By("triggering the tool for the objects that it found as it started")

@@ -37,6 +37,8 @@ type Explanation struct {
 	Rule judge.RuleID
 	// RequestBody is that of the write at fault.
 	RequestBody record.JSON
+	// OwnContainer is set if the fault was found by trying that container of the tool's.
+	OwnContainer string
 }
 
 // Explain puts a verdict into words.
@@ -46,6 +48,9 @@ func (e *Explainer) Explain(verdict judge.Verdict) Explanation {
 		Outcome: verdict.Outcome, Reason: verdict.Reason, Gated: verdict.Gated,
 		Message: e.fillIn(text.Message, verdict), Whose: text.Whose, NextStep: text.NextStep,
 	}}
+	if verdict.Fixture != nil {
+		explanation.OwnContainer = verdict.Fixture.OwnContainer
+	}
 	if len(verdict.Violations) > 0 {
 		e.explainFailure(&explanation, verdict)
 	} else if verdict.Outcome == result.Inconclusive && verdict.Fixture != nil {

@@ -18,7 +18,7 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	f.Kind, f.Resource = f.kind.GVK.Kind, f.kind.GVR
 	f.ClusterScoped, f.ListKeys = f.kind.ClusterScoped, f.kind.Keys
 	f.setVars(vars)
-	scenario, mainContainer, err := f.job.Scenario(f.Family).WithMainContainer(f.vars)
+	scenario, mainContainer, err := f.Scenario(f.job).WithMainContainer(f.vars)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,9 @@ var situationRemarks = map[result.Situation]string{
 }
 
 // Reproducer returns the smallest manifest that reproduces a finding by hand, with the commands as comments.
-func Reproducer(job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, file string) ([]byte, error) {
+func Reproducer(
+	job *plan.Job, family plan.Family, check *fixtures.Check, situation result.Situation, ownContainer, file string,
+) ([]byte, error) {
 	const name = "kubeskew-repro"
 	namespace := "default"
 	if job.Keep {
@@ -53,6 +55,7 @@ func Reproducer(job *plan.Job, family plan.Family, check *fixtures.Check, situat
 	}
 	job = job.ProcessOf(family)
 	f := &Fixture{Fixture: record.Fixture{Name: name, Family: family}, blueprint: blueprint{job: job, kind: job.Kind(family.Kind)}}
+	f.OwnContainer = ownContainer
 	if situation == result.Bystander && !family.OptedOut {
 		f.Situation = situation
 	}

@@ -19,7 +19,7 @@ func TestAReproducerHasTheClassesThatItsObjectNames(t *testing.T) {
 		job := &plan.Job{Plan: plan.Plan{Build: plan.Build{Profile: loaded}, Keep: keep, RunID: "id"}, Version: clusters.Version{Minor: 34}}
 		family, needed := job.Families()[0], 0
 		for _, check := range job.FieldChecks(family) {
-			text, err := Reproducer(job, family, check, "", "file.yaml")
+			text, err := Reproducer(job, family, check, "", "", "file.yaml")
 			g.Expect(err).NotTo(HaveOccurred())
 			for key, kind := range map[string]string{"runtimeClassName:": "RuntimeClass", "priorityClassName:": "PriorityClass"} {
 				names := strings.Contains(string(text), key)

@@ -21,6 +21,7 @@ var changeExemptions = []exemption[change]{
 	{"the server derives the value from one that was lost too", followsFromAnotherLoss},
 	{"the object is being deleted, and keeps its new fields", isWindingDown},
 	{"the value is none of the fixture's own, and old fields fare no better", isNoSkew},
+	{"the tool sets up its own container as it likes", isToolsChoiceForOwnContainer},
 	{"the value is no part of the test", isScaffolding},
 	{"the control is a copy of a sample, which is judged itself", repeatsASample},
 }

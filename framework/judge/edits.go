@@ -81,7 +81,7 @@ func (t *trial) staleViolations(edit timeline.Edit, target *timeline.Target, wri
 // deniedEdits finds a webhook that stops the owner's write to an object with new fields, and lets the same through for old ones.
 // No one field can be blamed, so this fails the plain check.
 func deniedEdits(t *trial) (violations []Violation) {
-	if t.IsPlain() || t.judge.wasRejectedAtCreation(t.Family) {
+	if t.IsPlain() || t.OwnContainer != "" || t.judge.wasRejectedAtCreation(t.Family) {
 		return nil
 	}
 	writes := t.ToolWrites()

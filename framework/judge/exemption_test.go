@@ -28,6 +28,22 @@ func TestEachExemptionIsNeeded(t *testing.T) {
 
 var exemptionRows = []row{
 	{
+		name: "the tool sets up its own container as it likes",
+		tell: func(s *story) {
+			s.begin(operator).batch(sleep).handle()
+			s.forOwnContainer(sleep).handle(set(app+".lifecycle.preStop", fromYAML("exec: {command: [drain]}")))
+		},
+		ask: sleep, want: passes, twin: fails(result.Lost),
+	},
+	{
+		name: "the tool does not let users change its own container so",
+		tell: func(s *story) {
+			s.begin(operator).batch(sleep).handle()
+			s.forOwnContainer(sleep).step(record.Step{Action: record.Write, Failure: failureOf(invalid)})
+		},
+		ask: sleep, want: passes, twin: fails(result.Rejected),
+	},
+	{
 		name: "the profile lists the field as unsupported",
 		tell: func(s *story) {
 			s.withOwn([]string{appArmor}).

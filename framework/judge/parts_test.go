@@ -27,9 +27,22 @@ func withChild(profile, keys string) string {
 	return strings.Replace(profile, "{kind: Deployment}", "{kind: Deployment, "+keys+"}", 1)
 }
 
+// forOwnContainer is a fixture that tries the operator's own container, which in a story has the usual name.
+func (s *story) forOwnContainer(checks ...string) *object {
+	return s.fixture(record.Fixture{Situation: result.Created, OwnContainer: "app"}, checks...)
+}
+
 func TestPartsOfAFixture(t *testing.T) { judgeRows(t, partRows) }
 
 var partRows = []row{
+	{
+		name: "a new field that a sidecar keeps may not be lost from the tool's own container",
+		tell: func(s *story) {
+			s.begin(operator).batch(sleep).handle()
+			s.forOwnContainer(sleep).handle(s.fault(drop(app + ".lifecycle.preStop.sleep")))
+		},
+		ask: sleep, want: fails(result.Lost), twin: passes,
+	},
 	{
 		name: "a child that takes more than the resource is held to the resource's parts",
 		tell: func(s *story) {

@@ -33,6 +33,7 @@ var blamelessRejections = []exemption[rejection]{
 	{"the plain fixture fares no better", failsOnControlToo},
 	{"the batch was tried again in smaller ones", wasSplit},
 	{"it is the tool's policy to refuse such an object", isPolicy},
+	{"the tool does not let users change its own container so", isOwnContainerClosed},
 	{"the field needs a value that the profile declines or leaves out", needsMissingValue},
 }
 
@@ -91,7 +92,8 @@ func (r rejection) violations() []Violation {
 // isIsolated says that the rejected fixture has only one check, on which the tool had to act.
 func (r rejection) isIsolated() bool {
 	isOfThisFixture := slices.Contains(r.trial.Writes, r.write)
-	return isOfThisFixture && r.UnknownFields == nil && r.trial.soleCheck() != nil && r.trial.MustAct(r.write.Phase)
+	hadToAct := r.trial.MustAct(r.write.Phase) || r.trial.OwnContainer != ""
+	return isOfThisFixture && r.UnknownFields == nil && r.trial.soleCheck() != nil && hadToAct
 }
 
 // isSideWrite says that the write was a dry run, or went to a subresource or to an object that the profile does not list.

@@ -6,6 +6,8 @@
 package record
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -123,6 +125,8 @@ type Fixture struct {
 	SplitFrom string `json:"SplitFrom,omitempty"`
 	// Situation is set for an extra fixture: one beside the control and its packs, which the tool is free to leave alone.
 	Situation result.Situation `json:"Situation,omitempty"`
+	// OwnContainer is the name that its first container was given, to try a container that the operator adds by itself.
+	OwnContainer string `json:"OwnContainer,omitempty"`
 	// WithStatus says that it was in place, with the status of its checks, before the tool met it.
 	WithStatus bool `json:"WithStatus,omitempty"`
 	// Planted says that the tool reads it with a field that no Kubernetes version has.
@@ -148,6 +152,13 @@ type Fixture struct {
 	// Reach is set if the tool meets the fixture in a webhook, and Validated if that webhook cannot change it.
 	Reach     Reach `json:"Reach,omitempty"`
 	Validated bool  `json:"Validated,omitempty"`
+}
+
+// Scenario is what the profile says of the fixture.
+func (f *Fixture) Scenario(job *plan.Job) profile.Scenario {
+	scenario := job.Scenario(f.Family)
+	scenario.MainContainer = cmp.Or(f.OwnContainer, scenario.MainContainer)
+	return scenario
 }
 
 // A Part is one check's share of a fixture: the Fields that it is about, and all the Values that it set.

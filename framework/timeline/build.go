@@ -14,7 +14,7 @@ import (
 func (f *fixtureLog) build() *Fixture {
 	fixture := &Fixture{
 		Name: f.Name, Family: f.Family, Kind: f.kind, Parts: f.Parts, Scaffolding: f.Scaffolding,
-		Manifest: f.manifest(), Profile: f.profile, Consent: f.consent(),
+		Manifest: f.manifest(), Profile: f.profile, Consent: f.consent(), OwnContainer: f.OwnContainer,
 		Optional: f.Situation != "", WithStatus: f.WithStatus, Planted: f.Planted, Process: f.process,
 		Self: f.fixtureTarget(), SplitInto: f.splitInto, Phases: slices.Clone(f.phases), Edits: f.edits(),
 	}

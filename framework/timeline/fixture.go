@@ -27,6 +27,8 @@ type Fixture struct {
 
 	// Optional says that it is there for one situation, in which the tool need not act.
 	Optional bool
+	// OwnContainer is set if it is there to try that container, which the operator adds by itself.
+	OwnContainer string
 	// WithStatus says that it was in place, with a status, before the tool met it.
 	WithStatus bool
 	// Planted says that the tool should have seen it with a field that no Kubernetes version has.

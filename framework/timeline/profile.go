@@ -15,7 +15,7 @@ import (
 
 // profileFor works out what the tool may change in a fixture, and which children it makes.
 func profileFor(job *plan.Job, fixture *record.Fixture, kind fixtures.Kind) (*Profile, error) {
-	scenario, err := expandScenario(job.Scenario(fixture.Family), fixture.Vars)
+	scenario, err := expandScenario(fixture.Scenario(job), fixture.Vars)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,9 @@ func (r *run) withEvidence(checkID string, family plan.Family, found diagnosis.E
 	if check := fieldCheck(checkID, family); check != nil {
 		parts := slices.DeleteFunc([]string{checkID, strings.ToLower(family.Kind), family.Variant, family.Case()}, func(part string) bool { return part == "" })
 		name := strings.Join(parts, "_") + ".yaml"
-		finding.Manifest = r.save(name, func() ([]byte, error) { return driver.Reproducer(r.job, family, check, found.Situation, name) })
+		finding.Manifest = r.save(name, func() ([]byte, error) {
+			return driver.Reproducer(r.job, family, check, found.Situation, found.OwnContainer, name)
+		})
 	}
 	return found.Result
 }
