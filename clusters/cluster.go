@@ -13,9 +13,9 @@ import (
 
 // A Backend provides clusters. Its methods are safe for concurrent use.
 type Backend interface {
-	// Prepare does the slow work for a version, such as a download or a
-	// compile, and returns at once when there is none left. gates are those of the Spec to come.
-	Prepare(ctx context.Context, version Version, gates []string, progress Progress) error
+	// Prepare does the slow work for a spec, such as a download or a compile, and returns
+	// at once when there is none left. It reads only Version, Gates and Controllers.
+	Prepare(ctx context.Context, spec Spec, progress Progress) error
 	// Start returns a ready cluster, or undoes what it began.
 	Start(ctx context.Context, spec Spec, progress Progress) (Cluster, error)
 }
@@ -41,6 +41,8 @@ type Spec struct {
 	Version Version
 	// Gates are the feature gates to turn on, by name.
 	Gates []string
+	// Controllers asks for Kubernetes' own controllers of workloads. A whole cluster has them in any case.
+	Controllers bool
 	// Audit asks for an audit log with the bodies of writes.
 	Audit bool
 	// Images are local images that the nodes must have.
@@ -78,6 +80,8 @@ type Info struct {
 	CallbackHost string
 	// HasControllers says that the cluster may run Kubernetes' own controllers, which write each object's status.
 	HasControllers bool
+	// HasNodes says that the cluster has a scheduler, and real nodes on which it runs Pods.
+	HasNodes bool
 	// Shared says that the cluster is someone else's: it outlives the run,
 	// its gates are unknown, and only what the run made may be touched.
 	Shared bool
@@ -85,6 +89,10 @@ type Info struct {
 
 // UserAgent marks kubeskew's own requests.
 const UserAgent = "kubeskew"
+
+// ProfileFieldManager is that of a profile's objects. Fixtures have another, so that applying a few
+// fields of a fixture keeps the rest.
+const ProfileFieldManager = "kubeskew-profile"
 
 // RESTConfig reads the cluster's kubeconfig, and no other.
 func (i Info) RESTConfig() (*rest.Config, error) {

@@ -6,6 +6,7 @@ package suites
 //	KUBESKEW_PROFILE=$PWD/kubeskew.yaml KUBESKEW_K8S=1.30 KUBESKEW_SET='binary=/path/to/tool' go test ./suites/...
 //
 // KUBESKEW_BACKEND names another back end: kind, or existing with KUBESKEW_KUBECONFIG.
+// KUBESKEW_MAY_CREATE is --may-create, with spaces between the kinds.
 // KUBESKEW_WATCH is --watch. Its default is 0s for the specimen, and the command's own for a profile.
 
 import (
@@ -90,7 +91,7 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 		}
 	}
 	if options.Backend == "existing" {
-		options.Gates = plan.DefaultGates
+		options.Gates, options.MayCreate = plan.DefaultGates, strings.Fields(os.Getenv("KUBESKEW_MAY_CREATE"))
 	}
 	if prepared, err = matrix.Prepare(ctx, options, secret.NewSet(), source, settings, job.Version); err != nil {
 		return ctx, err
@@ -127,11 +128,10 @@ func startCluster(ctx context.Context, config *envconf.Config) (context.Context,
 	if job.Root, err = os.MkdirTemp("", "kubeskew-suites-"); err != nil {
 		return ctx, err
 	}
-	clusterSpec := matrix.ClusterSpec(&job)
-	if err := backend.Prepare(ctx, job.Version, clusterSpec.Gates, progress); err != nil {
+	if err := backend.Prepare(ctx, matrix.ClusterSpec(&job), progress); err != nil {
 		return ctx, err
 	}
-	if cluster, err = backend.Start(ctx, clusterSpec, progress); err != nil {
+	if cluster, err = matrix.StartCluster(ctx, backend, &job, progress); err != nil {
 		return ctx, err
 	}
 	job.Cluster = cluster.Info()

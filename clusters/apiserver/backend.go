@@ -1,5 +1,6 @@
 // Package apiserver is the back end that needs no containers: a real
-// kube-apiserver on loopback, with etcd inside our own process.
+// kube-apiserver on loopback, with etcd inside our own process, and a
+// kube-controller-manager if one is asked for.
 package apiserver
 
 import (
@@ -31,8 +32,8 @@ func New(store *binaries.Store) clusters.Backend {
 	return &backend{store: store, freePort: process.FreePort}
 }
 
-func (b *backend) Prepare(ctx context.Context, version clusters.Version, gates []string, progress clusters.Progress) error {
-	_, err := b.store.GetForGates(ctx, version, gates, progress)
+func (b *backend) Prepare(ctx context.Context, spec clusters.Spec, progress clusters.Progress) error {
+	_, _, err := b.binariesFor(ctx, spec, progress)
 	return err
 }
 
@@ -40,7 +41,7 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if len(spec.Images) > 0 {
 		return nil, errors.New("the apiserver back end has no nodes to run images on; use --backend kind")
 	}
-	binary, err := b.store.GetForGates(ctx, spec.Version, spec.Gates, progress)
+	binary, controllerManager, err := b.binariesFor(ctx, spec, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +55,12 @@ func (b *backend) Start(ctx context.Context, spec clusters.Spec, progress cluste
 	if err := b.boot(ctx, c, binary, spec); err != nil {
 		c.stop()
 		return nil, fmt.Errorf("kube-apiserver %s: %w", binary.Release, err)
+	}
+	if spec.Controllers {
+		if err := c.startControllers(ctx, controllerManager, spec.LogDir); err != nil {
+			c.stop()
+			return nil, err
+		}
 	}
 	go c.watch()
 	return c, nil
@@ -110,7 +117,7 @@ func (b *backend) serve(ctx context.Context, c *cluster, binary binaries.Binary,
 	if err != nil {
 		return err
 	}
-	if err := files.writeKubeconfig(port); err != nil {
+	if err := files.writeKubeconfigs(port); err != nil {
 		return err
 	}
 	if c.server, err = startServer(binary.Path, files.dir, port, spec); err != nil {
@@ -130,7 +137,9 @@ type cluster struct {
 	info      clusters.Info
 	removeDir func()
 	etcd      *etcd
-	server    *server
+	server    *component
+	// controllers is nil unless the spec asks for them.
+	controllers *component
 
 	lost     chan error
 	stopping chan struct{}
@@ -141,7 +150,7 @@ func (c *cluster) Info() clusters.Info { return c.info }
 
 func (c *cluster) Lost() <-chan error { return c.lost }
 
-// CollectLogs has nothing to do: both logs are written to Spec.LogDir as they come.
+// CollectLogs has nothing to do: the logs are written to Spec.LogDir as they come.
 func (c *cluster) CollectLogs(context.Context) error { return nil }
 
 func (c *cluster) Stop(context.Context) error {
@@ -153,6 +162,9 @@ func (c *cluster) Stop(context.Context) error {
 func (c *cluster) stop() {
 	c.stopOnce.Do(func() {
 		close(c.stopping)
+		if c.controllers != nil {
+			c.controllers.Stop(0)
+		}
 		if c.server != nil {
 			c.server.Stop(0)
 		}
@@ -166,7 +178,7 @@ func (c *cluster) stop() {
 }
 
 // failure returns the cause if the server or etcd dies, or nil if until is closed first.
-func (c *cluster) failure(server *server, until <-chan struct{}) error {
+func (c *cluster) failure(server *component, until <-chan struct{}) error {
 	select {
 	case <-server.Done():
 		return server.exitError()
@@ -177,11 +189,29 @@ func (c *cluster) failure(server *server, until <-chan struct{}) error {
 	}
 }
 
+// loss is like failure, for a server that has started. It covers the controllers too, and names what died.
+func (c *cluster) loss(until <-chan struct{}) error {
+	var controllersDone <-chan struct{}
+	if c.controllers != nil {
+		controllersDone = c.controllers.Done()
+	}
+	select {
+	case <-c.server.Done():
+		return fmt.Errorf("kube-apiserver %s: %w", c.info.ServerVersion, c.server.exitError())
+	case <-c.etcd.failed.Done():
+		return fmt.Errorf("kube-apiserver %s: %w", c.info.ServerVersion, context.Cause(c.etcd.failed))
+	case <-controllersDone:
+		return fmt.Errorf("%s: %w", binaries.ControllerManager, c.controllers.exitError())
+	case <-until:
+		return nil
+	}
+}
+
 func (c *cluster) watch() {
-	err := c.failure(c.server, c.stopping)
+	err := c.loss(c.stopping)
 	select {
 	case <-c.stopping:
 	default:
-		c.lost <- fmt.Errorf("kube-apiserver %s: %w", c.info.ServerVersion, err)
+		c.lost <- err
 	}
 }

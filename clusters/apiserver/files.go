@@ -26,13 +26,16 @@ const (
 	auditLogFile    = "audit.log"
 	kubeconfigFile  = "kubeconfig"
 	etcdSocket      = "etcd.sock"
+
+	controllersKubeconfigFile = "controllers.kubeconfig"
 )
 
 // files is a cluster's private folder, with what a kubeconfig needs.
 type files struct {
 	dir          string
 	authorityPEM []byte
-	admin        pki.Pair
+	// clients are the credentials in each kubeconfig file.
+	clients map[string]pki.Pair
 }
 
 func writeFiles(dir string) (files, error) {
@@ -42,8 +45,9 @@ func writeFiles(dir string) (files, error) {
 	}
 	serving, servingErr := authority.Server(loopback, "localhost")
 	admin, adminErr := authority.Client("kubeskew-admin", "system:masters")
+	controllers, controllersErr := authority.Client("system:kube-controller-manager", "system:masters")
 	tokenKey, tokenErr := keyutil.MakeEllipticPrivateKeyPEM()
-	if err := errors.Join(servingErr, adminErr, tokenErr); err != nil {
+	if err := errors.Join(servingErr, adminErr, controllersErr, tokenErr); err != nil {
 		return files{}, err
 	}
 	for name, content := range map[string][]byte{
@@ -57,19 +61,29 @@ func writeFiles(dir string) (files, error) {
 			return files{}, err
 		}
 	}
-	return files{dir: dir, authorityPEM: authority.CertPEM, admin: admin}, nil
+	clients := map[string]pki.Pair{kubeconfigFile: admin, controllersKubeconfigFile: controllers}
+	return files{dir: dir, authorityPEM: authority.CertPEM, clients: clients}, nil
 }
 
-func (f files) writeKubeconfig(port int) error {
+func (f files) writeKubeconfigs(port int) error {
+	for file, client := range f.clients {
+		if err := clientcmd.WriteToFile(f.kubeconfig(port, client), filepath.Join(f.dir, file)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f files) kubeconfig(port int, client pki.Pair) clientcmdapi.Config {
 	const name = "kubeskew"
-	return clientcmd.WriteToFile(clientcmdapi.Config{
+	return clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{
 			name: {Server: fmt.Sprintf("https://%s:%d", loopback, port), CertificateAuthorityData: f.authorityPEM},
 		},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{
-			name: {ClientCertificateData: f.admin.CertPEM, ClientKeyData: f.admin.KeyPEM},
+			name: {ClientCertificateData: client.CertPEM, ClientKeyData: client.KeyPEM},
 		},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
-	}, filepath.Join(f.dir, kubeconfigFile))
+	}
 }

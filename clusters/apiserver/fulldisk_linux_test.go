@@ -23,7 +23,7 @@ func TestAFullDiskFailsTheStart(t *testing.T) {
 		g := NewWithT(t)
 		spec := clusters.Spec{Version: clusters.Version{Minor: 30}, LogDir: t.TempDir()}
 		backend := clustertest.Backend(t)
-		g.Expect(backend.Prepare(t.Context(), spec.Version, spec.Gates, nil)).To(Succeed())
+		g.Expect(backend.Prepare(t.Context(), spec, nil)).To(Succeed())
 		t.Setenv("TMPDIR", dir)
 		g.Expect(backend.Start(t.Context(), spec, nil)).Error().To(MatchError(syscall.ENOSPC))
 		g.Expect(os.ReadDir(dir)).To(BeEmpty())
@@ -35,7 +35,7 @@ func TestAFullDiskLosesTheClusterButNotTheRun(t *testing.T) {
 	smalldisk.Run(t, size, func(dir string) {
 		g := NewWithT(t)
 		spec := clusters.Spec{Version: clusters.Version{Minor: 30}, LogDir: t.TempDir()}
-		g.Expect(clustertest.Backend(t).Prepare(t.Context(), spec.Version, spec.Gates, nil)).To(Succeed())
+		g.Expect(clustertest.Backend(t).Prepare(t.Context(), spec, nil)).To(Succeed())
 		t.Setenv("TMPDIR", dir)
 		cluster := clustertest.Start(t, spec)
 		filler := filepath.Join(dir, "filler")

@@ -26,26 +26,34 @@ var readyPaths = []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/name
 
 // awaitReady returns the version that the server gives, once it is ready.
 func awaitReady(ctx context.Context, info clusters.Info) (string, error) {
-	config, err := info.RESTConfig()
+	body, err := awaitPaths(ctx, info, readyPaths...)
 	if err != nil {
 		return "", err
-	}
-	client, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return "", err
-	}
-	defer utilnet.CloseIdleConnectionsFor(client.Transport)
-	var body []byte
-	for _, path := range readyPaths {
-		if body, err = poll(ctx, client, config.Host+path); err != nil {
-			return "", err
-		}
 	}
 	var answer version.Info
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return "", fmt.Errorf("reading /version: %w", err)
 	}
 	return answer.GitVersion, nil
+}
+
+// awaitPaths waits for each path to answer, and returns the last answer.
+func awaitPaths(ctx context.Context, info clusters.Info, paths ...string) (body []byte, err error) {
+	config, err := info.RESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	defer utilnet.CloseIdleConnectionsFor(client.Transport)
+	for _, path := range paths {
+		if body, err = poll(ctx, client, config.Host+path); err != nil {
+			return nil, err
+		}
+	}
+	return body, nil
 }
 
 var failedChecks = regexp.MustCompile(`(?m)^\[-\]\S+`)

@@ -1,11 +1,6 @@
 package apiserver
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,31 +8,12 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters"
-	"github.com/kubeskew/kubeskew/clusters/process"
 )
 
-var errPortTaken = errors.New("its port was taken")
-
-// server is a kube-apiserver process.
-type server struct {
-	*process.Process
-	logFile string
-}
-
-func startServer(program, dir string, port int, spec clusters.Spec) (*server, error) {
-	log, err := os.Create(filepath.Join(spec.LogDir, "kube-apiserver.log"))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
+func startServer(program, dir string, port int, spec clusters.Spec) (*component, error) {
 	cmd := exec.Command(program, flags(port, spec)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	cmd.Env = serverEnvironment()
-	started, err := process.Start(cmd)
-	if err != nil {
-		return nil, err
-	}
-	return &server{Process: started, logFile: log.Name()}, nil
+	cmd.Dir, cmd.Env = dir, serverEnvironment()
+	return startComponent(cmd, filepath.Join(spec.LogDir, "kube-apiserver.log"))
 }
 
 // serverEnvironment has none of the user's variables: KUBE_* and proxy settings change how it behaves.
@@ -63,9 +39,7 @@ func flags(port int, spec clusters.Spec) []string {
 		"--service-cluster-ip-range=10.96.0.0/16,fd00:10:96::/112",
 		"--allow-privileged=true",
 	}
-	if len(spec.Gates) > 0 {
-		flags = append(flags, "--feature-gates="+strings.Join(spec.Gates, "=true,")+"=true")
-	}
+	flags = append(flags, gateFlags(spec.Gates)...)
 	// With this gate, admission watches an API that is not served by default, and the server is not ready until it is.
 	if spec.Version.Minor == 36 && slices.Contains(spec.Gates, "GenericWorkload") {
 		flags = append(flags, "--runtime-config=scheduling.k8s.io/v1alpha2=true")
@@ -80,26 +54,9 @@ func flags(port int, spec clusters.Spec) []string {
 	return flags
 }
 
-// exitError explains why the server ended.
-func (s *server) exitError() error {
-	tail := s.logTail()
-	if strings.Contains(tail, "address already in use") {
-		return fmt.Errorf("%w: %s", errPortTaken, tail)
+func gateFlags(gates []string) []string {
+	if len(gates) == 0 {
+		return nil
 	}
-	status := cmp.Or(s.Err(), errors.New("exit status 0"))
-	return fmt.Errorf("it ended (%w); the end of %s:\n%s", status, s.logFile, tail)
-}
-
-func (s *server) logTail() string {
-	const tailBytes, tailLines = 2000, 5
-	log, err := os.Open(s.logFile)
-	if err != nil {
-		return err.Error()
-	}
-	defer log.Close()
-	// This fails for a short log, which is then read whole.
-	_, _ = log.Seek(-tailBytes, io.SeekEnd)
-	text, _ := io.ReadAll(io.LimitReader(log, tailBytes))
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+	return []string{"--feature-gates=" + strings.Join(gates, "=true,") + "=true"}
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 )
 
+// ControllerManager is the name of the program that runs Kubernetes' own controllers.
+const ControllerManager = "kube-controller-manager"
+
 const (
 	apiServer = "kube-apiserver"
 	platform  = runtime.GOOS + "-" + runtime.GOARCH
@@ -119,6 +122,11 @@ func (s *Store) Get(ctx context.Context, version clusters.Version, progress clus
 // GetForGates is Get for a server that will run with these feature gates on, which more releases may suit.
 func (s *Store) GetForGates(ctx context.Context, version clusters.Version, gates []string, progress clusters.Progress) (Binary, error) {
 	return s.get(ctx, request{apiServer, version, avoidsDefect(version, gates)}, progress)
+}
+
+// ControllerManagerFor returns a kube-controller-manager of a version, and of the server's own release if it can.
+func (s *Store) ControllerManagerFor(ctx context.Context, version clusters.Version, server Binary, progress clusters.Progress) (Binary, error) {
+	return s.Program(ctx, ControllerManager, version, progress)
 }
 
 // Program is Get for any program of a Kubernetes release that a source has.

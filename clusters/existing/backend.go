@@ -35,7 +35,7 @@ func New(ctx context.Context, target Target, auditLog string) (*Backend, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{kubeconfig: file, info: clusters.Info{Source: "context " + file.CurrentContext, HasControllers: true, Shared: true}}
+	b := &Backend{kubeconfig: file, info: clusters.Info{Source: "context " + file.CurrentContext, HasControllers: true, HasNodes: true, Shared: true}}
 	if isLoopback(config.Host) {
 		b.info.CallbackHost = "127.0.0.1"
 	}
@@ -82,8 +82,8 @@ func (b *Backend) Version(asked ...clusters.Version) (clusters.Version, error) {
 }
 
 // Prepare has nothing to fetch.
-func (b *Backend) Prepare(_ context.Context, version clusters.Version, _ []string, _ clusters.Progress) error {
-	_, err := b.Version(version)
+func (b *Backend) Prepare(_ context.Context, spec clusters.Spec, _ clusters.Progress) error {
+	_, err := b.Version(spec.Version)
 	return err
 }
 

@@ -65,7 +65,8 @@ func TestTheCopyHasOneContextAndStandsAlone(t *testing.T) {
 
 	info := cluster.Info()
 	g.Expect(info).To(Equal(clusters.Info{
-		Kubeconfig: info.Kubeconfig, ServerVersion: "v1.30.3+k3s1", Source: "context test", CallbackHost: "127.0.0.1", HasControllers: true, Shared: true,
+		Kubeconfig: info.Kubeconfig, ServerVersion: "v1.30.3+k3s1", Source: "context test", CallbackHost: "127.0.0.1",
+		HasControllers: true, HasNodes: true, Shared: true,
 	}))
 	g.Expect(os.Stat(info.Kubeconfig)).To(HaveField("Mode()", os.FileMode(0o600)))
 	g.Expect(os.ReadFile(info.Kubeconfig)).To(And(

@@ -40,8 +40,8 @@ func New(ctx context.Context, options Options) (clusters.NodeBackend, error) {
 
 // Prepare pulls nothing. An image is pulled when its cluster starts, so that few are pulled at once,
 // and each can be removed before the next if the disk is small.
-func (b *backend) Prepare(_ context.Context, version clusters.Version, _ []string, _ clusters.Progress) error {
-	_, err := b.options.NodeImage(version)
+func (b *backend) Prepare(_ context.Context, spec clusters.Spec, _ clusters.Progress) error {
+	_, err := b.options.NodeImage(spec.Version)
 	return err
 }
 

@@ -63,7 +63,7 @@ func newCluster(e engine, spec clusters.Spec, timeout time.Duration) (*nodeClust
 		name:      clusterName(spec.Version, owner.NewID()),
 		spec:      spec,
 		timeout:   timeout,
-		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), HasControllers: true, Gates: spec.Gates},
+		info:      clusters.Info{Kubeconfig: filepath.Join(dir, "kubeconfig"), HasControllers: true, HasNodes: true, Gates: spec.Gates},
 		dir:       dir,
 		sharedDir: filepath.Join(dir, "node"),
 		log:       log,

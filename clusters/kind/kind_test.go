@@ -76,7 +76,7 @@ func TestPreparePullsNothing(t *testing.T) {
 	g, engine := NewWithT(t), kindtest.Start(t, `case "$*" in "image inspect"*) exit 1; esac`)
 	backend, err := kind.New(t.Context(), kind.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(backend.Prepare(t.Context(), clusters.Version{Minor: 30}, nil, func(string) {})).To(Succeed())
+	g.Expect(backend.Prepare(t.Context(), clusters.Spec{Version: clusters.Version{Minor: 30}}, func(string) {})).To(Succeed())
 	g.Expect(engine.Commands()).NotTo(ContainSubstring("pull"))
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/clusters/health"
+	"github.com/kubeskew/kubeskew/clusters/node"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
@@ -72,7 +73,7 @@ func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots
 	progress := func(message string) { m.Progress.Set(version.String(), message) }
 
 	// A version that is still being fetched or compiled holds no slot.
-	err := m.Backend.Prepare(ctx, version, featureGates(m.Plan.Gates, version), progress)
+	err := m.Backend.Prepare(ctx, clusters.Spec{Version: version, Gates: featureGates(m.Plan.Gates, version), Controllers: m.Plan.Profile.Controllers}, progress)
 	job := &plan.Job{Version: version, Root: m.Root, Dir: ClusterDir(m.Plan.Backend, version)}
 	select {
 	case <-m.Ready:
@@ -132,7 +133,7 @@ func (m *Matrix) runCluster(ctx context.Context, job *plan.Job, about *result.Cl
 	about.Dir = job.Dir
 	m.booting <- struct{}{}
 	progress("starting the cluster")
-	cluster, err := m.Backend.Start(ctx, spec, progress)
+	cluster, err := StartCluster(ctx, m.Backend, job, progress)
 	<-m.booting
 	if err != nil {
 		return nil, err
@@ -175,10 +176,24 @@ func (m *Matrix) keep(cluster clusters.Cluster, job *plan.Job) bool {
 	return true
 }
 
+// StartCluster starts the cluster that a job needs, with a simulated node if its profile asks for controllers.
+func StartCluster(ctx context.Context, backend clusters.Backend, job *plan.Job, progress clusters.Progress) (clusters.Cluster, error) {
+	spec := ClusterSpec(job)
+	cluster, err := backend.Start(ctx, spec, progress)
+	if err != nil || !spec.Controllers {
+		return cluster, err
+	}
+	withNode, err := node.Add(ctx, cluster, job.RunID, spec.LogDir)
+	if err != nil {
+		return nil, errors.Join(err, cluster.Stop(context.WithoutCancel(ctx)))
+	}
+	return withNode, nil
+}
+
 // ClusterSpec asks for the cluster that a job needs.
 func ClusterSpec(job *plan.Job) clusters.Spec {
 	spec := clusters.Spec{Version: job.Version, LogDir: filepath.Join(job.Root, job.Dir), Audit: job.Installed}
-	spec.Gates = featureGates(job.Gates, job.Version)
+	spec.Gates, spec.Controllers = featureGates(job.Gates, job.Version), job.Profile.Controllers
 	if job.Installed {
 		spec.Images = job.Images()
 	} else {

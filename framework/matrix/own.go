@@ -77,7 +77,7 @@ func (r *Prepared) AddFixtures(paths []string) (leftOut []string, err error) {
 	return leftOut, errors.Join(r.Plan.Profile.CheckKinds(func(name string) bool { return r.Plan.Kind(name).Sampled }), r.checkMayCreate())
 }
 
-// checkMayCreate refuses a misspelt kind, whose checks would be left out in silence.
+// checkMayCreate refuses a misspelt kind, whose checks would be left out in silence, and a simulated node that is not allowed.
 func (r *Prepared) checkMayCreate() error {
 	var known []string
 	for _, kind := range fixtures.Kinds() {
@@ -90,6 +90,10 @@ func (r *Prepared) checkMayCreate() error {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("--may-create: unknown kind %.60q%s", name, yamlfile.Suggest(name, known))
 		}
+	}
+	addsNode := r.Plan.Profile.Controllers && r.Plan.Backend == "existing"
+	if addsNode && !slices.Contains(r.Plan.MayCreate, "Node") {
+		return errors.New("the profile has controllers: true, which adds a simulated Node to the cluster; allow that with --may-create Node")
 	}
 	return nil
 }

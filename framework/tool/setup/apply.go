@@ -22,10 +22,6 @@ import (
 	"github.com/kubeskew/kubeskew/framework/tool/fence"
 )
 
-// FieldManager is that of a profile's objects. Fixtures have another, so that applying a few
-// fields of a fixture keeps the rest.
-const FieldManager = "kubeskew-profile"
-
 var (
 	namespaceKind  = schema.GroupKind{Kind: "Namespace"}
 	crdKind        = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
@@ -199,7 +195,7 @@ func (a *Applier) getOrCreate(ctx context.Context, object *unstructured.Unstruct
 	}
 	label := profile.Object{"metadata": profile.Object{"labels": profile.Object{clusters.RunLabel: a.runID}}}
 	labelled := &unstructured.Unstructured{Object: profile.Merge(object.DeepCopy().Object, label)}
-	err = a.client.Create(ctx, labelled, client.FieldOwner(FieldManager))
+	err = a.client.Create(ctx, labelled, client.FieldOwner(clusters.ProfileFieldManager))
 	if apierrors.IsAlreadyExists(err) {
 		return stored, false, a.client.Get(ctx, key, stored)
 	}
@@ -218,7 +214,7 @@ func (a *Applier) serverSideApply(ctx context.Context, object *unstructured.Unst
 	if err != nil {
 		return err
 	}
-	return a.client.Patch(ctx, object, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(FieldManager), client.ForceOwnership)
+	return a.client.Patch(ctx, object, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(clusters.ProfileFieldManager), client.ForceOwnership)
 }
 
 // ensureNamespace makes a namespace that is missing, and says whether it is this run's.

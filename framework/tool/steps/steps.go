@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
 )
@@ -89,9 +90,9 @@ func (r Runner) patch(ctx context.Context, patch profile.Patch) (*unstructured.U
 	}
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		if patch.Status {
-			return r.Client.Status().Patch(ctx, object, raw, client.FieldOwner(setup.FieldManager))
+			return r.Client.Status().Patch(ctx, object, raw, client.FieldOwner(clusters.ProfileFieldManager))
 		}
-		return r.Client.Patch(ctx, object, raw, client.FieldOwner(setup.FieldManager))
+		return r.Client.Patch(ctx, object, raw, client.FieldOwner(clusters.ProfileFieldManager))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("patch %s %q: %w", patch.Kind, patch.Name, setup.Explain(err))
