@@ -125,6 +125,7 @@ not-replayed: {message: "a write of the tool's could not be replayed"}
 status-not-selected: &no-rule {message: "no rule of the tool's webhooks names {detail}"}
 rules-exclude: *no-rule
 opt-out-not-selected: {message: "the webhook's selectors or match conditions leave out an object that did not opt in"}
+opt-out-denied: {message: "the webhook denies an object that lacks the values of the profile's set: {detail}"}
 server-refuses-own: {message: "this server lacks a field, and refuses the object for {detail}"}
 server-drops-own: {message: "the tool kept all that this server stores, but the server itself drops {detail}"}
 server-is-newer: {message: "this server is newer than the catalogue, and refuses or does not store {detail}"}

@@ -33,6 +33,7 @@ var excusesForGap = []rule[evidence]{
 	notApplicable("status-not-selected", result.LeftAlone, statusIsNotSelected),
 	notApplicable("rules-exclude", result.NotSelected, webhookRulesExclude),
 	notApplicable("opt-out-not-selected", result.NotSelected, optOutIsNotSelected),
+	notApplicable("opt-out-denied", result.Policy, optOutIsDeniedWithoutSet),
 	notApplicable("server-refuses-own", result.ServerLacksField, serverLacksUsersField),
 	notApplicable("server-drops-own", result.ServerLacksField, serverDropsUsersField),
 	notApplicable("server-is-newer", result.ServerLacksField, newerServerLacksField),
@@ -70,6 +71,16 @@ func webhookRulesExclude(e evidence) (string, bool) {
 
 func optOutIsNotSelected(e evidence) (string, bool) {
 	return "", e.family.OptedOut && e.trial.control.isUnselected(record.Unselected, record.Perhaps)
+}
+
+// optOutIsDeniedWithoutSet: a fixture that has not opted in lacks the values of set, which the webhook may demand of every object.
+func optOutIsDeniedWithoutSet(e evidence) (string, bool) {
+	control := e.trial.control
+	open := control.openRejection()
+	if !e.family.OptedOut || len(control.Profile.Set) == 0 || open == nil {
+		return "", false
+	}
+	return open.Rejection.Message, open.Rejection.Denied
 }
 
 func serverLacksUsersField(e evidence) (string, bool) {

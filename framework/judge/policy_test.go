@@ -50,6 +50,15 @@ var policyRows = []row{
 		ask: tolerations, want: fails(result.Blocked), twin: inapplicable(result.Policy),
 	},
 	{
+		name: "a webhook may deny an object that lacks the values of set, but not one that has them",
+		tell: func(s *story) {
+			s.start(validator, "set: {pod.spec.serviceAccountName: approved}").family.OptedOut = !s.faulty
+			s.control().deny("use an approved service account")
+		},
+		ask:  plain,
+		want: unsure(result.NoControl), twin: inapplicable(result.Policy).saying("approved service account"),
+	},
+	{
 		name: "a write that the server rejects is never a policy",
 		tell: func(s *story) { s.begin(controller).batch(privileged).putRejected(invalid, done) },
 		ask:  privileged, want: fails(result.Rejected),
