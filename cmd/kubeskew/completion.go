@@ -48,7 +48,7 @@ func versionNames() (names []string) {
 }
 
 func checkNames() []string {
-	names := []string{result.PreserveSuite, result.FutureSuite, result.BehaviourSuite}
+	names := []string{result.PreserveSuite, result.FutureSuite, result.BehaviourSuite, result.RolloutSuite}
 	for _, check := range fixtures.Checks() {
 		names = append(names, check.ID)
 	}

@@ -122,6 +122,8 @@ func whereItHappened(violation judge.Violation) string {
 		return fmt.Sprintf("in the %s %s, which the profile does not list, ", cmp.Or(target.Kind.Name, "object"), target.Name)
 	case target.Role == timeline.Child:
 		return fmt.Sprintf("in the %s that the tool made, ", target.Kind.Name)
+	case target.Role == timeline.Controlled:
+		return fmt.Sprintf("in a %s of the workload, ", target.Kind.Name)
 	case target.Role == timeline.CustomResource:
 		return "in the custom resource as stored, "
 	case violation.Write.Channel == timeline.FilterOutput:

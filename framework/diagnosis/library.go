@@ -75,8 +75,7 @@ func (e *Explainer) libraryFor(mechanism string, violations []judge.Violation) (
 	stopsAtField := mechanism == strictDecode || mechanism == CRDSchema || mechanism == patchSchema
 	built, _ := buildinfo.APIMinor(e.job.Library)
 	for _, violation := range violations {
-		isPreserve := result.SuiteOf(violation.Check) == result.PreserveSuite
-		if !isPreserve || violation.Change.Type != diff.Removed && !stopsAtField {
+		if !result.IsOfTodaysFields(violation.Check) || violation.Change.Type != diff.Removed && !stopsAtField {
 			continue
 		}
 		if isWithdrawn(violation) {

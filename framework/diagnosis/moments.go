@@ -15,7 +15,7 @@ import (
 func (e *Explainer) moments(violation judge.Violation) (moments []result.Moment) {
 	write, change := violation.Write, violation.Change
 	// A planted field is never stored, so only today's fields have such a story.
-	if write == nil || change.Path == nil || change.Type == diff.Moved || result.SuiteOf(violation.Check) != result.PreserveSuite {
+	if write == nil || change.Path == nil || change.Type == diff.Moved || !result.IsOfTodaysFields(violation.Check) {
 		return nil
 	}
 	add := func(step, format string, args ...any) {

@@ -26,7 +26,7 @@ func (e *Explainer) looksDeliberate(violation judge.Violation) bool {
 	if violation.Rule != judge.ValueDamaged || violation.Fixture.Consent != timeline.OptedIn || isStale(violation) {
 		return false
 	}
-	if role := violation.Target.Role; role != timeline.TheFixture && role != timeline.Child {
+	if role := violation.Target.Role; role != timeline.TheFixture && role != timeline.Child && role != timeline.Controlled {
 		return false
 	}
 	switch violation.Change.Type {

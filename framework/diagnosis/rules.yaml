@@ -20,6 +20,8 @@ uses-removed-api: {}
 endless-rollout: {message: "the tool never stops changing a pod template or making workloads, and each time new pods start"}
 feeds-itself: {message: "the tool never stops changing the object, and each of its writes causes the next"}
 field-too-new: {}
+pod-refused: {message: "the server accepted the workload, and refuses its Pods: {detail}"}
+pod-lacks-field: {message: "the workload's Pods lack the field"}
 surprise-rollout: {message: "with no trigger, the new build changed a pod template, which restarts its pods"}
 
 # The check does not apply.
@@ -27,7 +29,7 @@ needs-proxy: {message: "nothing can plant a field in what a tool inside the clus
 declined: {message: "the profile declines this: {detail}"}
 not-taken: {message: "the resource takes no part that has this field"}
 server-lacks-field: {message: "{detail}"}
-status-managed: {message: "this cluster's own controllers write the status; the apiserver back end tests it"}
+status-managed: {message: "this cluster's controllers write the status; the apiserver back end tests it, without the key controllers"}
 kind-not-allowed: {message: "a {detail} has no namespace, so one is made on an existing cluster only with --may-create {detail}"}
 server-lacks-kind: {message: "this server has no {detail}"}
 overwritten: {message: "the profile's optIn or set overwrites the field"}
@@ -119,6 +121,14 @@ lost-in-exec-step:
   whose: profile
   nextStep: If that program is part of the tool, test it with a profile of its own. If not, use a patch step in its place.
 value-hidden: {message: "{detail} is a secret, which a recording does not keep; run the tool again"}
+rollout-stalled:
+  message: "the rollout did not complete within {timeout}: {detail}"
+  whose: tool
+  nextStep: Read the tool's log for what it waits for. If it is only slow, raise --timeout.
+pods-missing:
+  message: a plain {kind} got Pods, and the one with a sleep hook and gRPC probes got none
+  whose: tool
+  nextStep: Read the tool's log for why it holds that workload back.
 not-replayed: {message: "a write of the tool's could not be replayed"}
 
 # Something excuses the check.
@@ -140,3 +150,4 @@ no-child-takes-it: {message: "none of the children takes this field"}
 planted-not-taken: {message: "the resource takes no part in which this field is planted"}
 nowhere-to-plant: {message: "a plain {detail} has no list of objects"}
 not-shown-planted: {message: "the tool got the object in a way in which nothing can be planted, such as a WebSocket or a step of the profile"}
+no-pods: {message: "no Pod is made even for a plain {kind}, so nothing rolls out"}

@@ -11,6 +11,8 @@ const (
 	// progressPerPrompt is how many of its changes to a fixture, and how many of its other writes, count as progress
 	// each time that the tool is prompted. Without a limit, a tool that never stops would be waited for without end.
 	progressPerPrompt = 4
+	// podChangesPerPrompt is the same limit for the revisions of a fixture's Pods.
+	podChangesPerPrompt = 24
 	// endlessChanges is how many changes to one fixture are endless at once, without waiting for a timeout.
 	endlessChanges = 30
 	// changesPerPrompt is added to that for each prompt since. Some tools rewrite every object at each trigger.
@@ -32,6 +34,7 @@ type activity struct {
 type fixtureActivity struct {
 	promptedAt      int
 	changes, writes int
+	podChanges      int
 	// sent has the writes that changed nothing. To send one again is no progress.
 	sent map[string]bool
 	// lastChange is when the fixture was last changed, and interval the time between its last two changes.
@@ -64,13 +67,24 @@ func (a *activity) notePrompt(fixture string) {
 func (a *activity) noteReminder(fixture string) {
 	a.prompts++
 	f := a.of(fixture)
-	f.promptedAt, f.changes, f.writes = a.prompts, 0, 0
+	f.promptedAt, f.changes, f.writes, f.podChanges = a.prompts, 0, 0, 0
 	clear(f.sent)
 }
 
 func (a *activity) noteVersion(version string, position int) {
 	if _, isKnown := a.versionSeenAt[version]; !isKnown {
 		a.versionSeenAt[version] = position
+	}
+}
+
+// noteRevision takes a change of a fixture's Pod as progress. The tool may act once the Pod is there, or is ready.
+func (a *activity) noteRevision(fixture string, revision *record.Revision) {
+	if fixture == "" || revision.Resource.Resource != "pods" {
+		return
+	}
+	f := a.of(fixture)
+	if f.podChanges++; f.podChanges <= podChangesPerPrompt {
+		a.progress++
 	}
 }
 

@@ -154,6 +154,8 @@ func (f *Fixture) isOwedResponse() bool {
 		return true // a step of the profile is waiting for the tool
 	case now.Acted:
 		return false
+	case f.isHandledThroughPods() && now.CaughtUp && now.Watched:
+		return f.wantsPods()
 	case f.scenario.toolType.answersAtOnce(f) && len(f.repeatableSteps()) == 0:
 		return !now.CaughtUp
 	case f.Situation == result.Conflict:

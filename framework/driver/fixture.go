@@ -47,6 +47,8 @@ type Fixture struct {
 	// fellBehind says that its children have not followed an edit, and wasDenied that a webhook has denied one.
 	fellBehind, wasDenied bool
 	isEndless, isSettled  bool
+	// hasStalled says that its rollout is no longer waited for.
+	hasStalled bool
 }
 
 // A blueprint is all that is known of a fixture without a cluster.
@@ -90,6 +92,9 @@ func (s *Scenario) prepare(f *Fixture) (isBuilt bool, err error) {
 		if err := s.toolType.locate(f); err != nil {
 			return false, err
 		}
+	}
+	if s.isForRollouts && s.IsPodWebhook(f.Family) {
+		f.putInDeployment()
 	}
 	f.addLastApplied()
 	return true, nil

@@ -19,6 +19,8 @@ var errFull = fmt.Errorf("the tool did more than a recording can hold, which is 
 // A recorder keeps the recording, and what the driver reads from it. It is safe for concurrent use.
 type recorder struct {
 	abort context.CancelCauseFunc
+	// runsPods says that the tool may be waiting for the controllers and the node.
+	runsPods bool
 
 	mu        sync.Mutex
 	recording *record.Recording
@@ -29,7 +31,7 @@ type recorder struct {
 
 func newRecorder(job *plan.Job, header record.Header, abort context.CancelCauseFunc) *recorder {
 	return &recorder{
-		abort: abort, recording: &record.Recording{Header: header},
+		abort: abort, runsPods: job.Profile.Controllers, recording: &record.Recording{Header: header},
 		log: timeline.NewLog(job, header), activity: newActivity(),
 	}
 }
@@ -50,6 +52,9 @@ func (r *recorder) Add(event record.Event) {
 	switch {
 	case event.Revision != nil:
 		r.activity.noteVersion(event.Revision.Meta.ResourceVersion, position)
+		if r.runsPods {
+			r.activity.noteRevision(r.log.FixtureOfRevision(event.Revision), event.Revision)
+		}
 	case event.Request != nil && event.Request.IsWrite():
 		r.activity.noteWrite(r.log.FixtureOf(event.Request), event.Request, position, time.Now())
 	}

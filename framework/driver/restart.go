@@ -49,8 +49,11 @@ func (s *Scenario) StopOnceQuiet() {
 // IsWorthStartingAgain says that the tool has not failed, and may act on some fixture.
 func (s *Scenario) IsWorthStartingAgain() bool {
 	mayAct := func(family *family) bool { return family.response != ignores || s.mayMeetStatusAlone(family) }
-	neverStarts := s.lastStart != nil && s.lastStart.exited && !s.hasWorked()
-	return s.ctx.Err() == nil && !s.toolStopped && !neverStarts && slices.ContainsFunc(s.families, mayAct)
+	return s.ctx.Err() == nil && !s.toolStopped && !s.neverStarts() && slices.ContainsFunc(s.families, mayAct)
+}
+
+func (s *Scenario) neverStarts() bool {
+	return s.lastStart != nil && s.lastStart.exited && !s.hasWorked()
 }
 
 // forgetToolsState deletes what the tool has made for itself, if that has kept it from starting again. It may be a lock.

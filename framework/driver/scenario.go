@@ -52,6 +52,8 @@ type Scenario struct {
 	losingFields []*Fixture
 	// toolStopped says that the tool worked, and later exited or ignored plain fixtures.
 	toolStopped bool
+	// failedAsAWhole says that the recording ended early, or that the tool exited without having worked.
+	failedAsAWhole bool
 	// handledAt is when the tool had handled the fixtures that are then left alone.
 	handledAt time.Time
 }
@@ -83,7 +85,7 @@ func newScenario(parent context.Context, process *toolProcess, header record.Hea
 	if s.Cluster.Shared {
 		s.watches.Namespace, s.watches.Selector = namespace.Name, namespace.Selector() // the rest is none of our business
 	}
-	for _, planned := range s.Families() {
+	for _, planned := range process.families {
 		s.families = append(s.families, &family{Family: planned})
 	}
 	return s
@@ -224,6 +226,7 @@ func (s *Scenario) finish(parent context.Context) {
 	defer s.recorder.abort(nil)
 
 	err := context.Cause(s.ctx)
+	s.failedAsAWhole = err != nil || s.neverStarts()
 	end := &record.Tool{State: record.Broken, Cause: fmt.Sprint(err)}
 	switch {
 	case err == nil:

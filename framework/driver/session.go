@@ -28,6 +28,8 @@ type Session struct {
 	leftovers []timeline.ObjectRef
 	// possible has the situations that can arise for this tool, whether they were staged or not.
 	possible []result.Situation
+	// hopeless are the families whose plain fixture the tool ignored, or for which it did not start.
+	hopeless []plan.Family
 }
 
 // A Script is a sequence of a Scenario's steps.
@@ -36,18 +38,35 @@ type Script func(*Scenario)
 // Run records a script for one process of the tool.
 // If some fixture stops the tool, Run finds out which, and records the script again without that one.
 func (s *Session) Run(ctx context.Context, process plan.Process, name string, script Script) {
-	p := &toolProcess{Session: s, Process: process}
+	p := &toolProcess{Session: s, Process: process, families: process.Families()}
 	scenario := p.record(ctx, name, script)
 	for attempt := 2; attempt <= mostAttempts && scenario.toolStopped && p.searchForCause(ctx, scenario); attempt++ {
 		scenario = p.record(ctx, fmt.Sprint(name, "-", attempt), script)
 	}
 	p.retryRejectedStatuses(ctx, scenario)
+	for _, family := range scenario.families {
+		if family.response == ignores || scenario.failedAsAWhole {
+			s.hopeless = append(s.hopeless, family.Family)
+		}
+	}
+}
+
+// RunRollouts records a script for the families that lead to Pods, less those that Run has found to be hopeless.
+func (s *Session) RunRollouts(ctx context.Context, process plan.Process, script Script) {
+	families := slices.DeleteFunc(process.RolloutFamilies(), func(family plan.Family) bool { return slices.Contains(s.hopeless, family) })
+	if len(families) > 0 {
+		p := &toolProcess{Session: s, Process: process, families: families, isForRollouts: true}
+		p.record(ctx, record.Rollout, script)
+	}
 }
 
 // A toolProcess is what a session has learnt about one command of the tool. Variants may have several.
 type toolProcess struct {
 	*Session
 	plan.Process
+	// families are those that get fixtures.
+	families      []plan.Family
+	isForRollouts bool
 	// setAside are the checks that stop the tool, and get no more fixtures.
 	setAside []*fixtures.Check
 	// mustStartAlone says that the tool stops if it finds objects as it starts.

@@ -53,8 +53,7 @@ func (s *Scenario) enrolConflicting(family *family) []*Fixture {
 
 // isPod says that a family's fixtures are Pods in the cluster.
 func (s *Scenario) isPod(family *family) bool {
-	kind := s.Kind(family.Kind)
-	return kind.HasPod && len(kind.PodPath) == 0 && !s.Profile.TakesParts()
+	return s.Kind(family.Kind).IsPod() && !s.Profile.TakesParts()
 }
 
 // enrolOwnedPods makes fixtures that look as if a ReplicaSet had made them.

@@ -43,7 +43,8 @@ func (webhook) present(ctx context.Context, f *Fixture) error {
 }
 
 func (webhook) answersAtOnce(f *Fixture) bool {
-	return len(f.profile.Children)+len(f.profile.ActedWhen) == 0 || f.Family.OptedOut
+	comesFromController := f.Places != nil
+	return len(f.profile.Children)+len(f.profile.ActedWhen) == 0 && !comesFromController || f.Family.OptedOut
 }
 
 func (webhook) describe(f *Fixture, r *reproducer) error {

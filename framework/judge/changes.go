@@ -128,7 +128,7 @@ func (c change) isFixturesOwn() bool {
 	case timeline.TheFixture:
 		wasEdited := slices.ContainsFunc(c.trial.Edits, func(edit timeline.Edit) bool { return c.Path.HasPrefix(edit.Path) })
 		return inFixture || wasEdited || c.isOptedOut()
-	case timeline.CustomResource, timeline.Child:
+	case timeline.CustomResource, timeline.Child, timeline.Controlled:
 		return inFixture && target.Takes(c.Path)
 	}
 	return false

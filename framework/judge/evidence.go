@@ -30,6 +30,9 @@ func (j *Judge) gatherEvidence(s subject) evidence {
 	if len(candidates) == 0 {
 		return s.withoutFixture()
 	}
+	if s.isIn(result.RolloutSuite) {
+		return s.evidenceIn(candidates[len(candidates)-1]) // the others are controls
+	}
 	if s.isIn(result.UpgradeSuite) {
 		// A new build is judged on the old build's fixture, and must have done its job on one of its own too.
 		return s.provenByAll(candidates)
@@ -74,7 +77,7 @@ func (s subject) candidates() []*trial {
 			// That the tool handled an earlier plain fixture says nothing of what it did later.
 			return t.partFor(s.check) == nil || t.isSuperseded
 		}
-		return !t.IsControl()
+		return !t.IsControl() && !s.isIn(result.RolloutSuite)
 	})
 }
 

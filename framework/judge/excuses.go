@@ -52,6 +52,7 @@ var excusesForPass = []rule[evidence]{
 	notApplicable("planted-not-taken", result.NotTaken, plantedFieldIsNotTaken),
 	notApplicable("nowhere-to-plant", result.ServerLacksField, hasNowhereToPlant),
 	notApplicable("not-shown-planted", result.NoProxy, wasNotShownPlanted),
+	notApplicable("no-pods", result.NotTaken, makesNoPods),
 }
 
 // isUnselected says that the webhook's own configuration keeps a fixture from it.

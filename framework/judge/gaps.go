@@ -65,6 +65,8 @@ var checkGaps = []rule[evidence]{
 	inconclusive("changed-by-another", result.Disturbed, changedByAnother),
 	inconclusive("lost-in-exec-step", result.Disturbed, lostInExecStep),
 	inconclusive("value-hidden", result.Missing, expectsHiddenValue),
+	inconclusive("rollout-stalled", result.NeverActed, rolloutStalled),
+	inconclusive("pods-missing", result.NeverActed, lacksPods),
 	inconclusive("not-replayed", result.Harness, couldNotBeReplayed),
 }
 

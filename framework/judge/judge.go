@@ -33,6 +33,7 @@ const (
 	RemovedAPI        = "behaviour.removed-api"
 	WriteLoop         = "behaviour.write-loop"
 	NewFieldOldServer = "behaviour.new-field-old-server"
+	RolloutCompletes  = "rollout.completes"
 	NoSurpriseRollout = "upgrade.no-surprise-rollout"
 )
 
@@ -122,6 +123,14 @@ func (j *Judge) decideApplicable(asked subject) Verdict {
 
 // Timelines are those that the judge was given.
 func (j *Judge) Timelines() []*timeline.Timeline { return j.timelines }
+
+// HasTried says that the recordings have a fixture of a family, or say why they ended before they could.
+func (j *Judge) HasTried(family plan.Family) bool {
+	endedEarly := func(recorded *timeline.Timeline) bool {
+		return slices.Contains(recorded.Families, family) && firstVerdict(recordingGaps, recorded) != nil
+	}
+	return len(j.byFamily[family]) > 0 || slices.ContainsFunc(j.timelines, endedEarly)
+}
 
 // AllViolations lists the violations of every check, in no order.
 func (j *Judge) AllViolations() (all []Violation) {

@@ -54,7 +54,7 @@ func showsToolsJob(write *timeline.Write, change timeline.Change) bool {
 		return false
 	}
 	switch write.Target.Role {
-	case timeline.TheFixture:
+	case timeline.TheFixture, timeline.Controlled:
 		return change.Type == diff.Changed || change.Type == diff.Added && !timeline.IsEmpty(change.After)
 	case timeline.Child:
 		return change.Type == diff.Changed && !strings.Contains(fmt.Sprint(change.After), fixtures.UpdateMark)

@@ -30,7 +30,9 @@ func (t *trial) findChangesByOthers() *changesByOthers {
 	}
 	for _, write := range t.Writes {
 		isLater := write.Phase > 0 || t.Optional
-		if write.Stored == nil || write.Actor == timeline.Owner || isLater && write.Actor != timeline.ExecStep {
+		// A Pod differs from its template in many ways, and none of them takes a value out of the fixture.
+		isControllersOwn := write.Actor == timeline.Cluster && write.Target.Role == timeline.Controlled
+		if write.Stored == nil || write.Actor == timeline.Owner || isControllersOwn || isLater && write.Actor != timeline.ExecStep {
 			continue
 		}
 		for _, c := range t.changesOf(write) {
@@ -98,7 +100,7 @@ func (j *Judge) AdditionsOutsideOwns(fixture *timeline.Fixture) (patterns []fiel
 	at := slices.IndexFunc(j.byFamily[fixture.Family], func(t *trial) bool { return t.Fixture == fixture })
 	t := j.byFamily[fixture.Family][at]
 	for _, write := range t.ToolWrites() {
-		if !t.MustAct(write.Phase) || write.Stored == nil || write.Target.Role != timeline.TheFixture {
+		if !t.MustAct(write.Phase) || write.Stored == nil || !write.Target.IsFixtureOrItsPods() {
 			continue
 		}
 		for _, c := range t.changesOf(write) {
@@ -114,5 +116,5 @@ func (j *Judge) AdditionsOutsideOwns(fixture *timeline.Fixture) (patterns []fiel
 // wasAskedFor tells what the tool added from the defaults that the server put with it.
 func (c change) wasAskedFor() bool {
 	requested := c.write.Requested()
-	return requested == nil || timeline.ValueAt(&fieldpath.Finder{Object: requested}, c.Path) != nil
+	return requested == nil || timeline.ValueAt(&fieldpath.Finder{Object: c.write.Target.View(requested)}, c.Path) != nil
 }

@@ -33,9 +33,7 @@ func (w *writeContext) findOwnership() ownership {
 	if w.kind.Name != w.trial.Kind.Name {
 		written, _ = timeline.ResolvePaths(w.kind, w.trial.Profile.Owns) // they were resolved once already
 	}
-	if rule := w.write.Target.ChildRule; rule != nil {
-		written = slices.Concat(written, rule.Owns)
-	}
+	written = slices.Concat(w.write.Target.InView(written), w.write.Target.Owns())
 	var learned []fieldpath.Path
 	for _, path := range w.trial.judge.learned[variantAndKind{w.trial.Family.Variant, w.trial.Family.Kind}] {
 		learned = append(learned, w.kind.Places(path.Pattern)...)

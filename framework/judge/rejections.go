@@ -99,7 +99,7 @@ func (r rejection) isIsolated() bool {
 // isSideWrite says that the write was a dry run, or went to a subresource or to an object that the profile does not list.
 func (r rejection) isSideWrite() bool {
 	role := r.write.Target.Role
-	return r.write.IsDryRun() || r.write.Subresource() != "" || role == timeline.Copy || role == timeline.Other
+	return r.write.IsDryRun() || r.write.Subresource() != "" || role == timeline.Copy || role == timeline.Controlled || role == timeline.Other
 }
 
 func (r rejection) violation(check string, clarity clarity) Violation {

@@ -137,5 +137,6 @@ func allRows() []row {
 	return slices.Concat(
 		ruleRows, mechanismRows, adviceRows, proofRows, gapRows, rejectionRows, changeRows, ownsRows, actorRows, policyRows,
 		situationRows, filterRows, behaviourRows, statusRows, sampleRows, newerServerRows, partRows, deployerRows,
+		controlledRows, rolloutRows,
 	)
 }

@@ -66,6 +66,8 @@ const (
 	EndlessRollout      RuleID = "endless-rollout"
 	FeedsItself         RuleID = "feeds-itself"
 	FieldTooNew         RuleID = "field-too-new"
+	PodRefused          RuleID = "pod-refused"
+	PodLacksField       RuleID = "pod-lacks-field"
 	SurpriseRollout     RuleID = "surprise-rollout"
 )
 
@@ -98,6 +100,11 @@ var violationRules = []struct {
 	{EndlessRollout, inEachTrial(endlessRollout)},
 	{FeedsItself, inEachTrial(selfFeedingWrites)},
 	{FieldTooNew, inEachTrial(fieldsTooNew)},
+	// The rollout suite.
+	{PodRefused, inEachRollout(refusedPods)},
+	{WriteRejected, inEachRollout(rejectedBeforeRollout)},
+	{ValueDamaged, inEachRollout(damagedBeforeRollout)},
+	{PodLacksField, inEachRollout(podsWithoutFields)},
 	// The upgrade suite.
 	{SurpriseRollout, inEachTrial(surpriseRollouts)},
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -43,6 +44,12 @@ func FilesIn(dir string) (paths []string) {
 
 // Swap names the recording in which one build takes over from another.
 const Swap = "swap"
+
+// Rollout begins the names of the recordings for the check rollout.completes.
+const Rollout = "rollout"
+
+// IsOfRollouts says that the recording is one of those.
+func (h Header) IsOfRollouts() bool { return strings.HasPrefix(h.Name, Rollout) }
 
 // Save writes the header and each event as a line of JSON.
 func (r *Recording) Save(path string) error {

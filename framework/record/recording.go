@@ -262,6 +262,11 @@ const (
 	QuietWhenMuted FixtureState = "quiet-when-muted"
 	// Overdue says that the driver waited in vain for the tool to do what it had done for a plain fixture.
 	Overdue FixtureState = "overdue"
+	// RolledOut says that the fixture's workloads are available. PodRefused says that the server refused one of their Pods,
+	// and RolloutStalled that the wait ended otherwise. Detail says why.
+	RolledOut      FixtureState = "rolled-out"
+	PodRefused     FixtureState = "pod-refused"
+	RolloutStalled FixtureState = "rollout-stalled"
 	// Overwritten says, on a control, that no fixture has the check that Detail names, as the profile overwrites its field.
 	Overwritten FixtureState = "overwritten"
 )

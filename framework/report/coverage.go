@@ -33,6 +33,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	}
 	for _, c := range ran {
 		target := c.Cluster.Target()
+		untried.add(target, describeReadInVain(c.Cluster.ReadInVain))
 		untried.add(target, listing("kinds: ", kindsLeftOut(r, c)))
 		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
 		untried.add(target, describeUntried(r.SituationsLeftOut(c.Cluster)))
@@ -84,6 +85,13 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
 	}
 	return out
+}
+
+func describeReadInVain(kinds []string) string {
+	if len(kinds) == 0 {
+		return ""
+	}
+	return "rollouts: the tool reads " + strings.Join(kinds, "s and ") + "s, and there were none. Add `controllers: true` to the profile"
 }
 
 // claimed tells the versions that the profile claims, and those of them that the run did not ask for.

@@ -11,6 +11,7 @@ const (
 	PreserveSuite  = "preserve"
 	FutureSuite    = "future"
 	BehaviourSuite = "behaviour"
+	RolloutSuite   = "rollout"
 	UpgradeSuite   = "upgrade"
 )
 
@@ -18,6 +19,11 @@ const (
 func SuiteOf(check string) string {
 	suite, _, _ := strings.Cut(check, ".")
 	return suite
+}
+
+// IsOfTodaysFields says that a check fails by the loss of a field that a real server stores.
+func IsOfTodaysFields(check string) bool {
+	return SuiteOf(check) == PreserveSuite || SuiteOf(check) == RolloutSuite
 }
 
 // Target tells the clusters of a report apart.

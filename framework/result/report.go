@@ -154,6 +154,8 @@ type Cluster struct {
 	UntriedUpdates []string `json:"untriedUpdates,omitempty"`
 	// unlistedSituations were tried too, by a run that did not note whether the tool wrote.
 	unlistedSituations []Situation
+	// ReadInVain lists which of Pod and ReplicaSet the tool read, although there was none for want of the profile key controllers.
+	ReadInVain []string `json:"readInVain,omitempty"`
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.
 	Unexercised []string `json:"unexercised,omitempty"`
 	// UncheckedFields are in the schema of a server that is newer than the catalogue, and have no check yet.

@@ -33,6 +33,7 @@ func (r *Report) tidyText() {
 	for i := range r.Clusters {
 		cluster := &r.Clusters[i]
 		cluster.Error, cluster.ToolLog = tidy(cluster.Error), tidy(cluster.ToolLog)
+		cluster.ReadInVain = tidyList(cluster.ReadInVain)
 		cluster.UntriedUpdates = tidyList(cluster.UntriedUpdates)
 		cluster.Notes, cluster.LastRequests, cluster.UncheckedFields = tidyList(cluster.Notes), tidyList(cluster.LastRequests), tidyList(cluster.UncheckedFields)
 	}

@@ -93,7 +93,7 @@ func (r *Report) sort() {
 }
 
 func suiteRank(check string) int {
-	order := []string{PreserveSuite, FutureSuite, BehaviourSuite, UpgradeSuite}
+	order := []string{PreserveSuite, FutureSuite, BehaviourSuite, RolloutSuite, UpgradeSuite}
 	if rank := slices.Index(order, SuiteOf(check)); rank >= 0 {
 		return rank
 	}

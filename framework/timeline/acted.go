@@ -39,7 +39,11 @@ func (f *fixtureLog) toolActed(fixture *Fixture) bool {
 // wasLetThrough is the proof for a tool that should change nothing: it saw the object, and that was stored.
 func (f *fixtureLog) wasLetThrough(fixture *Fixture) bool {
 	isStored := slices.ContainsFunc(fixture.Writes, func(write *Write) bool { return write.Stored != nil })
-	wasAdmitted := slices.ContainsFunc(f.self.calls, func(made call) bool {
+	calls := f.self.calls
+	if f.Places != nil {
+		calls = f.controlledCalls() // the Pod is in a Deployment
+	}
+	wasAdmitted := slices.ContainsFunc(calls, func(made call) bool {
 		isForThisCase := strings.EqualFold(made.Operation, f.Family.Operation) && (made.Subresource == "" || f.WithStatus)
 		return made.Allowed && made.Error == "" && isForThisCase
 	})
@@ -74,9 +78,12 @@ func showsUpdate(write *Write, update Edit) bool {
 	})
 }
 
-// changedWhatItOwns says that a write of the tool's changed the fixture under owns or, with no owns, anywhere.
+// changedWhatItOwns says that a write of the tool's changed the fixture or its Pods under owns or, with no owns, anywhere.
 func (f *fixtureLog) changedWhatItOwns(write *Write) bool {
-	if write.Actor != Tool || write.Target.Role != TheFixture || write.Stored == nil {
+	if write.Actor != Tool || !write.Target.IsFixtureOrItsPods() || write.Stored == nil {
+		return false
+	}
+	if write.Target.Role == Controlled && !f.isHandledThroughPods() {
 		return false
 	}
 	changes, after := write.Changes(), write.product()
@@ -84,7 +91,7 @@ func (f *fixtureLog) changedWhatItOwns(write *Write) bool {
 		// A filter has done its job even if this server drops what it added.
 		changes = leavesOf(diff.Objects(f.manifest(), after, f.kind.ListKeys), f.kind)
 	}
-	owned := Matching(f.profile.Owned, f.kind, write.Expected, after)
+	owned := Matching(write.Target.InView(f.profile.Owned), f.kind, write.Expected, write.Target.View(after))
 	return slices.ContainsFunc(changes, func(change Change) bool {
 		if IsEmpty(change.Before) && IsEmpty(change.After) {
 			return false

@@ -109,23 +109,34 @@ func (f *fixtureLog) customResource(manifest Object) Object {
 
 // writesAround are those to the fixture's children, and to the unlisted objects that name it.
 func (f *fixtureLog) writesAround(fixture *Fixture) (writes []*Write) {
+	waitedForPods := f.rollout() != nil
 	for _, object := range slices.Concat(f.children, f.related) {
-		if len(object.requests) == 0 {
-			continue // it is someone else's
+		source := f.sourceOf(object)
+		switch {
+		case source != nil && (waitedForPods || len(object.requests)+len(object.calls) > 0):
+			writes = append(writes, f.writesToControlled(fixture, object, source)...)
+		case len(object.requests) > 0:
+			h := &history{log: f.log, object: object}
+			h.target, h.expected = f.targetAround(fixture, object)
+			writes = append(writes, h.writes()...)
 		}
-		h := &history{log: f.log, object: object}
-		switch first, byTool := f.log.firstSeen(object); {
-		case object.childRule != nil:
-			h.target = f.madeFromFixture(Child, object, first)
-			h.expected = h.target.partsOf(fixture.Baseline)
-		case byTool:
-			h.target, h.expected = f.unlistedTarget(fixture, object, first)
-		default:
-			h.target = otherTarget(object)
-		}
-		writes = append(writes, h.writes()...)
 	}
 	return writes
+}
+
+// targetAround describes a child or an unlisted object, and gives the fixture's values that it should have.
+func (f *fixtureLog) targetAround(fixture *Fixture, object *objectLog) (target *Target, expected Object) {
+	if len(object.revisions)+len(object.requests) == 0 {
+		return otherTarget(object), nil
+	}
+	switch first, byTool := f.log.firstSeen(object); {
+	case object.childRule != nil:
+		target = f.madeFromFixture(Child, object, first)
+		return target, target.partsOf(fixture.Baseline)
+	case byTool:
+		return f.unlistedTarget(fixture, object, first)
+	}
+	return otherTarget(object), nil
 }
 
 // unlistedTarget describes an object that the tool made. It is a copy if it has the fixture's marker.

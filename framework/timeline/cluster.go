@@ -33,10 +33,11 @@ func (o *objectLog) wasCreatedByTool() bool {
 }
 
 // ObjectsAround lists a fixture's children and the other watched objects that name it, as far as they exist.
+// It leaves out those that controllers made.
 func (l *Log) ObjectsAround(name string) (objects []ObjectRef) {
 	f := l.byName[name]
 	for _, object := range slices.Concat(f.children, f.related) {
-		if object.exists() {
+		if object.exists() && f.sourceOf(object) == nil {
 			objects = append(objects, object.ref())
 		}
 	}
@@ -75,7 +76,11 @@ func (l *Log) madeByTool(isForChosen func(*fixtureLog) bool) (objects []ObjectRe
 func (l *Log) FixtureOf(sent *record.Request) string {
 	meta := sent.Meta
 	meta.Name, meta.Namespace = sent.Name, sent.Namespace
-	if object := l.find(sent.Resource.GroupResource(), meta); object != nil && object.fixture != nil {
+	return l.fixtureOf(sent.Resource.GroupResource(), meta)
+}
+
+func (l *Log) fixtureOf(resource schema.GroupResource, meta record.Meta) string {
+	if object := l.find(resource, meta); object != nil && object.fixture != nil {
 		return object.fixture.Name
 	}
 	return ""

@@ -84,6 +84,9 @@ type Observations struct {
 	// Recreated says that the tool deleted it and made it again.
 	Recreated bool
 
+	// Rollout is set if the driver waited for the fixture's Pods.
+	Rollout *Rollout
+
 	// NeverQuietAt is the position at which the driver stopped waiting for the tool to leave it alone, or 0.
 	NeverQuietAt int
 	// QuietWhenMuted says that those writes stopped once the driver had turned them into dry runs.

@@ -96,6 +96,9 @@ func (l *Log) objectFor(resource schema.GroupVersionResource, meta record.Meta, 
 	} else {
 		object.kind = l.sampledKinds[key.resource]
 	}
+	if controller, isControlled := controllingWorkload(meta); isControlled {
+		object.controller = &controller
+	}
 	l.objects[key] = object
 	l.unlisted = append(l.unlisted, object)
 

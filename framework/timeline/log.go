@@ -196,6 +196,9 @@ func (f *fixtureLog) isControl() bool {
 
 func (l *Log) addRevision(recorded *record.Revision) {
 	object := l.objectFor(recorded.Resource, recorded.Meta, recorded.Object)
+	if kind := object.kind.Name; kind != "" && !slices.Contains(l.timeline.StoredKinds, kind) {
+		l.timeline.StoredKinds = append(l.timeline.StoredKinds, kind)
+	}
 	// The watch shows a fixture's and a child's revisions, in their order.
 	if !recorded.ByProfile || object.isUnlisted() {
 		object.addRevision(recorded, l.position)
@@ -236,14 +239,24 @@ func (l *Log) addCall(recorded *record.Admission) {
 			l.addComplaint(found)
 		}
 	}
-	meta := record.Meta{Name: recorded.Name, Namespace: recorded.Namespace}
-	if meta.Name == "" {
-		meta.GenerateName = record.MetaOf(recorded.Object).GenerateName
-	}
-	if object := l.find(recorded.Resource.GroupResource(), meta); object != nil && !recorded.DryRun {
+	if object := l.objectShownIn(recorded); object != nil && !recorded.DryRun {
 		object.calls = append(object.calls, call{recorded, l.position})
 		object.touch()
 	}
+}
+
+// objectShownIn finds the object that a call is about. Nothing else may ever show a controller's Pod, so that gets its log here.
+func (l *Log) objectShownIn(recorded *record.Admission) *objectLog {
+	shown := record.MetaOf(recorded.Object)
+	meta := record.Meta{Name: recorded.Name, GenerateName: shown.GenerateName, Namespace: recorded.Namespace}
+	if object := l.find(recorded.Resource.GroupResource(), meta); object != nil {
+		return object
+	}
+	meta.OwnerReferences = shown.OwnerReferences
+	if _, isControlled := controllingWorkload(meta); isControlled && l.timeline.HasControllers {
+		return l.objectFor(recorded.Resource, meta, recorded.Object)
+	}
+	return nil
 }
 
 func (l *Log) addComplaint(found complaint.Complaint) {

@@ -20,6 +20,8 @@ type objectLog struct {
 	kind            fixtures.Kind
 	resource        schema.GroupVersionResource
 	namespace, name string
+	// controller is the workload that controlled it when it was first seen, if one did.
+	controller *objectKey
 
 	revisions []*revision
 	// byVersion gives the index of each revision.

@@ -18,11 +18,12 @@ func (f *fixtureLog) observe(fixture *Fixture) Observations {
 		MissingContainer: f.missingContainer(),
 		MissingAfterRun:  len(f.runs()) > 0 && !f.wasDeployed(),
 		Webhook:          f.Reach,
-		WebhookCalls:     len(f.self.calls),
+		WebhookCalls:     len(f.self.calls) + len(f.controlledCalls()),
 		ShownPlanted:     f.Planted && f.wasShownPlanted(),
 		MissedRevision:   f.log.hasGap && f.missedRevision(),
 		Deletion:         f.deletion(),
 		Recreated:        len(f.self.deletions) > 0 && slices.ContainsFunc(f.self.revisions, isNewObject),
+		Rollout:          f.rollout(),
 		NeverQuietAt:     f.lastMark(record.NeverQuiet).at,
 		QuietWhenMuted:   f.hasMark(record.QuietWhenMuted),
 	}

@@ -85,6 +85,8 @@ func (f *fixtureLog) findProgress() Progress {
 	for _, made := range f.self.calls {
 		now.Answered = now.Answered || made.at > phase.From && made.Patches() && f.Places == nil
 	}
+	controlledCalls := f.controlledCalls()
+	now.Rejected = now.Rejected || f.hasNewDenial(controlledCalls, phase.From)
 	for _, object := range slices.Concat([]*objectLog{f.self}, f.children, f.related) {
 		for _, sent := range object.requests {
 			if sent.at < phase.From {
@@ -95,11 +97,21 @@ func (f *fixtureLog) findProgress() Progress {
 			now.Rejected = now.Rejected || !f.Deployed && f.isNewRejection(object, sent)
 		}
 	}
-	mayHaveActed := f.output != nil || len(f.self.calls) > 0 || len(f.toolRequests()) > 0
+	mayHaveActed := f.output != nil || len(f.self.calls)+len(controlledCalls)+len(f.toolRequests()) > 0 || f.toolWroteToControlled()
 	if !now.Acted && mayHaveActed && f.hasMark(record.Triggered) {
 		now.Acted = f.build().Acted
 	}
 	return now
+}
+
+// hasNewDenial says that a webhook has stopped a controller's write for this fixture, and none for the family's control.
+func (f *fixtureLog) hasNewDenial(calls []call, since int) bool {
+	control := f.log.controls[f.Family]
+	isNew := func(made call) bool { return made.at >= since && made.stopsTheWrite() }
+	if control == nil || !slices.ContainsFunc(calls, isNew) {
+		return false
+	}
+	return control == f && f.Places != nil || !slices.ContainsFunc(control.controlledCalls(), call.stopsTheWrite)
 }
 
 // isNewRejection is false for a rejection that the family's control met too, and for one by a rule of the cluster

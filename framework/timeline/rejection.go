@@ -82,6 +82,14 @@ func isClusterRule(status *metav1.Status) bool {
 	return status.Code == http.StatusForbidden || cause.IsClusterRule() || byWebhook
 }
 
+// rejectionByWebhook is for a call that the webhook denied, or answered with an error.
+func rejectionByWebhook(call *record.Admission) *Rejection {
+	if hasFailed(call) {
+		return &Rejection{Reason: result.Blocked, Message: "the webhook " + call.Webhook + " failed: " + call.Error}
+	}
+	return &Rejection{Reason: result.Blocked, Denied: true, Message: "the webhook " + call.Webhook + " denied it: " + call.Message}
+}
+
 func isDenial(call *record.Admission) bool { return !call.Allowed && call.Error == "" }
 
 func hasFailed(call *record.Admission) bool { return call.Error != "" }
@@ -99,7 +107,12 @@ func (o *objectLog) rejectionOf(sent request) *Rejection {
 
 // SameRejection says that two writes were the same sort of request, and that the second was rejected for all that the first was.
 func SameRejection(write, other *Write) bool {
-	if write.Rejection == nil || other.Rejection == nil || write.Request == nil || other.Request == nil {
+	switch {
+	case write.Rejection == nil || other.Rejection == nil:
+		return false
+	case write.Request == nil && other.Request == nil:
+		return write.Target.Role == Controlled && other.Target.Role == Controlled && write.Target.Resource == other.Target.Resource
+	case write.Request == nil || other.Request == nil:
 		return false
 	}
 	return sameRejection(write.Request, write.Rejection, other.Request, other.Rejection)

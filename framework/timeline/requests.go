@@ -3,8 +3,17 @@ package timeline
 import (
 	"slices"
 
+	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
+
+// ToolRead says that the tool listed or watched one of kubeskew's kinds. To get an object by name, as its own Pod, does not count.
+func (t *Timeline) ToolRead(kindName string) bool {
+	kind, _ := fixtures.KindNamed(kindName)
+	return slices.ContainsFunc(t.Requests, func(sent *record.Request) bool {
+		return sent.IsRead() && sent.Name == "" && sent.Resource.GroupResource() == kind.GVR.GroupResource()
+	})
+}
 
 // LastRejected is the tool's last write that the server rejected, or nil.
 func (t *Timeline) LastRejected() *record.Request {

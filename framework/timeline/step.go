@@ -111,8 +111,7 @@ func (s *step) explainFailedCall(failed *record.Admission) {
 		s.failure = &StepFailure{Cause: WebhookUnreachable, Message: message}
 		return
 	}
-	s.channel = WebhookAnswer
-	s.rejection = &Rejection{Reason: result.Blocked, Message: "the webhook " + failed.Webhook + " failed: " + failed.Error}
+	s.channel, s.rejection = WebhookAnswer, rejectionByWebhook(failed)
 }
 
 func (f *fixtureLog) explainFailedRun(s *step) {

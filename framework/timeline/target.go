@@ -24,6 +24,8 @@ const (
 	Child
 	// Copy is an object that the profile does not list, and that the tool made with the fixture's marker.
 	Copy
+	// Controlled is a ReplicaSet or a Pod that Kubernetes' controllers made from the template of one of those.
+	Controlled
 	// Other is any other object.
 	Other
 )
@@ -41,6 +43,8 @@ type Target struct {
 	Parts []profile.Place
 	// ChildRule is the profile's entry for a child.
 	ChildRule *ChildRule
+	// Source is the object from whose template a controlled one was made.
+	Source *Target
 
 	// viewed are the places that View shows. With none, it shows the object as it is.
 	viewed []profile.Place
@@ -61,6 +65,33 @@ type ChildRule struct {
 
 // IsMadeFromFixture says that the target is a child or a copy.
 func (t *Target) IsMadeFromFixture() bool { return t.Role == Child || t.Role == Copy }
+
+// IsFixtureOrItsPods says that the target is the fixture, or that controllers made it with no child of the tool's in between.
+func (t *Target) IsFixtureOrItsPods() bool {
+	return t.Role == TheFixture || t.Role == Controlled && !t.Source.IsMadeFromFixture()
+}
+
+// InView adds to a profile's patterns the places where View shows them. A Pod's metadata is that of the fixture's template.
+func (t *Target) InView(patterns []fieldpath.Path) []fieldpath.Path {
+	all := slices.Clone(patterns)
+	for _, pattern := range patterns {
+		if inTemplate, _ := t.Kind.PlaceIn(t.ViewKind, pattern); t.Role == Controlled && inTemplate != nil {
+			all = append(all, inTemplate)
+		}
+	}
+	return all
+}
+
+// Owns is what the tool may change in a child alone, and in the Pods that are made from it.
+func (t *Target) Owns() []fieldpath.Path {
+	switch {
+	case t.Source != nil:
+		return t.Source.Owns()
+	case t.ChildRule != nil:
+		return t.ChildRule.Owns
+	}
+	return nil
+}
 
 // Takes says that a path of the fixture lies in one of the target's parts.
 func (t *Target) Takes(path fieldpath.Path) bool {

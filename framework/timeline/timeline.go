@@ -30,6 +30,8 @@ type Timeline struct {
 	Fixtures []*Fixture
 	// UnrelatedWrites went to objects that belong to no fixture.
 	UnrelatedWrites []*Write
+	// StoredKinds are those of kubeskew's kinds of which a watch showed some object.
+	StoredKinds []string
 	// Processes has one entry for each start of the tool.
 	Processes []Process
 	// Runs counts the runs of a tool that acts once and exits.

@@ -133,6 +133,23 @@
       says: ["estimated rule cost exceeds budget", "webhook: CREATE of pods"]
       summary: "`setup-refused`: 1.26 refuses one of its CRDs. It passes on 1.34, where the report says that its webhook for Pods was never called"
 
+- profile: argo-rollouts
+  version: v1.8.3
+  module: github.com/argoproj/argo-rollouts
+  package: cmd/rollouts-controller
+  source: true
+  runs:
+    - {k8s: "1.34", verdict: fail, summary: To be measured}
+
+- profile: argo-rollouts
+  version: v1.11.0
+  module: github.com/argoproj/argo-rollouts
+  package: cmd/rollouts-controller
+  go: go1.26.10
+  source: true
+  runs:
+    - {k8s: "1.34", verdict: pass, summary: To be measured}
+
 - profile: vault-injector
   version: v1.7.6
   module: github.com/hashicorp/vault-k8s

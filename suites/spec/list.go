@@ -49,7 +49,7 @@ func sortChecks(checks []result.Check) {
 			}
 		}
 	}
-	laterSuites := []string{result.FutureSuite, result.BehaviourSuite, result.UpgradeSuite}
+	laterSuites := []string{result.FutureSuite, result.BehaviourSuite, result.RolloutSuite, result.UpgradeSuite}
 	rank := func(check result.Check) int {
 		if rank, isOfField := ranks[check.ID]; isOfField {
 			return rank

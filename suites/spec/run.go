@@ -42,7 +42,7 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 	suite, reporter := Configuration()
 	reporter.Succinct, reporter.NoColor = true, true
 	ginkgo.RunSpecs(resultsTell{}, "kubeskew", suite, reporter)
-	if current.explainer == nil {
+	if current.main == nil {
 		return nil, errors.Join(errors.New("kubeskew's own scenario did not finish; see worker.log"), finish(true))
 	}
 
@@ -67,15 +67,16 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 
 // describeCluster says what was tried. What only a live run can know stays as it is under kubeskew rejudge.
 func (r *run) describeCluster(about *result.Cluster) {
-	for _, note := range r.explainer.Notes() {
+	for _, note := range r.main.Notes() {
 		if !slices.Contains(about.Notes, note) {
 			about.Notes = append(about.Notes, note)
 		}
 	}
-	about.Situations = timeline.Situations(r.judge.Timelines()...)
-	about.UntriedUpdates = r.explainer.UntriedUpdates()
+	about.Situations = timeline.Situations(r.main.Timelines()...)
+	about.ReadInVain = r.main.ReadInVain()
+	about.UntriedUpdates = r.main.UntriedUpdates()
 	if r.session != nil {
-		about.Unexercised = r.explainer.Unexercised()
+		about.Unexercised = r.main.Unexercised()
 		about.SituationsNotApplicable = r.session.ImpossibleSituations()
 		about.WatchApplies = r.session.WatchApplies()
 	}
@@ -83,7 +84,7 @@ func (r *run) describeCluster(about *result.Cluster) {
 
 // addLastWords helps to explain an inconclusive result. It takes the first process of the tool that never acted, if there is one.
 func (r *run) addLastWords(about *result.Cluster) {
-	timelines := r.judge.Timelines()
+	timelines := r.main.Timelines()
 	if len(timelines) == 0 {
 		return
 	}

@@ -11,9 +11,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/kubeskew/kubeskew/fixtures"
-	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/driver"
-	"github.com/kubeskew/kubeskew/framework/judge"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 )
@@ -31,9 +29,11 @@ type run struct {
 	// session is nil unless the tool was run. Otherwise saved has the recordings of an earlier run.
 	session *driver.Session
 	saved   []*record.Recording
+	// openError is why the session could not begin.
+	openError error
 
-	judge     *judge.Judge
-	explainer *diagnosis.Explainer
+	// rollouts is nil unless rollout.completes is run.
+	main, rollouts *hearing
 }
 
 // Use sets the job that the specs run. Call finish afterwards: with clean set, it deletes what they made in the cluster.

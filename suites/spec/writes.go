@@ -31,10 +31,11 @@ const resultEntry = "result"
 func Writes() JudgedWrites {
 	_, identity := describe(ginkgo.CurrentSpecReport())
 	family := familyOf(identity)
-	verdict := current.judge.Decide(identity.Check, family)
+	heard := current.hearingOf(identity.Check, family)
+	verdict := heard.Decide(identity.Check, family)
 	writes := JudgedWrites{
 		violations: verdict.Violations, rule: verdict.Rule,
-		result: current.withEvidence(identity.Check, family, current.explainer.Explain(verdict)),
+		result: current.withEvidence(identity.Check, family, heard.Explain(verdict)),
 	}
 	ginkgo.AddReportEntry(resultEntry, writes.result, ginkgo.ReportEntryVisibilityNever)
 
