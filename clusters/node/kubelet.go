@@ -46,10 +46,15 @@ func (k *kubelet) advance(ctx context.Context, p *pod) error {
 		return nil
 	case p.DeletionTimestamp != nil:
 		return k.finishDeletion(ctx, p)
-	case p.hasEnded(), len(p.Spec.SchedulingGates) > 0:
+	case p.hasEnded():
 		return nil
+	case len(p.Spec.SchedulingGates) > 0:
+		return k.openSchedulingGates(ctx, p)
 	case p.Spec.NodeName == "":
 		return k.bind(ctx, p)
+	}
+	if conditions := p.conditionsToOpen(metav1.Now()); conditions != nil {
+		return k.writeStatus(ctx, p, podStatus{Conditions: conditions})
 	}
 	status := runningStatus(p, k.addressOf(p), metav1.Now())
 	lastWritten, _ := k.written.Load(p.UID)
