@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -23,7 +24,12 @@ var workloadControllers = []string{
 // controllersAtWork exists once the controller manager has started its controllers. It has no port to ask.
 const controllersAtWork = "/api/v1/namespaces/default/serviceaccounts/default"
 
-func controllerManagerFlags(gates []string) []string {
+// With this gate, the Job controller waits for an API that is not served by default, and never makes a Pod.
+// Without it, a Job still keeps its fields, since the controller writes only its status.
+const jobWorkloadGate = "WorkloadWithJob"
+
+func controllerManagerFlags(serverGates []string) []string {
+	gates := slices.DeleteFunc(slices.Clone(serverGates), func(gate string) bool { return gate == jobWorkloadGate })
 	return append(gateFlags(gates),
 		"--kubeconfig="+controllersKubeconfigFile,
 		"--controllers="+strings.Join(workloadControllers, ","),

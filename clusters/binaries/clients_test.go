@@ -26,8 +26,8 @@ kubernetes-server) exit ;;
 esac
 mkdir -p "$prefix/bin" "$prefix/conda-meta"
 touch "$prefix/conda-meta/${last%=*}-$release-h1_0.json"
-case $last in kubernetes-node*) name=kubeadm ;; *) name=kube-apiserver ;; esac
-printf "$name $release" >"$prefix/bin/$name"`
+case $last in kubernetes-node*) names=kubeadm ;; *) names="kube-apiserver kube-controller-manager" ;; esac
+for name in $names; do printf "$name $release" >"$prefix/bin/$name"; done`
 
 // fakeGo "compiles" the go.mod that it finds, and fails if another build is running.
 // Its proxy has 1.60.2, 1.61.0-rc.0, nothing of 1.62, and a 1.63.0 that needs a newer Go.

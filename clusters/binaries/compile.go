@@ -33,20 +33,26 @@ const (
 	compileReports = 30 * time.Second
 )
 
-const serverMain = `package main
+// mainFile takes the name of a program, and that of the function which makes its command.
+const mainFile = `package main
 
 import (
 	"os"
 	_ "time/tzdata"
 
 	"k8s.io/component-base/cli"
-	"k8s.io/kubernetes/cmd/kube-apiserver/app"
+	"k8s.io/kubernetes/cmd/%s/app"
 )
 
-func main() { os.Exit(cli.Run(app.NewAPIServerCommand())) }
+func main() { os.Exit(cli.Run(app.%s())) }
 `
 
-// compiler builds the server from the Go module of Kubernetes.
+var commandConstructors = map[string]string{
+	apiServer:         "NewAPIServerCommand",
+	ControllerManager: "NewControllerManagerCommand",
+}
+
+// compiler builds a program from the Go module of Kubernetes.
 type compiler struct{}
 
 func (compiler) name() string { return "compiled" }
@@ -56,7 +62,7 @@ func (compiler) remedy() string {
 }
 
 func (compiler) offer(want request) (clusters.Version, error) {
-	if want.program != apiServer {
+	if commandConstructors[want.program] == "" {
 		return clusters.Version{}, errNotOffered
 	}
 	if _, err := exec.LookPath("go"); err != nil {
@@ -90,12 +96,12 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	if err := errors.Join(
 		os.Mkdir(module, 0o755),
 		os.WriteFile(filepath.Join(module, "go.mod"), goMod, 0o644),
-		os.WriteFile(filepath.Join(module, "main.go"), []byte(serverMain), 0o644),
+		os.WriteFile(filepath.Join(module, "main.go"), fmt.Appendf(nil, mainFile, want.program, commandConstructors[want.program]), 0o644),
 	); err != nil {
 		return fetched{}, err
 	}
 
-	got := fetched{filepath.Join(scratch, apiServer), release}
+	got := fetched{filepath.Join(scratch, want.program), release}
 	var stamp string
 	// The log takes the version from the first, and before 1.28 /version takes it from the second.
 	for _, holder := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
@@ -107,7 +113,7 @@ func (compiler) fetch(ctx context.Context, want request, scratch string, progres
 	built := make(chan error)
 	go func() { built <- runQuietly(ctx, cmd) }()
 
-	step := fmt.Sprintf("compiling %s %s, once; it takes 3 to 9 CPU minutes", apiServer, release)
+	step := fmt.Sprintf("compiling %s %s, once; it takes 3 to 9 CPU minutes", want.program, release)
 	progress(step)
 	for start := time.Now(); ; {
 		select {

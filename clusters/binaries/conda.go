@@ -23,10 +23,10 @@ var condaPatches = map[int]int{23: 6, 24: 3, 25: 3, 29: 4, 30: 3, 31: 4, 32: 3, 
 var condaLacks = []int{26, 27, 28}
 
 var condaPackages = map[string]string{
-	apiServer:                 "kubernetes-server",
-	"kube-controller-manager": "kubernetes-server",
-	"kube-scheduler":          "kubernetes-server",
-	"kubeadm":                 "kubernetes-node",
+	apiServer:         "kubernetes-server",
+	ControllerManager: "kubernetes-server",
+	"kube-scheduler":  "kubernetes-server",
+	"kubeadm":         "kubernetes-node",
 }
 
 // condaProbeLimit allows for reading the channel's index. With no network,

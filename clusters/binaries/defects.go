@@ -39,7 +39,7 @@ func defaultRunRequest(version clusters.Version) request {
 // A user who asks for an exact release still gets it.
 func (r request) defectOf(release clusters.Version) string {
 	defect := defects[release.Minor]
-	affected := release.Exact && release.Patch < defect.fixedIn
+	affected := r.program == apiServer && release.Exact && release.Patch < defect.fixedIn
 	if !affected || r.version.Exact || r.avoidsDefect {
 		return ""
 	}

@@ -18,7 +18,7 @@ func TestEveryMinorHasArchivesAndAPatchToCompile(t *testing.T) {
 	for _, minor := range clusters.AllVersions() {
 		g.Expect(compiledPatches).To(HaveKey(minor.Minor))
 		for _, patches := range []map[int]int{compiledPatches, condaPatches} {
-			g.Expect(request{version: minor}.defectOf(pin(minor, patches))).To(BeEmpty())
+			g.Expect(request{program: apiServer, version: minor}.defectOf(pin(minor, patches))).To(BeEmpty())
 		}
 		archive, _ := newEnvtest().newest(minor)
 		for _, system := range []string{"linux-amd64", "linux-arm64", "darwin-amd64", "darwin-arm64"} {

@@ -104,6 +104,7 @@ func (m *mirror) storeWithAllSources(assetsDir, cacheDir string) *Store {
 	store.envtest.address = m.address
 	store.envtest.hashes = m.hashes
 	store.envtest.firstRetry = time.Millisecond
+	store.site.address = "none://"
 	return store
 }
 

@@ -43,9 +43,9 @@ func isTransient(err error) bool {
 }
 
 // retry repeats a request while the server is busy or the download is cut.
-func (e *envtest) retry(ctx context.Context, progress clusters.Progress, try func() error) error {
+func (h *host) retry(ctx context.Context, progress clusters.Progress, try func() error) error {
 	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.Multiplier = e.firstRetry, 2
+	waits.InitialInterval, waits.Multiplier = h.firstRetry, 2
 	tell := func(err error, wait time.Duration) {
 		progress(fmt.Sprintf("%v; trying again in %s", err, wait.Round(time.Second)))
 	}

@@ -1,4 +1,4 @@
-// Package binaries finds, fetches and caches the kube-apiserver of each version.
+// Package binaries finds, fetches and caches the kube-apiserver of each version, and its kube-controller-manager.
 package binaries
 
 import (
@@ -29,7 +29,7 @@ type Binary struct {
 	Path string `json:"-"`
 	// Release is exact, unless an assets folder is named for a minor alone.
 	Release clusters.Version `json:"-"`
-	// Source is where it first came from: assets, envtest, conda or compiled.
+	// Source is where it first came from: assets, envtest, conda, dl.k8s.io or compiled.
 	Source string `json:"source"`
 	// Digest is sha256: and the file's hash.
 	Digest string `json:"digest"`
@@ -50,17 +50,12 @@ type Store struct {
 	assets  assets
 	root    string
 	envtest *envtest
-	sources []*sharedSource
+	site    *releaseSite
+	// sources are in the order of use. The controller manager has its own, as envtest lacks it.
+	sources, controllerSources []*sharedSource
 
 	// found holds the Binary of each request, so that a run reads a file once.
 	found sync.Map
-}
-
-type request struct {
-	program string
-	version clusters.Version
-	// avoidsDefect says that the server will run with the gate that makes a known defect harmless.
-	avoidsDefect bool
 }
 
 // CacheDir is KUBESKEW_CACHE, or else kubeskew in the user's cache folder.
@@ -79,13 +74,16 @@ func CacheDir() (string, error) {
 // asks each source in turn.
 func NewStore(assetsDir, cacheDir string) *Store {
 	root := filepath.Join(cacheDir, "binaries")
-	archives := newEnvtest()
+	archives, site := newEnvtest(), newReleaseSite()
+	// Conda locks its own cache, and one compile takes every core.
+	channel, build := share(conda{}, 1), share(compiler{}, 1)
 	return &Store{
-		assets:  assets{dir: assetsDir, digests: filepath.Join(root, "digests")},
-		root:    root,
-		envtest: archives,
-		// Conda locks its own cache, and one compile takes every core.
-		sources: []*sharedSource{share(archives, 4), share(conda{}, 1), share(compiler{}, 1)},
+		assets:            assets{dir: assetsDir, digests: filepath.Join(root, "digests")},
+		root:              root,
+		envtest:           archives,
+		site:              site,
+		sources:           []*sharedSource{share(archives, 4), channel, build},
+		controllerSources: []*sharedSource{channel, share(site, 4), build},
 	}
 }
 
@@ -104,6 +102,7 @@ func OpenStore(assetsDir string) (*Store, error) {
 	store := NewStore(assetsDir, cacheDir)
 	// The embedded hashes apply to a mirror too.
 	store.envtest.address = cmp.Or(os.Getenv("KUBESKEW_ENVTEST_MIRROR"), store.envtest.address)
+	store.site.address = cmp.Or(os.Getenv("KUBESKEW_RELEASE_MIRROR"), store.site.address)
 	return store, nil
 }
 
@@ -121,12 +120,12 @@ func (s *Store) Get(ctx context.Context, version clusters.Version, progress clus
 
 // GetForGates is Get for a server that will run with these feature gates on, which more releases may suit.
 func (s *Store) GetForGates(ctx context.Context, version clusters.Version, gates []string, progress clusters.Progress) (Binary, error) {
-	return s.get(ctx, request{apiServer, version, avoidsDefect(version, gates)}, progress)
+	return s.get(ctx, request{program: apiServer, version: version, avoidsDefect: avoidsDefect(version, gates)}, progress)
 }
 
 // ControllerManagerFor returns a kube-controller-manager of a version, and of the server's own release if it can.
 func (s *Store) ControllerManagerFor(ctx context.Context, version clusters.Version, server Binary, progress clusters.Progress) (Binary, error) {
-	return s.Program(ctx, ControllerManager, version, progress)
+	return s.get(ctx, controllerManagerRequest(version, server), progress)
 }
 
 // Program is Get for any program of a Kubernetes release that a source has.
@@ -153,14 +152,14 @@ func (s *Store) get(ctx context.Context, want request, progress clusters.Progres
 }
 
 func (s *Store) obtain(ctx context.Context, want request, progress clusters.Progress) (Binary, error) {
-	if binary, ok := s.assets.find(want); ok {
+	if binary, ok := want.findWith(s.assets.find); ok {
 		var err error
 		binary.Digest, err = s.assets.digest(binary.Path)
 		return binary, err
 	}
 	cache := s.cache(want.program)
 	// Reading takes no lock, so that a read-only cache works.
-	if binary, ok := cache.find(want); ok {
+	if binary, ok := want.findWith(cache.find); ok {
 		return binary, nil
 	}
 	unlock, err := cache.lock(ctx, want.version.Minor, progress)
@@ -168,7 +167,7 @@ func (s *Store) obtain(ctx context.Context, want request, progress clusters.Prog
 		return Binary{}, err
 	}
 	defer unlock()
-	if binary, ok := cache.find(want); ok {
+	if binary, ok := want.findWith(cache.find); ok {
 		return binary, nil
 	}
 	for _, release := range cache.releases(want.version) {
@@ -191,8 +190,8 @@ func (s *Store) fetch(ctx context.Context, cache cache, want request, progress c
 	// A display shows only the latest step, so each step of a slower source says why the first was not used.
 	var why string
 	progressWithWhy := func(step string) { progress(why + step) }
-	for _, source := range s.sources {
-		binary, err := source.fetchInto(ctx, cache, want, progressWithWhy)
+	for _, try := range s.attempts(want) {
+		binary, err := try.source.fetchInto(ctx, cache, try.want, progressWithWhy)
 		switch {
 		case err == nil:
 			return binary, nil
@@ -201,8 +200,10 @@ func (s *Store) fetch(ctx context.Context, cache cache, want request, progress c
 		case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 			return Binary{}, fmt.Errorf("no room for %s %s; free some, or set KUBESKEW_CACHE: %w", want.program, want.version, err)
 		}
-		fmt.Fprintf(&reasons, "\n  %s: %v", source.name(), err)
-		why = cmp.Or(why, fmt.Sprintf("[%s: %.100v] ", source.name(), err))
+		if reason := fmt.Sprintf("\n  %s: %v", try.source.name(), err); !strings.Contains(reasons.String(), reason) {
+			reasons.WriteString(reason)
+		}
+		why = cmp.Or(why, fmt.Sprintf("[%s: %.100v] ", try.source.name(), err))
 	}
 	advice := "`kubeskew doctor` says how to get one"
 	if want.version.IsUnmeasured() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -18,12 +19,16 @@ import (
 func versionsCommand() *cobra.Command {
 	cmd := versionsSubcommand("versions", "List the Kubernetes versions and where each API server comes from", listVersions)
 	cmd.Flags().Bool("json", false, "print one line of JSON, fit for a CI matrix")
+	cmd.Flags().Bool("controllers", false, "list the controller managers in place of the API servers")
 
-	prune := versionsSubcommand("prune", "Remove damaged and superseded API servers from the cache", pruneVersions)
+	pull := versionsSubcommand("pull", "Fetch API servers into the cache ahead of a run", pullVersions)
+	pull.Flags().Bool("controllers", false, "fetch the controller managers too, for a profile with controllers: true")
+
+	prune := versionsSubcommand("prune", "Remove damaged and superseded API servers and controller managers from the cache", pruneVersions)
 	prune.Flags().Bool("all", false, "remove sound and current ones too")
 	prune.Flag("k8s").DefValue, prune.Flag("k8s").Usage = "", "only these `VERSIONS` (default: all that are cached)"
 
-	cmd.AddCommand(versionsSubcommand("pull", "Fetch API servers into the cache ahead of a run", pullVersions), prune)
+	cmd.AddCommand(pull, prune)
 	return cmd
 }
 
@@ -56,9 +61,13 @@ type listedVersion struct {
 }
 
 func listVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
+	locate := store.Locate
+	if controllers, _ := cmd.Flags().GetBool("controllers"); controllers {
+		locate = store.LocateControllerManager
+	}
 	var listed []listedVersion
 	for _, version := range versions {
-		binary := store.Locate(version)
+		binary := locate(version)
 		listed = append(listed, listedVersion{version.String(), binary.Path != "", binary.Release.String(), binary.Source, binary.Path})
 	}
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
@@ -91,15 +100,22 @@ func versionProgress(w io.Writer, turn *sync.Mutex, version clusters.Version) cl
 }
 
 func pullVersions(cmd *cobra.Command, store *binaries.Store, versions []clusters.Version) error {
+	controllers, _ := cmd.Flags().GetBool("controllers")
 	failures := make([]error, len(versions))
 	var turn sync.Mutex
 	var pulls sync.WaitGroup
 	for i, version := range versions {
 		pulls.Go(func() {
 			progress := versionProgress(cmd.ErrOrStderr(), &turn, version)
-			binary, err := store.GetForGates(cmd.Context(), version, fixtures.Gates(version.Minor), progress)
-			if failures[i] = err; err == nil {
-				versionProgress(cmd.OutOrStdout(), &turn, version)(fmt.Sprintf("ready: %s (%s)", binary.Path, binary.Source))
+			tell := func(binary binaries.Binary, err error) {
+				if failures[i] = err; err == nil {
+					versionProgress(cmd.OutOrStdout(), &turn, version)(fmt.Sprintf("ready: %s (%s)", binary.Path, binary.Source))
+				}
+			}
+			server, err := store.GetForGates(cmd.Context(), version, fixtures.Gates(version.Minor), progress)
+			tell(server, err)
+			if err == nil && controllers {
+				tell(store.ControllerManagerFor(cmd.Context(), version, server, progress))
 			}
 		})
 	}
@@ -123,13 +139,13 @@ func pruneVersions(cmd *cobra.Command, store *binaries.Store, versions []cluster
 	for _, version := range versions {
 		removed, err := store.Prune(cmd.Context(), version, all, versionProgress(cmd.ErrOrStderr(), new(sync.Mutex), version))
 		for _, entry := range removed {
-			fmt.Fprintf(cmd.OutOrStdout(), "removed %s\n", entry.Release)
+			fmt.Fprintf(cmd.OutOrStdout(), "removed %s (%s)\n", entry.Release, entry.Program)
 			freed += entry.Bytes
 		}
 		if err != nil {
 			return exitError{exitInconclusive, err}
 		}
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "freed %d MB in %s\n", freed/1e6, store.Dir())
+	fmt.Fprintf(cmd.OutOrStdout(), "freed %d MB in %s\n", freed/1e6, filepath.Dir(store.Dir()))
 	return nil
 }

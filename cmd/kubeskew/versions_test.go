@@ -22,6 +22,7 @@ func machineWithoutSources(t *testing.T, assets ...clusters.Version) {
 	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	t.Cleanup(mirror.Close)
 	t.Setenv("KUBESKEW_ENVTEST_MIRROR", mirror.URL)
+	t.Setenv("KUBESKEW_RELEASE_MIRROR", mirror.URL)
 	for _, variable := range []string{"PATH", "KUBESKEW_CACHE", "KUBESKEW_ASSETS"} {
 		t.Setenv(variable, t.TempDir())
 	}
@@ -65,6 +66,9 @@ func TestVersionsAndDoctor(t *testing.T) {
 		{"versions pul", `unknown command`, exitUsage},
 		{"versions pull --k8s 1.30", `1.30: ready`, exitPass},
 		{"versions pull --k8s 1.30-1.31", `(?s)1.30: ready.*found no kube-apiserver 1.31.*403`, exitInconclusive},
+		{"versions pull --k8s 1.30 --controllers", `(?s)1.30: ready.*found no kube-controller-manager 1.30.*dl.k8s.io`, exitInconclusive},
+		{"versions --k8s 1.30 --controllers", `\n1.30 +\S+ +\S+ +\((not fetched yet|see kubeskew doctor)\)\n$`, exitPass},
+		{"doctor", `(?s)\nlimited +controllers +0 of 12 .*no source for 1.23 .*KUBESKEW_RELEASE_MIRROR`, exitInconclusive},
 		{"versions prune --all", `^freed 0 MB`, exitPass},
 		{"doctor", `(?s)^missing +API servers +1 of 12 .* 1.29 1.31 .*--assets.*403.*micromamba.*go.dev.*container engine.*user namespaces`, exitInconclusive},
 	} {
@@ -79,7 +83,7 @@ func TestPruneReachesEveryCachedMinor(t *testing.T) {
 	store, err := binaries.OpenStore("")
 	gomega.NewWithT(t).Expect(errors.Join(err, os.MkdirAll(filepath.Join(store.Dir(), "1.60.1"), 0o755))).To(gomega.Succeed())
 	output, _ := outputAndExitCode(t, "versions prune")
-	gomega.NewWithT(t).Expect(output).To(gomega.HavePrefix("removed 1.60.1\n"))
+	gomega.NewWithT(t).Expect(output).To(gomega.HavePrefix("removed 1.60.1 (kube-apiserver)\n"))
 }
 
 func TestVersionsJSONIsAOneLineMatrix(t *testing.T) {

@@ -48,15 +48,16 @@ const (
 // Examine looks at everything at once, so it takes as long as the slowest probe.
 func Examine(ctx context.Context, store *binaries.Store, cacheDir string) []Finding {
 	var sources []binaries.SourceStatus
-	var toolchain, engine Finding
+	var controllers, toolchain, engine Finding
 	var probes sync.WaitGroup
 	probes.Go(func() { sources = store.CheckSources(ctx) })
+	probes.Go(func() { controllers = examineControllerManagers(ctx, store) })
 	probes.Go(func() { toolchain = examineGo(ctx) })
 	probes.Go(func() { engine = examineEngine(ctx) })
-	absent := slices.DeleteFunc(clusters.DefaultVersions(), func(v clusters.Version) bool { return store.Locate(v).Path != "" })
+	absent := absentVersions(store.Locate)
 	probes.Wait()
 
-	findings := []Finding{examineServers(absent, sources)}
+	findings := []Finding{examineServers(absent, sources), controllers}
 	for _, source := range sources {
 		findings = append(findings, judge("source: "+source.Name, "can be reached", source.Problem, Limited, source.Remedy))
 	}
@@ -77,21 +78,41 @@ func judge(subject, good string, problem error, need State, remedy string) Findi
 	return Finding{State: OK, Subject: subject, Detail: good}
 }
 
+func absentVersions(locate func(clusters.Version) binaries.Binary) []clusters.Version {
+	return slices.DeleteFunc(clusters.DefaultVersions(), func(v clusters.Version) bool { return locate(v).Path != "" })
+}
+
 func examineServers(absent []clusters.Version, sources []binaries.SourceStatus) Finding {
-	detail := fmt.Sprintf("%d of %d are here", len(clusters.DefaultVersions())-len(absent), len(clusters.DefaultVersions()))
+	detail, problem := takeStock(absent, "a run or `kubeskew versions pull`", func(version clusters.Version) bool {
+		return slices.ContainsFunc(sources, func(s binaries.SourceStatus) bool { return s.Problem == nil && slices.Contains(s.Offers, version) })
+	})
+	return judge("API servers", detail, problem, Missing, "mend one source below, or bring the binaries and pass --assets DIR")
+}
+
+func examineControllerManagers(ctx context.Context, store *binaries.Store) Finding {
+	detail, problem := takeStock(absentVersions(store.LocateControllerManager), "a profile with `controllers: true`",
+		func(version clusters.Version) bool { return store.CanFetchControllerManager(ctx, version) })
+	return judge("controllers", detail, problem, Limited,
+		"mend conda or compiled below, allow HTTPS to dl.k8s.io (Linux only), set KUBESKEW_RELEASE_MIRROR, or pass --assets DIR\n"+
+			"Only a profile with `controllers: true` needs kube-controller-manager")
+}
+
+// takeStock counts a program's default versions. It is a problem if one is absent and cannot be fetched.
+func takeStock(absent []clusters.Version, fetcher string, canFetch func(clusters.Version) bool) (detail string, problem error) {
+	detail = fmt.Sprintf("%d of %d are here", len(clusters.DefaultVersions())-len(absent), len(clusters.DefaultVersions()))
 	var unobtainable []string
 	for _, version := range absent {
-		if !slices.ContainsFunc(sources, func(s binaries.SourceStatus) bool { return s.Problem == nil && slices.Contains(s.Offers, version) }) {
+		if !canFetch(version) {
 			unobtainable = append(unobtainable, version.String())
 		}
 	}
-	var problem error
 	if len(unobtainable) > 0 {
-		problem = fmt.Errorf("%s; no source for %s", detail, strings.Join(unobtainable, " "))
-	} else if len(absent) > 0 {
-		detail += "; a run or `kubeskew versions pull` fetches the rest"
+		return "", fmt.Errorf("%s; no source for %s", detail, strings.Join(unobtainable, " "))
 	}
-	return judge("API servers", detail, problem, Missing, "mend one source below, or bring the binaries and pass --assets DIR")
+	if len(absent) > 0 {
+		detail += "; " + fetcher + " fetches the rest"
+	}
+	return detail, nil
 }
 
 func examineFolder(subject, dir string, wanted uint64, need State, variable string) Finding {
