@@ -113,5 +113,5 @@ func TestToolThatIgnoresWhatWasThereFirst(t *testing.T) {
 	outcome := run(t, "agent:Pod", "v0.28", "new-only", "1.30", "--checks", "plain,status,"+volumeMounts)
 	outcome.WantExit(t, 0)
 	outcome.Want(t, want{Check: "preserve.status*", Outcome: notApplicable, Reason: result.LeftAlone}, want{Check: "*.plain", Outcome: pass})
-	outcome.WantOutput(t, "status, as the tool")
+	outcome.WantOutput(t, "status, because the tool")
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
@@ -28,6 +29,10 @@ func TestWebhookForAnotherVersionOfTheKind(t *testing.T) {
           rules: [{apiGroups: [autoscaling], apiVersions: [v1], operations: ["*"], resources: [horizontalpodautoscalers]}]`)
 		return harness.Run(t, specimen, "--k8s", "1.30", "--checks", "plain")
 	}
-	runWith("Equivalent").Want(t, want{Check: "*.plain", Outcome: pass})
+	called := runWith("Equivalent")
+	called.Want(t, want{Check: "*.plain", Outcome: pass})
+	if strings.Contains(called.Output, "Deployment") {
+		t.Error("a kind for which the webhook is never called is listed as not tried")
+	}
 	runWith("Exact").Want(t, want{Check: "*.plain", Outcome: notApplicable, Reason: result.NotSelected})
 }

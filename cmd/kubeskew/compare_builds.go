@@ -79,7 +79,7 @@ Exit codes: 0 safe, 1 a regression or a surprise rollout, 2 bad usage, 3 inconcl
 
 		comparison := result.Compare(reports[0], reports[1])
 		verdict := worstOf(comparison.Verdict(), swap.Verdict)
-		report.Builds(out, comparison, swap, verdict, wantsColour(out))
+		report.Builds(out, comparison, swap, verdict, styleOf(cmd))
 		return exitFor(verdict)
 	}
 	return cmd

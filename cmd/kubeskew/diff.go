@@ -10,7 +10,7 @@ import (
 )
 
 func diffCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show what was fixed and what regressed between two reports",
 		Long: `Show what was fixed and what regressed. OLD and NEW are each a report.json or its folder.
@@ -26,10 +26,12 @@ Exits with 1 if NEW has a failure that OLD lacks, and with 3 if that could not b
 				return fmt.Errorf("the reports are on different tools, %q and %q", earlier, later)
 			}
 			comparison := result.Compare(reports[0], reports[1])
-			report.Comparison(cmd.OutOrStdout(), comparison, wantsColour(cmd.OutOrStdout()))
+			report.Comparison(cmd.OutOrStdout(), comparison, styleOf(cmd))
 			return exitFor(comparison.Verdict())
 		},
 	}
+	addVerboseFlag(cmd)
+	return cmd
 }
 
 func readReports(paths []string) ([]*result.Report, error) {

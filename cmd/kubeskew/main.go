@@ -48,12 +48,24 @@ func main() {
 	cobra.EnableCommandSorting = false
 	root := rootCommand()
 	root.SetErr(redactingFile{os.Stderr})
+	silenceLibraries()
 	exit := execute(ctx, root, os.Stdout)
 	if exit.cause != nil {
 		fmt.Fprintln(root.ErrOrStderr(), "kubeskew:", exit.cause)
 	}
 	stop()
 	os.Exit(exit.code)
+}
+
+// silenceLibraries drops what they print on their own, such as kustomize's advice on a tool's manifests.
+// A worker's output goes to its log, and stays. A panic does not go through os.Stderr.
+func silenceLibraries() {
+	if len(os.Args) > 1 && os.Args[1] == workerCommandName {
+		return
+	}
+	if discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = discard
+	}
 }
 
 func execute(ctx context.Context, root *cobra.Command, stdout io.Writer) exitError {

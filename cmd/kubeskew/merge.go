@@ -49,10 +49,11 @@ makes the verdict inconclusive. The exit code follows the verdict.`,
 			if err := saveMerged(out, cmd.ErrOrStderr(), merged, shards, moves); err != nil {
 				return err
 			}
-			report.Terminal(cmd.OutOrStdout(), merged, wantsColour(cmd.OutOrStdout()))
+			report.Terminal(cmd.OutOrStdout(), merged, styleOf(cmd))
 			return exitFor(merged.Verdict)
 		},
 	}
+	addVerboseFlag(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "the `DIR` for the merged report")
 	cmd.Flags().StringVar(&k8s, "k8s", "", "the `VERSIONS` that must be there, such as 1.23-1.34")
 	cmd.Flags().StringSliceVar(&backends, "backend", nil, "the back ends that must be there, such as apiserver,kind")

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/secret"
 )
@@ -54,16 +57,36 @@ func (f redactingFile) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// onTerminal says that w can be redrawn in place.
-func onTerminal(w io.Writer) bool {
+// terminalColumns is the width of the terminal that w is, or 0 if w cannot be redrawn in place.
+func terminalColumns(w io.Writer) int {
 	if checked, ok := w.(*checkedWriter); ok {
 		w = checked.Writer
 	}
 	file, ok := w.(interface{ Fd() uintptr })
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	if !ok || os.Getenv("TERM") == "dumb" {
+		return 0
+	}
+	columns, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	const usual = 80 // for a terminal that has not been told its size
+	return cmp.Or(columns, usual)
 }
 
-func wantsColour(w io.Writer) bool { return onTerminal(w) && os.Getenv("NO_COLOR") == "" }
+func wantsColour(w io.Writer) bool { return terminalColumns(w) > 0 && os.Getenv("NO_COLOR") == "" }
+
+const verboseFlag = "verbose"
+
+func addVerboseFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool(verboseFlag, false, "print the details too")
+}
+
+// styleOf is for a command that has called addVerboseFlag.
+func styleOf(cmd *cobra.Command) report.Style {
+	verbose, _ := cmd.Flags().GetBool(verboseFlag)
+	return report.Style{Colour: wantsColour(cmd.OutOrStdout()), Verbose: verbose}
+}
 
 // exitFor ends a command that has printed its verdict.
 func exitFor(verdict result.Outcome) error {

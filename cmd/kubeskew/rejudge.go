@@ -55,6 +55,7 @@ Any other change to the profile needs a new run. The exit codes are those of run
 	}
 	cmd.Flags().StringVar(&mended, "profile", "", "the profile's `FILE`, with other owns, expect or unsupported (default: the one that ran)")
 	cmd.Flags().StringVar(&out, "out", "", "the `DIR` for the new report")
+	addVerboseFlag(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -26,9 +27,8 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			stdout := cmd.OutOrStdout()
-			if format == report.TerminalFormat && out == "" {
-				report.Terminal(stdout, r, wantsColour(stdout))
-				return nil
+			if format == report.TerminalFormat {
+				return printTerminal(cmd, r, out)
 			}
 			text, err := report.Render(r, format)
 			if err != nil {
@@ -43,8 +43,21 @@ func reportCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&format, "format", report.TerminalFormat, "one of "+strings.Join(report.Formats(), ", "))
 	cmd.Flags().StringVar(&out, "out", "", "the `FILE` to write (default: standard output)")
+	addVerboseFlag(cmd)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
+}
+
+// printTerminal writes to the file out, if one is named.
+func printTerminal(cmd *cobra.Command, r *result.Report, out string) error {
+	style := styleOf(cmd)
+	if out == "" {
+		report.Terminal(cmd.OutOrStdout(), r, style)
+		return nil
+	}
+	var text bytes.Buffer
+	report.Terminal(&text, r, report.Style{Verbose: style.Verbose})
+	return writeRendering(out, text.Bytes(), r, report.TerminalFormat)
 }
 
 // writeRendering replaces only what an earlier report --out wrote, or the report's own file of that format.

@@ -84,7 +84,7 @@ func readBaseline(path, out string) (*report.Baseline, error) {
 func showReport(cmd *cobra.Command, outcome *result.Report, err error) error {
 	out := cmd.OutOrStdout()
 	if outcome != nil {
-		report.Terminal(out, outcome, wantsColour(out))
+		report.Terminal(out, outcome, styleOf(cmd))
 	}
 	if err != nil {
 		return err
@@ -181,7 +181,8 @@ func (r *runner) test(ctx context.Context, run *planned, root, published string)
 	for _, version := range r.versions {
 		rows = append(rows, version.String())
 	}
-	began, progress := time.Now(), report.NewProgress(log, onTerminal(log), rows)
+	options := report.ProgressOptions{Columns: terminalColumns(log), Verbose: styleOf(r.flags.cmd).Verbose}
+	began, progress := time.Now(), report.NewProgress(log, options, rows)
 	defer progress.Stop()
 
 	// The servers are fetched while the tool is built.

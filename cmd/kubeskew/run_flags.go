@@ -45,6 +45,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.DurationVar(&f.settle, "settle", result.DefaultSettle, "how long to watch for further writes after the tool has acted")
 	flags.DurationVar(&f.watch, "watch", result.DefaultWatch, "the least time to observe a running tool after it first acts; overrides the profile's watch")
 	flags.StringVar(&f.out, "out", "kubeskew-report", "the `DIR` for reports, logs and evidence")
+	addVerboseFlag(cmd)
 	completeRun(cmd)
 	return f
 }

@@ -131,12 +131,13 @@ func (p *Process) Output() string {
 // DefaultWatch is the argument for a test of the level, or of a late write.
 var DefaultWatch = "--watch=" + result.DefaultWatch.String()
 
-// Start starts kubeskew with more environment variables. A run gets --watch 0s and a temporary --out, unless it has its own.
+// Start starts kubeskew with more environment variables.
+// A run gets --watch 0s, --verbose and a temporary --out, unless it has its own.
 func Start(t testing.TB, env []string, args ...string) *Process {
 	t.Helper()
 	if args[0] == "run" || args[0] == "compare-builds" {
 		// Of two values, the later one counts.
-		args = slices.Concat(args[:1], []string{"--watch=0s"}, args[1:])
+		args = slices.Concat(args[:1], []string{"--watch=0s", "--verbose"}, args[1:])
 	}
 	p := &Process{}
 	if at := slices.Index(args, "--out"); at >= 0 {

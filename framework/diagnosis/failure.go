@@ -224,7 +224,10 @@ func shortDiff(violations []judge.Violation) (lines []string) {
 			continue
 		}
 		if change.Type == diff.Moved {
-			change.Before, change.After = fmt.Sprint("at position ", change.Before), fmt.Sprint("at position ", change.After)
+			// Its index may be the same, if the items that were before it have moved.
+			path := change.Path.String()
+			lines = append(lines, "- "+path+": in its order", "+ "+path+": ahead of an item that was before it")
+			continue
 		}
 		if change.Before != nil {
 			lines = append(lines, "- "+pathAndValue(change.Path, change.Before))

@@ -45,7 +45,7 @@ setup-rejected:
   message: "{detail}"
   nextStep: Mend the manifest in setup, or leave this version out with k8s.
 exited-at-start:
-  message: "the tool exited before it acted: {detail}"
+  message: "before it acted, {detail}"
   nextStep: "Give the tool what its log asks for: a flag in command, a variable in env, a CRD in setup, or inCluster for a service account."
 not-started: {message: "{detail}"}
 idle: {message: "the tool did not do its job on any plain fixture"}
@@ -89,7 +89,7 @@ harness-failed: {message: "{detail}"}
 no-webhook: {message: "the tool has no webhook: give webhook.path, or put its configuration in setup"}
 selectors-exclude: {message: "the webhook's selectors leave the fixture out: add its labels to optIn, or label the Namespace ${namespace} in setup"}
 exited-before-acting: &exited
-  message: "the tool exited before it acted: {detail}"
+  message: "before it acted, {detail}"
   whose: tool
   nextStep: Read the tool's log for why it exited.
 waited-in-vain: {message: "kubeskew waited in vain for {detail}"}
@@ -107,7 +107,7 @@ not-recreated:
   message: the tool makes a plain fixture again after deleting it, and did not do so for this one
   whose: tool
   nextStep: Read the tool's log for why it did not.
-exited-before-settling: {<<: *exited, message: "the tool exited before the fixture had settled: {detail}"}
+exited-before-settling: {<<: *exited, message: "before the fixture had settled, {detail}"}
 not-settled: {message: "the time for this version ran out before the fixture had settled"}
 revision-missed: {message: "the server had forgotten a revision that the tool wrote before kubeskew could read it"}
 not-stored: {message: "the server did not store {detail}, although it should have"}

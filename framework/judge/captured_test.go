@@ -87,7 +87,7 @@ func TestARealRecordingOfATypedPutAfterAConflict(t *testing.T) {
 
 func TestARealRecordingOfAToolThatExitsAtStart(t *testing.T) {
 	s := captured(t, "controller-exits-at-start")
-	neverActed.saying("exited before it acted", "--fault").expectOf(t, s.ask(plain))
+	neverActed.saying("before it acted, the tool exited", "--fault").expectOf(t, s.ask(plain))
 	NewWithT(t).Expect(s.ask(plain).Provisional).To(HaveField("Reason", result.Crashed))
 	neverActed.under(judge.ExitedAtStart).expectOf(t, s.ask(sleep))
 }

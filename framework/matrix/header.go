@@ -40,6 +40,7 @@ func SaveProfile(p *plan.Plan, root string) (result.Profile, error) {
 	}
 	about.KindsLeftOut = appendNew(about.KindsLeftOut, slices.DeleteFunc(p.WithAllKinds().KindNames(), p.RunsKind)...)
 	about.Operations, about.OperationsLeftOut = webhookOperations(p, about.Kinds)
+	about.KindsOutsideRules = kindsOutsideRules(p, slices.Concat(about.Kinds, about.KindsLeftOut))
 	for _, variant := range slices.Insert(slices.Clone(p.Profile.Variants), 0, profile.Variant{Scenario: p.Profile.Scenario}) {
 		for _, entry := range variant.Unsupported {
 			what := cmp.Or(entry.Check, entry.Field)
@@ -67,6 +68,15 @@ func webhookOperations(p *plan.Plan, kinds []string) (tried, leftOut []string) {
 		}
 	}
 	return tried, leftOut
+}
+
+func kindsOutsideRules(p *plan.Plan, kinds []string) []string {
+	if p.Profile.Type != profile.Webhook {
+		return nil
+	}
+	return slices.DeleteFunc(kinds, func(kind string) bool {
+		return allowed.MayAdmit(p.Permissions, "CREATE", []string{kind}) || allowed.MayAdmit(p.Permissions, "UPDATE", []string{kind})
+	})
 }
 
 func appendNew(list []string, values ...string) []string {

@@ -70,10 +70,11 @@ func (m *Matrix) Run(ctx context.Context, into *result.Report) {
 func (m *Matrix) Kept() *Kept { return m.kept }
 
 func (m *Matrix) runVersion(ctx context.Context, version clusters.Version, slots chan struct{}) (result.Cluster, []result.Result) {
-	progress := func(message string) { m.Progress.Set(version.String(), message) }
+	preparing := func(message string) { m.Progress.Set(version.String(), message) }
+	progress := func(message string) { m.Progress.Step(version.String(), message) }
 
 	// A version that is still being fetched or compiled holds no slot.
-	err := m.Backend.Prepare(ctx, clusters.Spec{Version: version, Gates: featureGates(m.Plan.Gates, version), Controllers: m.Plan.Profile.Controllers}, progress)
+	err := m.Backend.Prepare(ctx, clusters.Spec{Version: version, Gates: featureGates(m.Plan.Gates, version), Controllers: m.Plan.Profile.Controllers}, preparing)
 	job := &plan.Job{Version: version, Root: m.Root, Dir: ClusterDir(m.Plan.Backend, version)}
 	select {
 	case <-m.Ready:

@@ -56,6 +56,7 @@ func (r *Rejudging) Run(ctx context.Context, mended string) (*result.Report, err
 	}
 	// These rest on the tool's manifests and samples, which are not in the report.
 	fresh.Profile.OperationsLeftOut, fresh.Profile.Kinds, fresh.Profile.KindsLeftOut = earlier.Profile.OperationsLeftOut, earlier.Profile.Kinds, earlier.Profile.KindsLeftOut
+	fresh.Profile.KindsOutsideRules = earlier.Profile.KindsOutsideRules
 	if mended != "" {
 		fresh.Options.Command = withSource(earlier.Options.Command, mended)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeskew/kubeskew/framework/diagnosis"
 	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/yamlfile"
@@ -23,9 +24,6 @@ type Baseline struct {
 	Version  int               `yaml:"baseline"`
 	Tool     string            `yaml:"tool"`
 	Findings []result.Accepted `yaml:"findings"`
-
-	// whole is set if the file was a report, whose results then decide one by one.
-	whole *result.Report
 }
 
 const (
@@ -40,7 +38,11 @@ func baselineOf(r *result.Report) *Baseline {
 		failures[i].Known = false
 	}
 	for _, f := range group(r, failures) {
-		b.Findings = append(b.Findings, r.AcceptedOf(f.title(), f.results))
+		mechanism := ""
+		if f.explained() {
+			mechanism = f.mechanism
+		}
+		b.Findings = append(b.Findings, r.AcceptedOf(f.title(), mechanism, f.results))
 	}
 	return b
 }
@@ -62,9 +64,7 @@ var baselineKey = regexp.MustCompile(`(?m)(^|[{,]\s*)["']?baseline["']?\s*:\s*\d
 func ReadBaseline(path string) (*Baseline, error) {
 	whole, notReport := result.Read(path)
 	if notReport == nil {
-		b := baselineOf(whole)
-		b.whole = whole
-		return b, nil
+		return baselineOf(whole), nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > yamlfile.MaxSize {
 		return nil, notReport
@@ -103,18 +103,25 @@ func decodeBaseline(path string, data []byte) (*Baseline, error) {
 				return nil, document.Errorf(at.Key("where").Item(j), "list checks, and k8s with each version by itself, as in [1.30, 1.31]")
 			}
 		}
+		b.Findings[i].Mechanism = cmp.Or(entry.Mechanism, mechanismInTitle(entry.Finding))
 	}
 	return &b, nil
 }
 
-// ApplyTo marks a report's failures that the baseline has.
-func (b *Baseline) ApplyTo(r *result.Report) {
-	if r.Baseline = b.Findings; b.whole != nil {
-		r.ApplyBaseline(b.whole)
-	} else {
-		r.Accept(b.Findings)
+// mechanismInTitle reads an entry of a release that had no key mechanism, and named it in brackets.
+func mechanismInTitle(title string) string {
+	for _, mechanism := range diagnosis.Mechanisms() {
+		if mechanism.ID != diagnosis.Unknown && strings.Contains(title, "["+mechanism.ID+"]") {
+			return mechanism.ID
+		}
 	}
+	return ""
 }
+
+// ApplyTo marks a report's failures that the baseline has.
+func (b *Baseline) ApplyTo(r *result.Report) { r.Accept(b.Findings) }
+
+const stillFails = "still fails"
 
 // baselineFacts tells of each entry of the run's baseline whether it is fixed.
 func baselineFacts(r *result.Report) (out facts) {
@@ -129,12 +136,31 @@ func baselineFacts(r *result.Report) (out facts) {
 		case len(s.Fixed) > 0:
 			label, lines = "part fixed", append(lines, "These pass now: "+named(s.Fixed))
 		case len(s.Failing) > 0:
-			label = "still fails"
+			label = stillFails
 		}
 		if s.Note != "" {
 			lines = append(lines, "Note: "+s.Note)
 		}
 		out.prose(label, lines...)
+		out.prose("misspelt?", unknownChecks(r, i+1, s.Untried)...)
 	}
 	return out
+}
+
+// unknownChecks tells of those checks of an entry that the run does not have.
+// That is no error, since the profile may have lost a kind or a fixture.
+func unknownChecks(r *result.Report, entry int, checks []string) (lines []string) {
+	var ids []string
+	for _, check := range r.Checks {
+		ids = append(ids, check.ID)
+	}
+	unknown := slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return slices.Contains(ids, check) })
+	for _, check := range unknown[:min(len(unknown), maxBriefLines)] {
+		line := fmt.Sprintf("entry %d lists %s, and this profile has no such check", entry, check)
+		if nearest, found := yamlfile.Nearest(check, ids); found {
+			line += "; did you mean " + nearest + "?"
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -34,37 +35,77 @@ func TestABaselineHasOneEntryForAFinding(t *testing.T) {
 	g.Expect(under(t, "baseline", failing(), failing()).Verdict).To(Equal(result.Pass))
 }
 
-func TestABaselineExcusesWhatFailedAndNothingThatPassed(t *testing.T) {
+func TestABaselineExcusesWhatFailedOnSomeVersionAndNothingElse(t *testing.T) {
 	shape, random := rt.Small("1.29", "1.30", "1.31"), rand.New(rand.NewPCG(5, 6))
 	shape.Cases = []string{"create", "update"}
 	damage := rt.Damage("preserve.", result.Lost)
+	anywhere := func(r *result.Result) string { return r.Check + r.Kind + r.Case }
 	for range 60 {
-		failed, odds := map[result.Identity]bool{}, random.Float64()
+		failed, odds := map[string]bool{}, random.Float64()/2
 		earlier := rt.Report(shape, func(r *result.Result) {
 			if random.Float64() < odds {
 				damage(r)
 			}
-			failed[r.Identity] = r.Outcome == result.Fail
+			failed[anywhere(r)] = failed[anywhere(r)] || r.Outcome == result.Fail
 		})
 		for _, one := range under(t, "baseline", earlier, rt.Report(shape, damage)).Results {
-			if one.Known != failed[one.Identity] {
+			if one.Outcome == result.Fail && one.Known != failed[anywhere(&one)] {
 				t.Fatalf("%+v: known is %v under\n%s", one.Identity, one.Known, render(t, earlier, "baseline"))
 			}
 		}
 	}
 }
 
-func TestABaselineDoesNotExcuseOtherDamage(t *testing.T) {
+func TestABaselineHoldsWhereTheSameFieldIsLostInTheSameWay(t *testing.T) {
 	lost := rt.Damage(rt.Sleep, result.Lost)
-	for name, edit := range map[string]func(*result.Result){
-		"another reason": func(r *result.Result) { r.Reason = result.Crashed },
-		"another field":  func(r *result.Result) { r.Paths = append(r.Paths, "spec.replicas") },
-		"a gated field":  func(r *result.Result) { r.Gated = true },
+	earlier := rt.Report(rt.Small("1.34"), lost, rt.Set(rt.Sleep, "Pod", result.Pass, ""))
+	byAnotherCheck := func(r *result.Result) {
+		r.Check = cmp.Or(map[string]string{rt.Sleep: rt.Field(0), rt.Field(0): rt.Sleep}[r.Check], r.Check)
+	}
+	for name, c := range map[string]struct {
+		k8s  string
+		edit func(*result.Result)
+		want result.Outcome
+	}{
+		"another version":                  {"1.33", func(*result.Result) {}, result.Pass},
+		"a version that refuses the write": {"1.35", func(r *result.Result) { r.Reason = result.Rejected }, result.Pass},
+		"a version that gates the field":   {"1.30", func(r *result.Result) { r.Gated = true }, result.Pass},
+		"another version's own check":      {"1.35", byAnotherCheck, result.Pass},
+		"a check that was deleted":         {"1.34", byAnotherCheck, result.Fail},
+		"another reason":                   {"1.33", func(r *result.Result) { r.Reason = result.Crashed }, result.Fail},
+		"another field":                    {"1.33", func(r *result.Result) { r.Paths = append(r.Paths, "spec.replicas") }, result.Fail},
+		"another mechanism":                {"1.34", func(r *result.Result) { r.Mechanism = "list-replace" }, result.Fail},
+		"another kind":                     {"1.33", lost, result.Fail},
 	} {
-		if later := under(t, "baseline", rt.Report(rt.Small("1.30"), lost), rt.Report(rt.Small("1.30"), lost, edit)); later.Verdict != result.Fail {
-			t.Errorf("%s is excused", name)
+		for _, format := range []string{"baseline", "json"} {
+			later := rt.Report(rt.Small(c.k8s), lost, rt.Set(rt.Sleep, "Pod", result.Pass, ""), c.edit)
+			NewWithT(t).Expect(under(t, format, earlier, later).Verdict).To(Equal(c.want), name)
 		}
 	}
+}
+
+func TestABaselineOfTheLastReleaseHoldsOnAnotherVersion(t *testing.T) {
+	g := NewWithT(t)
+	baseline, err := ReadBaseline("testdata/baseline-0ced4bf.yaml")
+	g.Expect(err).NotTo(HaveOccurred())
+	r := realReport(t, "typed-put")
+	g.Expect(r.Verdict).To(Equal(result.Fail))
+	baseline.ApplyTo(r)
+	g.Expect(r.Verdict).To(Equal(result.Pass))
+
+	for i := range r.Results {
+		r.Results[i].Mechanism = "list-replace"
+	}
+	baseline.ApplyTo(r)
+	g.Expect(r.Verdict).To(Equal(result.Fail))
+}
+
+func TestAMisspeltCheckIsNamed(t *testing.T) {
+	g, r := NewWithT(t), rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Lost))
+	baseline, err := readBack(t, "b.yaml", strings.Replace(render(t, r, "baseline"), "- "+rt.Sleep, "- preserve.prestop-slep", 1))
+	g.Expect(err).NotTo(HaveOccurred())
+	baseline.ApplyTo(r)
+	g.Expect(render(t, r, "terminal")).To(MatchRegexp(`entry 1 lists preserve.prestop-slep, (?s:.*)mean\s+preserve.prestop-sleep\?`))
 }
 
 func TestARunSaysWhichEntriesAreFixed(t *testing.T) {
@@ -80,7 +121,7 @@ func TestARunSaysWhichEntriesAreFixed(t *testing.T) {
 	} {
 		for _, format := range []string{"baseline", "json"} {
 			r := under(t, format, rt.Report(both, fields), later())
-			NewWithT(t).Expect([]string{render(t, r, "terminal"), render(t, r, "markdown")}).To(HaveEach(MatchRegexp(want)))
+			NewWithT(t).Expect([]string{verbose(r), render(t, r, "markdown")}).To(HaveEach(MatchRegexp(want)))
 		}
 	}
 }
@@ -95,8 +136,8 @@ func TestBaselinesAsPeopleEditThem(t *testing.T) {
 	g.Expect(r.Verdict).To(Equal(result.Pass))
 
 	for _, c := range [][3]string{
-		{`"1.30"`, "1.30-1.34", "b.yaml:8: list checks, and k8s"},
-		{"reasons:", "reason:", `b.yaml:6: .*"reasons"`},
+		{`"1.30"`, "1.30-1.34", "b.yaml:9: list checks, and k8s"},
+		{"reasons:", "reason:", `b.yaml:7: .*"reasons"`},
 		{"baseline: 1", "baseline: 2", "b.yaml:2: .*use a newer one"},
 		{"tool: widget\n", "", "starts with baseline: 1 and tool"},
 	} {

@@ -27,15 +27,14 @@ func causeOf(r *result.Result) cause {
 	if !r.Damaged() {
 		return c
 	}
-	suite := result.SuiteOf(r.Check)
-	c.mechanism, c.future = r.Mechanism, suite == result.FutureSuite
+	c.mechanism, c.future = r.Mechanism, result.SuiteOf(r.Check) == result.FutureSuite
 	if r.Diagnosis != nil {
 		c.remedy = r.Diagnosis.Remedy
 	}
 	if class, has := classes[r.Reason]; has && c.explained() {
 		c.class = class
 	}
-	if !c.explained() && !c.future && suite != result.PreserveSuite {
+	if !c.explained() && !c.future && !result.IsOfTodaysFields(r.Check) {
 		c.check = r.Check
 	}
 	return c

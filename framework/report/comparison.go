@@ -10,16 +10,16 @@ import (
 )
 
 // Comparison prints what was fixed and what regressed.
-func Comparison(w io.Writer, c result.Comparison, colour bool) {
-	p := &printer{colour: colour}
+func Comparison(w io.Writer, c result.Comparison, style Style) {
+	p := &printer{Style: style}
 	p.differences(c)
 	p.comparisonVerdict(c, c.Verdict(), "")
 	_, _ = io.WriteString(w, p.String())
 }
 
 // Builds prints the comparison of two builds, and the run in which one replaced the other, with one verdict for both.
-func Builds(w io.Writer, c result.Comparison, swap *result.Report, verdict result.Outcome, colour bool) {
-	p := &printer{colour: colour}
+func Builds(w io.Writer, c result.Comparison, swap *result.Report, verdict result.Outcome, style Style) {
+	p := &printer{Style: style}
 	p.differences(c)
 	p.line("")
 	p.line(p.paint(ansiBold, "The swap"))
@@ -37,35 +37,45 @@ func (p *printer) differences(c result.Comparison) {
 	builds.prose("old", describeBuild(c.Old))
 	builds.prose("new", describeBuild(c.New))
 	builds.prose("differ in", strings.Join(result.OtherInputs(c.Old, c.New), "; "))
-	p.facts(append(builds, coverage(c.New, c.New.Conformance(), maxCoverageLines)...))
+	p.facts(builds)
+	if p.Verbose {
+		p.facts(coverage(c.New, c.New.Conformance(), maxCoverageLines))
+	} else {
+		p.facts(briefCoverage(c.New, c.New.Conformance()))
+	}
 
 	for _, f := range group(c.Old, c.Fixed) {
 		p.line("")
 		p.heading(ansiGreen, "FIXED", "was "+f.status.label()+" "+f.title())
-		p.facts(f.extent())
+		p.extent(f)
 	}
 	for _, part := range []struct {
 		label   string
 		results []result.Result
 	}{{"REGRESSED", c.Regressed}, {"NEW", c.Appeared}} {
 		for _, f := range group(c.New, part.results) {
-			p.line("")
-			p.heading(looks[f.status].ansi, part.label, "now "+f.status.label()+" "+f.title())
-			p.facts(f.facts(c.New.Folder))
+			p.finding(part.label, "now "+f.status.label()+" "+f.title(), f)
 		}
 	}
 	untested := slices.DeleteFunc(slices.Clone(c.Untold), func(r result.Result) bool { return !r.Damaged() })
 	for _, f := range group(c.Old, untested) {
 		p.line("")
 		p.heading(ansiMagenta, "NOT TESTED AGAIN", "was "+f.status.label()+" "+f.title())
-		p.facts(slices.DeleteFunc(f.extent(), func(one fact) bool { return one.Verbatim }))
+		p.extent(f)
 	}
 	for _, f := range findingsOf(c.New) {
 		if f.status == inconclusive {
-			p.line("")
-			p.heading(ansiMagenta, f.status.label(), f.title())
-			p.facts(f.facts(c.New.Folder))
+			p.finding(f.status.label(), f.title(), f)
 		}
+	}
+}
+
+// extent tells where a finding of the old report showed.
+func (p *printer) extent(f *finding) {
+	if p.Verbose {
+		p.facts(f.extent())
+	} else {
+		p.facts(f.briefExtent())
 	}
 }
 

@@ -21,61 +21,19 @@ const beyondTheAuditLog = "what needs the tool outside the cluster (--local): a 
 // wrote, with at most most lines for each. What clusters share is said once.
 func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 	ran := thoseThatRan(levels)
-	var untried, unseen, wrote, watched linesByTarget
-	statusManaged, leftAlone := map[result.Target]bool{}, map[result.Target][]string{}
-	for i := range r.Results {
-		switch one := &r.Results[i]; {
-		case one.Reason == result.StatusManaged:
-			statusManaged[one.Target()] = true
-		case one.Reason == result.LeftAlone && !slices.Contains(leftAlone[one.Target()], one.Kind):
-			leftAlone[one.Target()] = append(leftAlone[one.Target()], one.Kind)
-		}
-	}
+	var unseen, wrote, watched linesByTarget
 	for _, c := range ran {
 		target := c.Cluster.Target()
-		untried.add(target, describeReadInVain(c.Cluster.ReadInVain))
-		untried.add(target, listing("kinds: ", kindsLeftOut(r, c)))
-		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
-		untried.add(target, describeUntried(r.SituationsLeftOut(c.Cluster)))
-		untried.add(target, listing("new fields that the profile owns or declines, so the level is partial at best: ", c.NewFieldsLeftOut))
-		untried.add(target, listing("new fields in kinds that the tool updated whole, as those objects never held one: ", c.Cluster.UntriedUpdates))
-		untried.add(target, listing("fields that are newer than this kubeskew: ", c.Cluster.UncheckedFields))
-		if c.Cluster.Installed {
-			untried.add(target, beyondTheAuditLog)
-		}
-		if statusManaged[target] {
-			untried.add(target, "status, which the cluster's own controllers write")
-		}
-		untried.add(target, listing("status, as the tool leaves alone what has one: ", leftAlone[target]))
-		if r.WatchedBriefly(c.Cluster) {
-			untried.add(target, fmt.Sprintf("late writes: --watch was %s, and the default is %s", r.Options.WatchTime(), result.DefaultWatch))
-		}
 		watched.add(target, describeWatch(r, c.Cluster))
 		for _, phrase := range c.Cluster.Unexercised {
 			unseen.add(target, phrase)
 		}
 		wrote.add(target, whereTheToolWrote(c.Cluster.Situations))
 	}
-	lines := display.FirstOf(untried.describe(r, len(ran)), most)
-	lines = append(lines,
-		listing("checks whose fields the profile does not put into the resource: ", leftOutEverywhere(r, result.NotTaken)),
-		listing("checks whose objects the tool denies or skips on purpose: ", leftOutEverywhere(r, result.Policy)),
-	)
-	lines = append(lines, untriedOnOperator(r)...)
-	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, min(most, maxBriefLines)) {
-		lines = append(lines, "of --fixtures, "+line)
-	}
-	if r.Options.Checks != "" {
-		lines = append(lines, "checks outside "+r.Options.Checks)
-	}
-	lines = append(lines, listing("the profile's other kinds, as --kinds was ", r.Options.Kinds))
-	if r.Options.SettledBriefly() {
-		lines = append(lines, fmt.Sprintf("late writes: --settle was %s, and the default is %s", r.Options.Settle, result.DefaultSettle))
-	}
 
 	var out facts
 	out.prose("claimed", claimed(r))
-	out.prose("not tried", lines...)
+	out.prose("not tried", slices.Concat(notTried(r, ran, most), notTriedInDetail(r, ran, most), leftOutByFlags(r, ran))...)
 	if phrases := display.FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
 		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
 	}
@@ -85,6 +43,81 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 		out.prose("unverified", strings.Join(files, ", ")+": "+vendorsWord)
 	}
 	return out
+}
+
+// notTried has the gaps that every reader should see, with or without --verbose.
+func notTried(r *result.Report, ran []result.Conformance, most int) []string {
+	var untried linesByTarget
+	undecided := kindsWhere(r, func(one *result.Result) bool { return one.Outcome == result.Inconclusive })
+	for _, c := range ran {
+		target := c.Cluster.Target()
+		// A kind without an answer has a finding, and a webhook is never called for one outside its rules.
+		kinds := slices.DeleteFunc(kindsLeftOut(r, c), func(kind string) bool {
+			return slices.Contains(undecided[target], kind) || slices.Contains(r.Profile.KindsOutsideRules, kind)
+		})
+		untried.add(target, describeReadInVain(c.Cluster.ReadInVain))
+		untried.add(target, listing("kinds: ", kinds))
+		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
+		untried.add(target, listing("new fields that the profile owns or declines: ", c.NewFieldsLeftOut))
+		untried.add(target, listing("new fields in kinds that the tool updated whole, as those objects never held one: ", c.Cluster.UntriedUpdates))
+		untried.add(target, listing("fields that are newer than this kubeskew: ", c.Cluster.UncheckedFields))
+		if c.Cluster.Installed {
+			untried.add(target, beyondTheAuditLog)
+		}
+	}
+	return display.FirstOf(untried.describe(r, len(ran)), most)
+}
+
+// notTriedInDetail has what follows from the tool or the cluster, so that a reader can do little about it.
+func notTriedInDetail(r *result.Report, ran []result.Conformance, most int) []string {
+	var untried linesByTarget
+	statusManaged := kindsWhere(r, func(one *result.Result) bool { return one.Reason == result.StatusManaged })
+	leftAlone := kindsWhere(r, func(one *result.Result) bool { return one.Reason == result.LeftAlone })
+	for _, c := range ran {
+		target := c.Cluster.Target()
+		untried.add(target, describeUntried(r.SituationsLeftOut(c.Cluster)))
+		if len(statusManaged[target]) > 0 {
+			untried.add(target, "status, which the cluster's own controllers write")
+		}
+		untried.add(target, listing("status, because the tool ignores objects that exist already: ", leftAlone[target]))
+	}
+	lines := append(display.FirstOf(untried.describe(r, len(ran)), most),
+		listing("checks whose fields the profile does not put into the resource: ", leftOutEverywhere(r, result.NotTaken)),
+		listing("checks whose objects the tool denies or skips on purpose: ", leftOutEverywhere(r, result.Policy)),
+	)
+	return append(lines, untriedOnOperator(r)...)
+}
+
+func leftOutByFlags(r *result.Report, ran []result.Conformance) (lines []string) {
+	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, maxBriefLines) {
+		lines = append(lines, "of --fixtures, "+line)
+	}
+	if r.Options.Checks != "" {
+		lines = append(lines, "checks outside "+r.Options.Checks)
+	}
+	lines = append(lines, listing("the profile's other kinds, as --kinds was ", r.Options.Kinds))
+	if watchedBriefly(r, ran) {
+		lines = append(lines, fmt.Sprintf("late writes: --watch was %s, and the default is %s", r.Options.WatchTime(), result.DefaultWatch))
+	}
+	if r.Options.SettledBriefly() {
+		lines = append(lines, fmt.Sprintf("late writes: --settle was %s, and the default is %s", r.Options.Settle, result.DefaultSettle))
+	}
+	return lines
+}
+
+func watchedBriefly(r *result.Report, ran []result.Conformance) bool {
+	return slices.ContainsFunc(ran, func(c result.Conformance) bool { return r.WatchedBriefly(c.Cluster) })
+}
+
+// kindsWhere lists, for each cluster, the kinds that have a certain result.
+func kindsWhere(r *result.Report, matches func(*result.Result) bool) map[result.Target][]string {
+	kinds := map[result.Target][]string{}
+	for i := range r.Results {
+		if one := &r.Results[i]; matches(one) && !slices.Contains(kinds[one.Target()], one.Kind) {
+			kinds[one.Target()] = append(kinds[one.Target()], one.Kind)
+		}
+	}
+	return kinds
 }
 
 func describeReadInVain(kinds []string) string {
@@ -100,13 +133,16 @@ func claimed(r *result.Report) string {
 		return ""
 	}
 	text := "Kubernetes " + VersionRanges(r.Profile.K8s) + ", by the profile"
-	absent := slices.DeleteFunc(slices.Clone(r.Profile.K8s), func(minor string) bool {
-		return slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return c.Is(minor) })
-	})
-	if len(absent) > 0 {
+	if absent := versionsClaimedAndAbsent(r); len(absent) > 0 {
 		text += "; this report lacks " + VersionRanges(absent)
 	}
 	return text
+}
+
+func versionsClaimedAndAbsent(r *result.Report) []string {
+	return slices.DeleteFunc(slices.Clone(r.Profile.K8s), func(minor string) bool {
+		return slices.ContainsFunc(r.Clusters, func(c result.Cluster) bool { return c.Is(minor) })
+	})
 }
 
 // describeWatch is empty for a run under rules that had no --watch.
@@ -211,12 +247,11 @@ func shortNames(paths []string) []string {
 func limits(r *result.Report, levels ...result.Conformance) []string {
 	var kinds, kindsOut, newFields set[string]
 	var situations, situationsOut set[result.Situation]
-	unexercised, watchedBriefly := false, false
+	unexercised := false
 	for _, c := range thoseThatRan(levels) {
 		kinds.addAll(c.Kinds)
 		kindsOut.addAll(kindsLeftOut(r, c))
 		newFields.addAll(c.NewFieldsLeftOut)
-		watchedBriefly = watchedBriefly || r.WatchedBriefly(c.Cluster)
 		situations.addAll(r.SituationsThatApply(c.Cluster))
 		situationsOut.addAll(r.SituationsLeftOut(c.Cluster))
 		unexercised = unexercised || len(c.Cluster.Unexercised) > 0
@@ -240,7 +275,7 @@ func limits(r *result.Report, levels ...result.Conformance) []string {
 	if all, out := len(situations.items), len(situationsOut.items); out > 0 {
 		words = append(words, fmt.Sprintf("%d of %d situations", all-out, all))
 	}
-	if watchedBriefly {
+	if watchedBriefly(r, thoseThatRan(levels)) {
 		words = append(words, "watched for only "+r.Options.WatchTime().String())
 	}
 	if unexercised {

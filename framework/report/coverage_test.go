@@ -31,7 +31,7 @@ func narrow() *result.Report {
 }
 
 func TestWhatClustersShareIsSaidOnce(t *testing.T) {
-	NewWithT(t).Expect(render(t, narrow(), "terminal")).To(HavePrefix(`widget (controller), built with k8s.io/api v0.28.4
+	NewWithT(t).Expect(verbose(narrow())).To(HavePrefix(`widget (controller), built with k8s.io/api v0.28.4
   not tried   kinds: Pod, Job
               webhook operations: UPDATE
               situations: a write that meets a conflict (conflict), a deletion (deleted)
@@ -49,9 +49,9 @@ func TestWhatClustersShareIsSaidOnce(t *testing.T) {
 func TestUntriedStatusAndNewerFieldsAreNamed(t *testing.T) {
 	r := rt.Report(rt.Small("1.30"), rt.Set(rt.Sleep, "Pod", result.NotApplicable, result.LeftAlone), rt.Set(rt.Plain, "Pod", result.NotApplicable, result.StatusManaged))
 	r.Clusters[0].UncheckedFields = []string{"pod.spec.teleport"}
-	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring(`  not tried   fields that are newer than this kubeskew: pod.spec.teleport
+	NewWithT(t).Expect(verbose(r)).To(ContainSubstring(`  not tried   fields that are newer than this kubeskew: pod.spec.teleport
               status, which the cluster's own controllers write
-              status, as the tool leaves alone what has one: Pod
+              status, because the tool ignores objects that exist already: Pod
 `))
 }
 
@@ -108,7 +108,7 @@ func TestAClaimIsShownWithWhatTheReportLacksOfIt(t *testing.T) {
 	r := rt.Report(rt.Small("1.23", "1.30"))
 	r.Profile.K8s = []string{"1.28", "1.29", "1.30", "1.31"}
 	for _, format := range []string{"terminal", "markdown", "html", "junit"} {
-		NewWithT(t).Expect(render(t, r, format)).To(MatchRegexp(`Kubernetes 1.28-1.31, by the profile; this report lacks 1.28-1.29, ?1.31`), format)
+		NewWithT(t).Expect(inFull(t, r, format)).To(MatchRegexp(`Kubernetes 1.28-1.31, by the profile; this report lacks 1.28-1.29, ?1.31`), format)
 	}
 }
 
@@ -116,7 +116,7 @@ func TestAClaimIsShownWithWhatTheReportLacksOfIt(t *testing.T) {
 func everyFormat(t *testing.T, r *result.Report) map[string]string {
 	texts := map[string]string{"levels": Levels(r, r.Conformance())}
 	for _, format := range []string{"terminal", "markdown", "html", "junit", "github", "badge"} {
-		texts[format] = html.UnescapeString(render(t, r, format))
+		texts[format] = html.UnescapeString(inFull(t, r, format))
 	}
 	for format, text := range texts {
 		texts[format] = strings.Join(strings.Fields(strings.ReplaceAll(text, "%0A", " ")), " ")
@@ -140,7 +140,7 @@ func TestEveryFormatStatesAShortWatch(t *testing.T) {
 		g.Expect(text).To(MatchRegexp("--watch was 5s|watched for only 5s"), format)
 	}
 	r.Clusters[0].WatchApplies = false
-	g.Expect(render(t, r, "terminal")).To(And(ContainSubstring("5s, which does not apply"), Not(ContainSubstring("not tried"))))
+	g.Expect(verbose(r)).To(And(ContainSubstring("5s, which does not apply"), Not(ContainSubstring("not tried"))))
 }
 
 func TestWhatWasLeftOutOnPurposeIsNamed(t *testing.T) {
@@ -168,7 +168,7 @@ func TestTheLinesOfANoteCanBePasted(t *testing.T) {
 	}
 	r.Clusters[0].Notes = append(r.Clusters[0].Notes, "add to owns:\n  - "+strings.Join(owns, "\n  - "))
 	for _, format := range []string{"terminal", "markdown"} {
-		_, after, _ := strings.Cut(render(t, r, format), "add to owns:\n")
+		_, after, _ := strings.Cut(inFull(t, r, format), "add to owns:\n")
 		pasted, _, _ := strings.Cut(after, "another note")
 		var read struct{ Owns []string }
 		g.Expect(yaml.Unmarshal([]byte("owns:\n"+pasted), &read)).To(Succeed(), format)

@@ -95,11 +95,8 @@ func (f *finding) warningsBeside() string {
 		return ""
 	}
 	text := "on " + describeTargets(f.report, warnings.clusters.items)
-	if names := warnings.fieldNames(); len(names) > 0 {
-		text += ", for " + strings.Join(display.FirstOf(names, 2), ", ")
-	}
 	if warnings.example().Gated {
-		text += ", behind a feature gate"
+		text += ", for fields behind a feature gate"
 	}
 	return text
 }
@@ -128,9 +125,13 @@ func (f *finding) kinds() []string {
 	return slices.Sorted(slices.Values(f.distinct(func(r *result.Result) string { return display.Line(r.Kind) })))
 }
 
+func (f *finding) variants() []string {
+	return f.distinct(func(r *result.Result) string { return r.Variant })
+}
+
 func (f *finding) scenarios() facts {
 	var out facts
-	out.prose("variants", strings.Join(f.distinct(func(r *result.Result) string { return r.Variant }), ", "))
+	out.prose("variants", strings.Join(f.variants(), ", "))
 	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
 	out.prose("situations", display.FirstOf(f.distinct(describeSituation), len(situationWords))...)
 	return out
@@ -177,7 +178,7 @@ func (f *finding) explanation(folder string) facts {
 	out.prose("next step", f.nextSteps()...)
 	out.verbatim("manifest", inFolder(folder, evidence.Manifest))
 	if f.showsToolActivity() {
-		f.addToolActivity(&out, cluster)
+		f.addToolActivity(&out)
 		out.verbatim("logs", inFolder(folder, cluster.Dir))
 	}
 	out.verbatim("rerun", f.rerun())
@@ -225,12 +226,7 @@ func (f *finding) addMessages(out *facts) {
 	if f.future {
 		out.prose("how tested", aboutFutureField)
 	}
-	var errors linesByTarget
-	if f.status == inconclusive {
-		for _, target := range f.clusters.items {
-			errors.add(target, clusterOf(f.report, target).Error)
-		}
-	}
+	errors := f.clusterErrors()
 	for _, text := range errors.prefixed(f.report) {
 		out.prose("error", messageLines(text)...)
 	}
@@ -240,6 +236,16 @@ func (f *finding) addMessages(out *facts) {
 			out.prose("message", messageLines(message)...)
 		}
 	}
+}
+
+// clusterErrors say why the finding's clusters did not run to their end.
+func (f *finding) clusterErrors() (errors linesByTarget) {
+	if f.status == inconclusive {
+		for _, target := range f.clusters.items {
+			errors.add(target, clusterOf(f.report, target).Error)
+		}
+	}
+	return errors
 }
 
 // messages gives the example's message, and the first line of one message for each other reason.
@@ -280,19 +286,16 @@ func messageLines(message string) []string {
 	return lines
 }
 
-// addToolActivity shows the example's cluster, or else the first that has something to show.
-func (f *finding) addToolActivity(out *facts, cluster result.Cluster) {
-	for _, target := range f.clusters.items {
-		if cluster.ToolLog == "" && len(cluster.LastRequests) == 0 {
-			cluster = clusterOf(f.report, target)
+func (f *finding) addToolActivity(out *facts) {
+	log, requests := f.toolActivity()
+	if !quotesLog(f.example()) {
+		var lines []string
+		for _, line := range lastOf(log, maxLogLines) {
+			lines = append(lines, "| "+display.Clip(line, 300))
 		}
+		out.verbatim("tool log", lines...)
 	}
-	var log []string
-	for _, line := range lastOf(splitLines(cluster.ToolLog), maxLogLines) {
-		log = append(log, "| "+display.Clip(line, 300))
-	}
-	out.verbatim("tool log", log...)
-	out.verbatim("requests", lastOf(cluster.LastRequests, maxRequestLines)...)
+	out.verbatim("requests", lastOf(requests, maxRequestLines)...)
 }
 
 func (f *finding) library() string {

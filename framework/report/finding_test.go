@@ -94,7 +94,7 @@ func TestAJoinedFindingKeepsTheServersWords(t *testing.T) {
 			r.Message = "the field is gone"
 		}
 	})
-	NewWithT(t).Expect(render(t, r, "terminal")).To(And(ContainSubstring("the field is gone"), MatchRegexp(`in preserve.field-000: .*must\s+specify a handler type`)))
+	NewWithT(t).Expect(verbose(r)).To(And(ContainSubstring("the field is gone"), MatchRegexp(`in preserve.field-000: .*must\s+specify a handler type`)))
 }
 
 func TestEveryFormatTellsTheSituationAndTheNextStep(t *testing.T) {
@@ -104,7 +104,7 @@ func TestEveryFormatTellsTheSituationAndTheNextStep(t *testing.T) {
 		}
 	})
 	for _, format := range []string{"terminal", "markdown", "html", "junit", "github"} {
-		text := strings.ReplaceAll(render(t, r, format), "</dt><dd><div>", " ")
+		text := strings.ReplaceAll(inFull(t, r, format), "</dt><dd><div>", " ")
 		for _, want := range []string{"deleted: the object was deleted while", "existing: the object was there before", "Most likely the tool.", "Turn the knob."} {
 			NewWithT(t).Expect(text).To(ContainSubstring(want), format)
 		}

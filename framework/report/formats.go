@@ -26,7 +26,7 @@ const TerminalFormat = "terminal"
 
 var formats = []format{
 	{TerminalFormat, "", func(v *view, w io.Writer) error {
-		_, err := io.WriteString(w, v.terminal(false))
+		_, err := io.WriteString(w, v.terminal(Style{}))
 		return err
 	}},
 	{"html", "report.html", (*view).html},

@@ -49,7 +49,9 @@ func expectOnlyText(t *testing.T, r *result.Report) {
 			g.Expect(display.Printable(text[format]) == text[format]).To(BeTrue(), "%s has control characters", format)
 		}
 	}
-	g.Expect(text["terminal"]).NotTo(MatchRegexp(`(?m)^\s*::|##\[`))
+	details := verbose(r)
+	g.Expect(display.Printable(details) == details).To(BeTrue(), "--verbose has control characters")
+	g.Expect(text["terminal"] + details).NotTo(MatchRegexp(`(?m)^\s*::|##\[`))
 	g.Expect(text["github"]).To(MatchRegexp(`^(::(error|warning|notice) title=[^:,\n]*::[^\n]*\n)+$`))
 	g.Expect(len(text["markdown"])).To(BeNumerically("<", 65536))
 	g.Expect(strings.Count(text["html"], "<script")).To(Equal(2))
@@ -60,7 +62,7 @@ func expectOnlyText(t *testing.T, r *result.Report) {
 	again, err := result.Decode("again", []byte(text["json"]))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(again.Verdict).To(Equal(r.Verdict))
-	Comparison(io.Discard, result.Compare(r, again), false)
+	Comparison(io.Discard, result.Compare(r, again), Style{})
 }
 
 func TestHostileTextStaysText(t *testing.T) {

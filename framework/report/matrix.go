@@ -71,14 +71,14 @@ type briefRow struct {
 
 type briefCell struct {
 	status status
-	// passes counts the checks that passed, if the row's others did not apply. It is 0 otherwise.
-	passes int
+	// count is the number of checks with that status, if the row stands for others too. It is 0 otherwise.
+	count int
 }
 
 // mark is the count, if the cell has one, or else the status' own mark.
 func (c briefCell) mark(own string) string {
-	if c.passes > 0 {
-		return strconv.Itoa(c.passes)
+	if c.count > 0 {
+		return strconv.Itoa(c.count)
 	}
 	return own
 }
@@ -139,6 +139,48 @@ func (m matrix) brief() []briefRow {
 	return brief
 }
 
+// hasAnswers says that some check passed or showed damage.
+func (m matrix) hasAnswers() bool {
+	isAnswer := func(c cell) bool { return c.status == passed || c.status.damaged() }
+	return slices.ContainsFunc(m.rows, func(r row) bool { return slices.ContainsFunc(r.cells, isAnswer) })
+}
+
+// worstRows gives the first few checks that fail, headline checks first.
+func (m matrix) worstRows() (rows []briefRow) {
+	const most = 5
+	for _, headline := range []bool{true, false} {
+		for _, r := range m.rows {
+			if len(rows) < most && r.worst() == failed && m.isHeadline(r) == headline {
+				rows = append(rows, m.sum("", r))
+			}
+		}
+	}
+	return rows
+}
+
+var totalLabels = map[status]string{
+	failed: "checks that fail", inconclusive: "checks not judged", known: "checks in the baseline",
+	warned: "checks that warn", passed: "checks that pass",
+}
+
+// totals has a row for each status that some check has, with the number of those checks on each cluster.
+func (m matrix) totals() (rows []briefRow) {
+	for s := failed; s >= passed; s-- {
+		total := briefRow{label: totalLabels[s], cells: make([]briefCell, len(m.columns))}
+		for _, r := range m.rows {
+			for column, c := range r.cells {
+				if c.status == s {
+					total.cells[column] = briefCell{s, total.cells[column].count + 1}
+				}
+			}
+		}
+		if slices.ContainsFunc(total.cells, func(c briefCell) bool { return c.count > 0 }) {
+			rows = append(rows, total)
+		}
+	}
+	return rows
+}
+
 // isExcluded says that the check was declined or left out, if only for one kind or version.
 func (r row) isExcluded() bool {
 	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.isExcluded() })
@@ -186,11 +228,11 @@ func (m matrix) sum(label string, rows ...row) briefRow {
 			status := r.cells[column].status
 			total.status = max(total.status, status)
 			if status == passed {
-				total.passes++
+				total.count++
 			}
 		}
-		if total.status != passed || total.passes == len(rows) {
-			total.passes = 0
+		if total.status != passed || total.count == len(rows) {
+			total.count = 0
 		}
 		sum.cells = append(sum.cells, total)
 	}
@@ -224,11 +266,11 @@ func legend(rows []briefRow) []look {
 	}
 	var used []look
 	for s := failed; s > notRun; s-- {
-		if has(func(c briefCell) bool { return c.status == s && c.passes == 0 }) {
+		if has(func(c briefCell) bool { return c.status == s && c.count == 0 }) {
 			used = append(used, looks[s])
 		}
 	}
-	if has(func(c briefCell) bool { return c.passes > 0 }) {
+	if has(func(c briefCell) bool { return c.count > 0 }) {
 		used = append(used, look{Mark: "a number", Meaning: "so many passed, and the rest did not apply"})
 	}
 	return used

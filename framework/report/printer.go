@@ -22,11 +22,11 @@ const (
 // A printer lays out printable text.
 type printer struct {
 	strings.Builder
-	colour bool
+	Style
 }
 
 func (p *printer) paint(code, text string) string {
-	if !p.colour || code == "" || text == "" {
+	if !p.Colour || code == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + code + "m" + text + "\x1b[0m"

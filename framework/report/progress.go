@@ -3,125 +3,118 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/jedib0t/go-pretty/v6/progress"
 
 	"github.com/kubeskew/kubeskew/framework/display"
 )
 
 // Progress shows what each of several jobs is doing. It is safe for concurrent use.
 type Progress struct {
-	w    io.Writer
-	live bool
+	w         io.Writer
+	options   ProgressOptions
+	nameWidth int
+	// drawn is closed when a live display has drawn its last frame.
+	drawn chan struct{}
 
-	mu      sync.Mutex
-	rows    []*progressRow
-	drawn   int
-	stopped bool
-	ticker  *time.Timer
+	mu   sync.Mutex
+	rows map[string]*progressRow
+}
+
+// ProgressOptions choose between a display that is redrawn in place, and plain lines.
+type ProgressOptions struct {
+	// Columns is the width of the terminal, or 0 for plain lines.
+	Columns int
+	// Verbose gives the routine steps a plain line too.
+	Verbose bool
 }
 
 type progressRow struct {
-	name, message string
-	since         time.Time
-	done          bool
+	tracker progress.Tracker
+	text    string
 }
 
-// NewProgress starts a display. A live one is redrawn in place; any other prints plain lines.
-func NewProgress(w io.Writer, live bool, rows []string) *Progress {
-	p := &Progress{w: w, live: live}
-	for _, name := range rows {
-		p.rows = append(p.rows, &progressRow{name: name, message: "waiting"})
+// NewProgress starts a display with these rows.
+func NewProgress(w io.Writer, options ProgressOptions, names []string) *Progress {
+	p := &Progress{w: w, options: options, drawn: make(chan struct{}), rows: map[string]*progressRow{}}
+	for _, name := range names {
+		p.nameWidth = max(p.nameWidth, len(name))
 	}
-	if live {
-		p.tick()
+	var trackers []*progress.Tracker
+	for i, name := range names {
+		p.rows[name] = &progressRow{tracker: progress.Tracker{Index: uint64(i), Message: p.textOf(name, "waiting")}}
+		trackers = append(trackers, &p.rows[name].tracker)
 	}
+	go func() {
+		defer close(p.drawn)
+		if p.isLive() {
+			p.drawUntilDone(trackers)
+		}
+	}()
 	return p
 }
 
-// Set says what a row is doing now. A row that is not there yet is added.
-func (p *Progress) Set(row, message string) { p.update(row, message, false) }
+func (p *Progress) isLive() bool { return p.options.Columns > 0 }
+
+func (p *Progress) drawUntilDone(trackers []*progress.Tracker) {
+	live := progress.NewWriter()
+	live.SetOutputWriter(p.w)
+	live.SetTerminalWidth(p.options.Columns - 1)
+	live.SetUpdateFrequency(100 * time.Millisecond)
+	live.SetAutoStop(true)
+	live.SetSortBy(progress.SortByIndex)
+	live.SetTrackerPosition(progress.PositionRight)
+	live.SetStyle(progress.Style{
+		Options: progress.StyleOptions{
+			KeepTrackersTogether: true, TimeInProgressPrecision: time.Second, TimeDonePrecision: time.Second,
+		},
+		Visibility: progress.StyleVisibility{Time: true},
+		Chars:      progress.StyleCharsDefault,
+	})
+	live.AppendTrackers(trackers)
+	live.Render()
+}
+
+// Set says that a row has begun something that may take long, such as a download.
+func (p *Progress) Set(name, message string) { p.update(name, message, true) }
+
+// Step says that a row has begun one of the steps of every run.
+func (p *Progress) Step(name, message string) { p.update(name, message, p.options.Verbose) }
 
 // Done gives a row its last message.
-func (p *Progress) Done(row, summary string) { p.update(row, summary, true) }
+func (p *Progress) Done(name, summary string) {
+	p.Set(name, summary)
+	p.rows[name].tracker.MarkAsDone()
+}
 
 // Stop leaves the rows as they are. Nothing is printed after it returns.
 func (p *Progress) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.live && !p.stopped {
-		p.ticker.Stop()
-		p.draw()
+	for _, row := range p.rows {
+		if !row.tracker.IsDone() {
+			row.tracker.MarkAsDone()
+		}
 	}
-	p.stopped = true
+	<-p.drawn
 }
 
-func (p *Progress) update(name, message string, done bool) {
+func (p *Progress) update(name, message string, getsPlainLine bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	index := slices.IndexFunc(p.rows, func(r *progressRow) bool { return r.name == name })
-	if index < 0 {
-		index, p.rows = len(p.rows), append(p.rows, &progressRow{name: name})
-	}
-	row, message := p.rows[index], display.Line(message)
-	if p.stopped || row.done || row.message == message && !done {
+	row, text := p.rows[name], p.textOf(name, message)
+	if row.tracker.IsDone() || row.text == text {
 		return
 	}
-	row.message, row.since, row.done = message, time.Now(), done
-	if !p.live {
-		fmt.Fprintln(p.w, display.Defuse(p.text(row)))
+	row.text = text
+	row.tracker.UpdateMessage(text)
+	if getsPlainLine && !p.isLive() {
+		fmt.Fprintln(p.w, display.Defuse(text))
 	}
 }
 
-func (p *Progress) text(row *progressRow) string {
-	longest := 0
-	for _, r := range p.rows {
-		longest = max(longest, len(r.name))
-	}
-	return pad(display.Line(row.name), longest) + "  " + row.message
-}
-
-func (p *Progress) tick() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.stopped {
-		p.draw()
-		p.ticker = time.AfterFunc(200*time.Millisecond, p.tick)
-	}
-}
-
-// draw keeps within the window, since the cursor cannot go back over a line that wrapped or scrolled.
-func (p *Progress) draw() {
-	columns, height := width, len(p.rows)+1
-	if file, ok := p.w.(interface{ Fd() uintptr }); ok {
-		if c, h, err := term.GetSize(int(file.Fd())); err == nil && c > 10 && h > 1 {
-			columns, height = c, h
-		}
-	}
-	rows := slices.Clone(p.rows)
-	for len(rows) >= height {
-		hidden := slices.IndexFunc(rows, func(r *progressRow) bool { return r.done })
-		if hidden < 0 {
-			hidden = len(rows) - 1
-		}
-		rows = slices.Delete(rows, hidden, hidden+1)
-	}
-
-	var frame strings.Builder
-	if p.drawn > 0 {
-		fmt.Fprintf(&frame, "\r\x1b[%dA", p.drawn)
-	}
-	for _, row := range rows {
-		text := p.text(row)
-		if elapsed := time.Since(row.since); !row.done && !row.since.IsZero() && elapsed >= 2*time.Second {
-			text += fmt.Sprintf(" (%s)", elapsed.Truncate(time.Second))
-		}
-		frame.WriteString(display.Clip(text, columns-1) + "\x1b[K\n")
-	}
-	p.drawn = len(rows)
-	_, _ = io.WriteString(p.w, frame.String()+"\x1b[J")
+func (p *Progress) textOf(name, message string) string {
+	return pad(name, p.nameWidth) + "  " + display.Line(message)
 }

@@ -57,7 +57,7 @@ func (r Reproduction) Print(w io.Writer, colour bool) result.Outcome {
 	case verdict == result.Inconclusive:
 		sentence = "No result differs from the certificate's, but not all could be compared."
 	}
-	p := &printer{colour: colour}
+	p := &printer{Style: Style{Colour: colour}}
 	p.line("")
 	p.heading(looks[statusOfOutcome(verdict)].ansi, map[result.Outcome]string{result.Pass: "SAME", result.Fail: "DIFFERENT", result.Inconclusive: "INCONCLUSIVE"}[verdict], sentence)
 	p.facts(out)

@@ -1,25 +1,40 @@
 package report
 
 import (
+	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// Terminal prints what was not tried, the matrix, each finding once, and the verdict.
-func Terminal(w io.Writer, r *result.Report, colour bool) {
-	_, _ = io.WriteString(w, newView(r).terminal(colour))
+// A Style is how a terminal is written to.
+type Style struct {
+	Colour bool
+	// Verbose adds the details that a first look does not need.
+	Verbose bool
 }
 
-func (v *view) terminal(colour bool) string {
-	p := &printer{colour: colour}
+// Terminal prints what was not tried, a table of versions, each finding once, and the verdict.
+func Terminal(w io.Writer, r *result.Report, style Style) {
+	_, _ = io.WriteString(w, newView(r).terminal(style))
+}
+
+func (v *view) terminal(style Style) string {
+	p := &printer{Style: style}
 	p.run(v)
 	p.line("")
 	p.heading(looks[statusOfOutcome(v.Verdict)].ansi, v.verdictLabel(), toolName(v.Report)+" "+v.predicate())
-	p.paragraph(v.tally())
+	if style.Verbose {
+		p.paragraph(v.tally())
+	} else {
+		p.line(v.wayToDetails())
+	}
 	return p.String()
 }
 
@@ -30,33 +45,90 @@ func (p *printer) run(v *view) {
 		title += ", built with k8s.io/api " + display.Line(v.Tool.Library)
 	}
 	p.line(p.paint(ansiBold, display.Clip(title, width)))
-	p.facts(v.coverage)
-	p.matrix(v.matrix)
+	if p.Verbose {
+		p.facts(v.coverage)
+		p.matrix(v.matrix)
+	} else {
+		p.facts(briefCoverage(v.Report, v.levels))
+		p.briefMatrix(v.matrix)
+	}
 	for _, f := range v.findings {
-		p.line("")
-		p.heading(looks[f.status].ansi, f.status.label(), f.title())
-		p.facts(f.facts(v.Folder))
+		p.finding(f.status.label(), f.title(), f)
 	}
-	if len(v.accepted) > 0 {
-		p.line("")
-		p.line(p.paint(ansiBold, "The baseline"))
-		p.facts(v.accepted)
-	}
-	if notes := exclusionsAndNotes(v.Report, maxBriefLines); len(notes) > 0 {
-		p.line("")
-		p.line(p.paint(ansiBold, "Exclusions and notes"))
-		p.facts(notes)
+	if p.Verbose {
+		p.section("The baseline", v.accepted)
+		p.section("Exclusions and notes", exclusionsAndNotes(v.Report, maxListedLines))
+	} else {
+		// An entry that still fails has its finding above.
+		p.section("The baseline", slices.DeleteFunc(slices.Clone(v.accepted), func(f fact) bool { return f.Label == stillFails }))
 	}
 }
 
+func (p *printer) finding(label, title string, f *finding) {
+	p.line("")
+	p.heading(looks[f.status].ansi, label, title)
+	if p.Verbose {
+		p.facts(f.facts(f.report.Folder))
+	} else {
+		p.facts(f.briefFacts(f.report.Folder))
+	}
+}
+
+func (p *printer) section(title string, content facts) {
+	if len(content) > 0 {
+		p.line("")
+		p.line(p.paint(ansiBold, title))
+		p.facts(content)
+	}
+}
+
+// wayToDetails is the command that prints what the brief report leaves out.
+func (v *view) wayToDetails() string {
+	var notes set[string]
+	for _, cluster := range v.Clusters {
+		notes.addAll(cluster.Notes)
+	}
+	what := "Details"
+	if len(notes.items) > 0 {
+		what += ", and " + count(len(notes.items), "note")
+	}
+	program := "kubeskew"
+	if len(v.Options.Command) > 0 {
+		program = v.Options.Command[0]
+	}
+	return what + ": " + display.Line(shellescape.QuoteCommand([]string{program, "report", cmp.Or(v.Folder, "."), "--verbose"}))
+}
+
 func (p *printer) matrix(m matrix) {
-	rows := m.brief()
-	if len(rows) == 0 {
+	if rows := m.brief(); len(rows) > 0 {
+		p.tables(m, rows, m.bands())
+		p.line("")
+		p.legend(legend(rows))
+	}
+}
+
+// briefMatrix counts the checks on each version. Where there are versions to compare, it names those that fail first.
+func (p *printer) briefMatrix(m matrix) {
+	if !m.hasAnswers() {
 		return
 	}
+	var named []briefRow
+	if len(m.columns) > 1 {
+		named = m.worstRows()
+	}
+	bands := m.bands()
+	if len(bands) == 1 {
+		bands[0].name = "Kubernetes"
+	}
+	p.tables(m, append(named, m.totals()...), bands)
+	speaksForItself := func(l look) bool { return l == looks[failed] || l == looks[warned] || l == looks[passed] }
+	p.legend(slices.DeleteFunc(legend(named), speaksForItself))
+}
+
+func (p *printer) tables(m matrix, rows []briefRow, bands []band) {
 	// Twelve minors fit beside the labels. More, or longer versions, go on in another table.
 	const roomForColumns = 60
-	for _, b := range m.bands() {
+	for _, b := range bands {
 		for first := b.first; first < b.end; {
 			end, used := first, 0
 			for end < b.end && (end == first || used+columnWidth(m.columns[end]) <= roomForColumns) {
@@ -68,11 +140,16 @@ func (p *printer) matrix(m matrix) {
 			first = end
 		}
 	}
+}
+
+func (p *printer) legend(marks []look) {
+	if len(marks) == 0 {
+		return
+	}
 	var meanings []string
-	for _, l := range legend(rows) {
+	for _, l := range marks {
 		meanings = append(meanings, l.Mark+": "+l.Meaning)
 	}
-	p.line("")
 	for _, line := range display.Wrap(strings.Join(meanings, "   "), width) {
 		p.line(p.paint(ansiDim, line))
 	}

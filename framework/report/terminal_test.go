@@ -30,9 +30,21 @@ func render(t testing.TB, r *result.Report, format string) string {
 	return string(text)
 }
 
+// verbose is what the terminal shows with --verbose.
+func verbose(r *result.Report) string { return newView(r).terminal(Style{Verbose: true}) }
+
+// inFull is render, with all that a format can show.
+func inFull(t testing.TB, r *result.Report, format string) string {
+	t.Helper()
+	if format == TerminalFormat {
+		return verbose(r)
+	}
+	return render(t, r, format)
+}
+
 func TestTerminalStaysShortWhenFortyChecksFail(t *testing.T) {
 	g := NewWithT(t)
-	text := render(t, large(), "terminal")
+	text := verbose(large())
 	lines := strings.Split(text, "\n")
 	g.Expect(len(lines)).To(BeNumerically("<", 90))
 	for _, line := range lines {
@@ -59,7 +71,7 @@ func TestOnlyChecksThatPassedAreCountedAsOK(t *testing.T) {
 				r.Outcome, r.Reason = result.NotApplicable, result.ServerLacksField
 			}
 		})
-	g.Expect(render(t, r, "terminal")).To(And(
+	g.Expect(verbose(r)).To(And(
 		MatchRegexp(`preserve: 144 other checks +143( +ok){11}\n`),
 		MatchRegexp(`preserve: 2 excluded( +-){12}\n`),
 		MatchRegexp(`preserve: 2 not applicable( +-){12}\n`),
@@ -71,7 +83,7 @@ func TestOnlyChecksThatPassedAreCountedAsOK(t *testing.T) {
 func TestFindingTellsItsOwnFix(t *testing.T) {
 	r := rt.Report(rt.Small("1.29", "1.30", "1.31", "1.34"), rt.Damage(rt.Sleep, result.Rejected))
 	r.Folder = "out"
-	NewWithT(t).Expect(render(t, r, "terminal")).To(ContainSubstring(`
+	NewWithT(t).Expect(verbose(r)).To(ContainSubstring(`
 FAIL Deployment, Pod: ` + "`prestop-sleep`" + ` is dropped, so 1.30-1.31, 1.34 refuse the update
   versions    1.30-1.31, 1.34
   kinds       Deployment, Pod
@@ -92,14 +104,14 @@ FAIL Deployment, Pod: ` + "`prestop-sleep`" + ` is dropped, so 1.30-1.31, 1.34 r
 
 func TestEachCauseIsToldOnce(t *testing.T) {
 	g := NewWithT(t)
-	text := render(t, rt.Report(rt.Small("1.30", "1.31"), rt.Damage(rt.Sleep, result.Rejected), rt.Damage("preserve.field", result.Rejected), func(r *result.Result) {
+	text := verbose(rt.Report(rt.Small("1.30", "1.31"), rt.Damage(rt.Sleep, result.Rejected), rt.Damage("preserve.field", result.Rejected), func(r *result.Result) {
 		if r.Check == rt.Field(1) {
 			r.Message = "spec.x: another cause"
 		}
 		if r.Damaged() && r.K8s == "1.30" {
 			r.Outcome = result.Warn
 		}
-	}), "terminal")
+	}))
 	for _, once := range []string{"handler type", "another cause", "  fix ", "are dropped", "also warns  on 1.30"} {
 		g.Expect(strings.Count(text, once)).To(Equal(1), once)
 	}
@@ -112,7 +124,7 @@ func TestInconclusiveShowsWhatTheToolDid(t *testing.T) {
 	r.Clusters[1].LastRequests = []string{"GET /api/v1/secrets: 403"}
 	r.Clusters = append(r.Clusters, result.Cluster{K8s: "1.26", Backend: "kind", Gates: "default", Error: "no engine is running"})
 	r.Finish()
-	text := render(t, r, "terminal")
+	text := verbose(r)
 	g.Expect(strings.Count(text, "| no route to the vendor")).To(Equal(1))
 	g.Expect(text).To(And(
 		Not(ContainSubstring("early line")),
@@ -134,7 +146,7 @@ func TestKnownFailuresStayVisible(t *testing.T) {
 	g := NewWithT(t)
 	r := rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Lost))
 	r.ApplyBaseline(r)
-	g.Expect(render(t, r, "terminal")).To(And(MatchRegexp(`prestop-sleep +old`), ContainSubstring("KNOWN FAILURE Deployment"), ContainSubstring("PASS widget has no new failure")))
+	g.Expect(verbose(r)).To(And(MatchRegexp(`prestop-sleep +old`), ContainSubstring("KNOWN FAILURE Deployment"), ContainSubstring("PASS widget has no new failure")))
 	g.Expect(render(t, r, "badge")).To(ContainSubstring("not conformant"))
 	g.Expect(render(t, r, "junit")).To(And(ContainSubstring(`<skipped type="lost" message="known failure`), Not(ContainSubstring("<failure"))))
 	g.Expect(render(t, r, "github")).To(And(ContainSubstring("::warning title=KNOWN FAILURE"), Not(ContainSubstring("::error"))))
@@ -145,7 +157,7 @@ func TestMatrixOfPatchVersionsFits(t *testing.T) {
 	for _, minor := range rt.Full().Versions {
 		versions = append(versions, minor+".15")
 	}
-	text := render(t, rt.Report(rt.Small(versions...)), "terminal")
+	text := verbose(rt.Report(rt.Small(versions...)))
 	for line := range strings.Lines(text) {
 		NewWithT(t).Expect(len(line)).To(BeNumerically("<=", 101), line)
 	}
@@ -156,7 +168,7 @@ func TestColourAddsNothingButColour(t *testing.T) {
 	g := NewWithT(t)
 	r := rt.Report(rt.Small("1.29", "1.30"), rt.Damage(rt.Sleep, result.Lost))
 	var coloured strings.Builder
-	Terminal(&coloured, r, true)
+	Terminal(&coloured, r, Style{Colour: true})
 	g.Expect(coloured.String()).To(ContainSubstring("\x1b[1;31mFAIL\x1b[0m"))
 	g.Expect(regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured.String(), "")).To(Equal(render(t, r, "terminal")))
 }
@@ -175,7 +187,7 @@ func TestComparisonListsBothWays(t *testing.T) {
 	before := rt.Report(rt.Small("1.30", "1.31"), rt.Damage(rt.Sleep, result.Rejected))
 	after := rt.Report(rt.Small("1.30"), rt.Damage(rt.Field(0), result.Lost))
 	var out strings.Builder
-	Comparison(&out, result.Compare(before, after), false)
+	Comparison(&out, result.Compare(before, after), Style{Verbose: true})
 	NewWithT(t).Expect(out.String()).To(And(
 		MatchRegexp(`FIXED was FAIL .*prestop-sleep.*\n  versions +1.30\n`),
 		MatchRegexp(`(?s)REGRESSED now FAIL Deployment.*--checks preserve.field-000`),

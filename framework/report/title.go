@@ -37,12 +37,12 @@ var reasonMeanings = map[result.Reason]string{
 	result.Policy:           "the tool denies or skips such an object on purpose",
 
 	result.NoCluster:   "the cluster did not start, or was lost",
-	result.NeverActed:  "the tool did not act on the fixture",
+	result.NeverActed:  "the tool did not do its job",
 	result.NotStored:   "the server did not store a field that it should have",
 	result.NoControl:   "the same action failed on a fixture with no new fields",
 	result.Disturbed:   "something else changed the fixture",
 	result.Interrupted: "the run was interrupted",
-	result.Missing:     "a shard was not among those merged",
+	result.Missing:     "a report or a recording is missing",
 	result.Harness:     "kubeskew could not carry out the check",
 }
 
@@ -69,6 +69,10 @@ func (f *finding) headline() string {
 		return "passed"
 	case f.class == "" && f.status == inconclusive:
 		return "the run did not finish"
+	case f.status == inconclusive && exitedAtStart(f.example()):
+		return "the tool exits as it starts"
+	case f.status == inconclusive && f.example().Provisional != nil:
+		return "the server refuses what the tool needs installed"
 	case !f.status.damaged():
 		return meaningOf(f.class)
 	}

@@ -1,28 +1,29 @@
 package result
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Accepted is one entry of a baseline: a finding that does not fail a run.
+// Accepted is one entry of a baseline: a fault that does not fail a run, on any version.
 type Accepted struct {
 	// Finding and Note are for people, and excuse nothing.
 	Finding string `json:"finding" yaml:"finding"`
 	Note    string `json:"note,omitempty" yaml:"note,omitempty"`
 
-	Reasons []Reason `json:"reasons" yaml:"reasons,flow"`
-	// Gated takes in fields behind a feature gate, which fail only under --strict.
+	// Mechanism is empty if it was not known. Then any is accepted.
+	Mechanism string   `json:"mechanism,omitempty" yaml:"mechanism,omitempty"`
+	Reasons   []Reason `json:"reasons" yaml:"reasons,flow"`
+	// Gated says that some of the fields were behind a feature gate, and failed under --strict.
 	Gated bool    `json:"gated,omitempty" yaml:"gated,omitempty"`
 	Where []Scope `json:"where" yaml:"where"`
 	// Fields are all that may be damaged, as GenericPath writes them.
 	Fields []string `json:"fields,omitempty" yaml:"fields,omitempty"`
 }
 
-// A Scope selects the results that match a value in each list. An empty list matches only
-// the default, such as the apiserver back end.
+// A Scope selects results by their kind, variant, case and check. K8s, Backends and Gates only tell
+// where the fault was seen. An empty list stands for the default, such as the apiserver back end.
 type Scope struct {
 	K8s      []string `json:"k8s" yaml:"k8s,flow"`
 	Kinds    []string `json:"kinds,omitempty" yaml:"kinds,flow,omitempty"`
@@ -40,25 +41,68 @@ type axis struct {
 	fallback string
 }
 
-// clusterAxes counts the first two axes, back end and gates. A scope that kubeskew writes has one
-// value of each, since runs that differ in them may have tested different versions.
-const clusterAxes = 2
+var (
+	objectAxes = []axis{
+		{func(s *Scope) *[]string { return &s.Variants }, func(i *Identity) string { return i.Variant }, ""},
+		{func(s *Scope) *[]string { return &s.Cases }, func(i *Identity) string { return i.Case }, ""},
+		{func(s *Scope) *[]string { return &s.Kinds }, func(i *Identity) string { return i.Kind }, ""},
+	}
+	clusterAxes = []axis{
+		{func(s *Scope) *[]string { return &s.Backends }, func(i *Identity) string { return i.Backend }, "apiserver"},
+		{func(s *Scope) *[]string { return &s.Gates }, func(i *Identity) string { return i.Gates }, "all"},
+		{func(s *Scope) *[]string { return &s.K8s }, func(i *Identity) string { return i.K8s }, ""},
+	}
+	allAxes = slices.Concat(objectAxes, clusterAxes)
+)
 
-var axes = []axis{
-	{func(s *Scope) *[]string { return &s.Backends }, func(i *Identity) string { return i.Backend }, "apiserver"},
-	{func(s *Scope) *[]string { return &s.Gates }, func(i *Identity) string { return i.Gates }, "all"},
-	{func(s *Scope) *[]string { return &s.Variants }, func(i *Identity) string { return i.Variant }, ""},
-	{func(s *Scope) *[]string { return &s.Cases }, func(i *Identity) string { return i.Case }, ""},
-	{func(s *Scope) *[]string { return &s.Kinds }, func(i *Identity) string { return i.Kind }, ""},
-	{func(s *Scope) *[]string { return &s.K8s }, func(i *Identity) string { return i.K8s }, ""},
-}
-
-// spans says that a result is within the scope, ignoring Checks.
-func (s *Scope) spans(i *Identity) bool {
+// spans says that a result is within the scope's lists on some axes.
+func (s *Scope) spans(axes []axis, i *Identity) bool {
 	return !slices.ContainsFunc(axes, func(a axis) bool {
 		list := *a.list(s)
 		return !slices.Contains(list, a.value(i)) && (len(list) > 0 || a.value(i) != a.fallback)
 	})
+}
+
+// selects says that a result is one that the entry is about. Where the fault has not been seen,
+// a check that the entry does not list may set the same fields, so there those count in its place.
+func (a *Accepted) selects(one *Result) bool {
+	listsCheck := func(s Scope) bool { return slices.Contains(s.Checks, one.Check) }
+	if slices.ContainsFunc(a.Where, listsCheck) {
+		return slices.ContainsFunc(a.Where, func(s Scope) bool { return listsCheck(s) && s.spans(objectAxes, &one.Identity) })
+	}
+	spans := func(axes []axis) bool {
+		return slices.ContainsFunc(a.Where, func(s Scope) bool { return s.spans(axes, &one.Identity) })
+	}
+	harmsRealField := IsOfTodaysFields(one.Check) && len(one.Paths) > 0
+	return harmsRealField && spans(objectAxes) && !spans(clusterAxes)
+}
+
+// excuses says that a failure is the entry's fault: the same fields of the same kind, damaged in the same way.
+func (a *Accepted) excuses(one *Result) bool {
+	isSameWay := (a.Mechanism == "" || a.Mechanism == one.Mechanism) && a.hasReasonOf(one)
+	return isSameWay && a.selects(one) && a.hasFieldsOf(one)
+}
+
+// hasReasonOf takes lost and rejected as one: whether a write that lacks a field is refused depends on the version.
+func (a *Accepted) hasReasonOf(one *Result) bool {
+	isLoss := func(reason Reason) bool { return reason == Lost || reason == Rejected }
+	if isLoss(one.Reason) && len(one.Paths) > 0 {
+		return slices.ContainsFunc(a.Reasons, isLoss)
+	}
+	return slices.Contains(a.Reasons, one.Reason)
+}
+
+func (a *Accepted) hasFieldsOf(one *Result) bool {
+	// Where future fields are planted differs between releases of kubeskew.
+	if SuiteOf(one.Check) == FutureSuite {
+		return true
+	}
+	fields := map[string]bool{}
+	for _, field := range a.Fields {
+		fields[comparablePath(field)] = true
+	}
+	isNew := func(path string) bool { return !isUnder(comparablePath(GenericPath(one.Kind, path)), fields) }
+	return !slices.ContainsFunc(one.Paths, isNew)
 }
 
 var listItem = regexp.MustCompile(`\[(\w+=[^\]]*|\d+)\]([.\[])`)
@@ -92,28 +136,6 @@ func isUnder(path string, set map[string]bool) bool {
 	return false
 }
 
-// matchAccepted calls visit for each result within an entry's scopes, and says whether the entry excuses it.
-func (r *Report) matchAccepted(visit func(entry int, one *Result, excused bool)) {
-	byCheck := r.byCheck()
-	for entry, accepted := range r.Baseline {
-		fields := map[string]bool{}
-		for _, field := range accepted.Fields {
-			fields[field] = true
-		}
-		for _, scope := range accepted.Where {
-			for _, check := range scope.Checks {
-				for _, one := range byCheck[check] {
-					if !scope.spans(&one.Identity) {
-						continue
-					}
-					inFields := SuiteOf(check) == FutureSuite || !slices.ContainsFunc(one.Paths, func(path string) bool { return !isUnder(GenericPath(one.Kind, path), fields) })
-					visit(entry, one, one.Outcome == Fail && slices.Contains(accepted.Reasons, one.Reason) && (accepted.Gated || !one.Gated) && inFields)
-				}
-			}
-		}
-	}
-}
-
 func (r *Report) byCheck() map[string][]*Result {
 	index := map[string][]*Result{}
 	for i := range r.Results {
@@ -125,53 +147,9 @@ func (r *Report) byCheck() map[string][]*Result {
 // Accept marks as Known the failures that a baseline lists, and works the verdict out again.
 func (r *Report) Accept(baseline []Accepted) {
 	r.Baseline = baseline
-	r.matchAccepted(func(_ int, one *Result, excused bool) { one.Known = one.Known || excused })
+	for i := range r.Results {
+		one := &r.Results[i]
+		one.Known = one.Outcome == Fail && slices.ContainsFunc(baseline, func(a Accepted) bool { return a.excuses(one) })
+	}
 	r.Finish()
-}
-
-// Standing is what a run shows of one entry of its baseline.
-type Standing struct {
-	Accepted
-	// Fixed are the checks that now pass wherever they ran, and Failing those that do not. Untried are the rest.
-	Fixed, Failing, Untried []string
-	// Absent are the entry's versions that the run lacks, on any of its back ends and gates.
-	Absent []string
-}
-
-// Standings has one for each entry of the baseline.
-func (r *Report) Standings() []Standing {
-	counts := make([]map[string]*Counts, len(r.Baseline))
-	for i := range counts {
-		counts[i] = map[string]*Counts{}
-	}
-	r.matchAccepted(func(entry int, one *Result, _ bool) {
-		counts[entry][one.Check] = cmp.Or(counts[entry][one.Check], &Counts{})
-		counts[entry][one.Check].Add(one)
-	})
-	var all []Standing
-	for entry, accepted := range r.Baseline {
-		s := Standing{Accepted: accepted}
-		var checks []string
-		for _, scope := range accepted.Where {
-			checks = append(checks, scope.Checks...)
-			s.Absent = append(s.Absent, slices.DeleteFunc(slices.Clone(scope.K8s), func(k8s string) bool {
-				ran := slices.DeleteFunc(slices.Clone(r.Clusters), func(c Cluster) bool {
-					return !(&Scope{K8s: []string{k8s}, Backends: scope.Backends, Gates: scope.Gates}).spans(&Identity{K8s: c.K8s, Backend: c.Backend, Gates: c.Gates})
-				})
-				return len(ran) >= max(1, len(scope.Backends))*max(1, len(scope.Gates))
-			})...)
-		}
-		for _, check := range slices.Compact(slices.Sorted(slices.Values(checks))) {
-			switch c := cmp.Or(counts[entry][check], &Counts{}); {
-			case c.Fail+c.Known > 0:
-				s.Failing = append(s.Failing, check)
-			case c.Pass > 0 && c.Inconclusive+c.Warn == 0:
-				s.Fixed = append(s.Fixed, check)
-			default:
-				s.Untried = append(s.Untried, check)
-			}
-		}
-		all = append(all, s)
-	}
-	return all
 }

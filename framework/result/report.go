@@ -76,6 +76,8 @@ type Profile struct {
 	// Kinds were tested, and KindsLeftOut not.
 	Kinds        []string `json:"kinds"`
 	KindsLeftOut []string `json:"kindsLeftOut,omitempty"`
+	// KindsOutsideRules are those for which the webhook's own rules never call it.
+	KindsOutsideRules []string `json:"kindsOutsideRules,omitempty"`
 	// Operations of a webhook were tried. OperationsLeftOut were not, and the webhook may be called for them.
 	Operations        []string      `json:"operations,omitempty"`
 	OperationsLeftOut []string      `json:"operationsLeftOut,omitempty"`

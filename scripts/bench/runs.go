@@ -103,7 +103,7 @@ func (b *bench) fixtures(tool *specimen, copies int) func(context.Context) (floa
 			if last = time.Now(); first.IsZero() && strings.HasSuffix(line, " testing") {
 				first = last
 			}
-		}, onNewest, noWatch)
+		}, onNewest, noWatch, "--verbose")
 		if err == nil && first.IsZero() {
 			err = errors.New("the progress never said that testing began")
 		}

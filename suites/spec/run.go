@@ -50,9 +50,7 @@ func Run(ctx context.Context, job *plan.Job, progress func(string), about *resul
 		return slices.ContainsFunc(results, func(r result.Result) bool { return r.Outcome == outcome })
 	}
 	current.describeCluster(about)
-	if has(result.Inconclusive) {
-		current.addLastWords(about)
-	}
+	current.addLastWords(about, results)
 	if job.Server().IsUnmeasured() && current.session != nil {
 		if about.UncheckedFields, err = current.session.Namespace.UncheckedFields(ctx); err != nil {
 			return nil, errors.Join(err, finish(true))
@@ -82,9 +80,25 @@ func (r *run) describeCluster(about *result.Cluster) {
 	}
 }
 
-// addLastWords helps to explain an inconclusive result. It takes the first process of the tool that never acted, if there is one.
-func (r *run) addLastWords(about *result.Cluster) {
-	timelines := r.main.Timelines()
+// addLastWords helps to explain an inconclusive result. Of the processes that gave one, it takes
+// the first that never acted, if there is one. That of the rollouts comes last.
+func (r *run) addLastWords(about *result.Cluster, results []result.Result) {
+	isRollout := func(one result.Result) bool { return result.SuiteOf(one.Check) == result.RolloutSuite }
+	heard := r.main
+	gaps := slices.DeleteFunc(slices.Clone(results), func(one result.Result) bool { return one.Outcome != result.Inconclusive })
+	if others := slices.DeleteFunc(slices.Clone(gaps), isRollout); len(others) > 0 {
+		gaps = others
+	} else if r.rollouts != nil {
+		heard = r.rollouts
+	}
+	inconclusiveVariants := map[string]bool{}
+	for _, one := range gaps {
+		inconclusiveVariants[one.Variant] = true
+	}
+	timelines := slices.DeleteFunc(slices.Clone(heard.Timelines()), func(t *timeline.Timeline) bool {
+		// A check of the whole tool names no variant.
+		return !inconclusiveVariants[""] && !slices.ContainsFunc(t.Families, func(f plan.Family) bool { return inconclusiveVariants[f.Variant] })
+	})
 	if len(timelines) == 0 {
 		return
 	}
