@@ -105,13 +105,19 @@ func TestAFindingsCommandAndStepsShowItAgain(t *testing.T) {
 		return html.UnescapeString(string(found[1]))
 	}
 	g.Expect(inPage(`class="timeline">(.*?)</dl>`)).To(MatchRegexp(`(?s)Stored.*sleep: \{.*read.*GET /apis/apps.*Sent.*PUT .*: 422.*Left.*refused`))
-	g.Expect(inPage(`body</summary><pre[^>]*>(.*?)</pre>`)).To(ContainSubstring(`"preStop": {}`))
+	linked := func(text string) string {
+		content, err := os.ReadFile(filepath.Join(first.Dir, inPage(`<a href="([^"]*)">`+text+`</a>`)))
+		g.Expect(err).NotTo(HaveOccurred())
+		return string(content)
+	}
+	g.Expect(linked("The whole request")).To(ContainSubstring(`"preStop": {}`))
+	g.Expect(string(page)).To(MatchRegexp(`"Text":" +sleep: \{\\"seconds\\":\d+\}","Style":"missing"`))
 
 	// Without its --out, the report goes to a temporary folder.
 	command := strings.Fields(inPage(`verbatim command"><div>([^<]*) --out kubeskew-rerun</div>`))
 	running := harness.StartWatched(t, nil, append(command[1:], "--keep")...)
 	k := keptBy(t, running)
-	steps := inPage(`with kubectl</summary><pre[^>]*>(.*?)</pre>`)
+	steps := linked("The manifest")
 	g.Expect(k.shell("cat preserve.prestop-sleep_deployment.yaml")).To(Equal(steps))
 	k.shell(strings.Join(regexp.MustCompile(`kubectl .*`).FindAllString(steps, -1), "\n"))
 	log := regexp.MustCompile(`Its log is (.*)`).FindStringSubmatch(k.Output())[1]

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -47,10 +48,13 @@ func TestReportReplacesItsOwnOutputOnly(t *testing.T) {
 			for _, dir := range []string{good, bad, good} {
 				expectExit(t, exitPass, "report", dir, "--format", format, "--out", out)
 			}
-			rendered := expectExit(t, exitPass, "report", good, "--format", format)
-			g.Expect(os.ReadFile(out)).To(BeEquivalentTo(rendered))
+			// A page's links depend on where it is saved, so the fresh one goes beside it.
+			expectExit(t, exitPass, "report", good, "--format", format, "--out", out+"-fresh")
+			rendered, err := os.ReadFile(out + "-fresh")
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(os.ReadFile(out)).To(Equal(rendered))
 			g.Expect(os.Stat(out)).To(HaveField("Mode()", os.FileMode(0o600)))
-			g.Expect(os.WriteFile(out, []byte(rendered[:20]+"my remark"+rendered[20:]), 0o644)).To(Succeed())
+			g.Expect(os.WriteFile(out, slices.Insert(rendered, 20, []byte("my remark")...), 0o644)).To(Succeed())
 			expectExit(t, exitUsage, "report", good, "--format", format, "--out", out)
 		})
 	}

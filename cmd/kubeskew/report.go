@@ -30,12 +30,12 @@ func reportCommand() *cobra.Command {
 			if format == report.TerminalFormat {
 				return printTerminal(cmd, r, out)
 			}
+			if out != "" {
+				return writeRendering(out, r, format)
+			}
 			text, err := report.Render(r, format)
 			if err != nil {
 				return err
-			}
-			if out != "" {
-				return writeRendering(out, text, r, format)
 			}
 			_, err = stdout.Write(text)
 			return err
@@ -61,7 +61,11 @@ func printTerminal(cmd *cobra.Command, r *result.Report, out string) error {
 }
 
 // writeRendering replaces only what an earlier report --out wrote, or the report's own file of that format.
-func writeRendering(path string, text []byte, r *result.Report, format string) error {
+func writeRendering(path string, r *result.Report, format string) error {
+	text, err := report.RenderFor(path, r, format)
+	if err != nil {
+		return err
+	}
 	listDir := r.Folder
 	isOwnFile := filepath.Base(path) == report.FileName(format) && outputdir.SameFile(filepath.Dir(path), r.Folder)
 	if !isOwnFile || !outputdir.HasList(r.Folder) {

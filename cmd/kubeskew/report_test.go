@@ -35,11 +35,11 @@ func expectExit(t *testing.T, want int, args ...string) string {
 
 func savedShard(t *testing.T, k8s string, edits ...func(*result.Result)) string {
 	g, dir := NewWithT(t), t.TempDir()
-	g.Expect(report.Save(dir, rt.Report(rt.Small(k8s), edits...))).To(Succeed())
 	g.Expect(os.Mkdir(filepath.Join(dir, "apiserver-"+k8s), 0o755)).To(Succeed())
 	for _, name := range []string{"profile.yaml", "apiserver-" + k8s + "/tool.log"} {
 		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(name), 0o644)).To(Succeed())
 	}
+	g.Expect(report.Save(dir, rt.Report(rt.Small(k8s), edits...))).To(Succeed())
 	return dir
 }
 

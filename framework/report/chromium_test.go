@@ -130,8 +130,10 @@ func (b *browser) eventsOf(method string) (events []string) {
 	return events
 }
 
-func (b *browser) open(html string) (address string) {
-	path := filepath.Join(b.t.TempDir(), "report.html")
+func (b *browser) open(html string) { b.openIn(b.t.TempDir(), html) }
+
+func (b *browser) openIn(dir, html string) (address string) {
+	path := filepath.Join(dir, "report.html")
 	b.must(os.WriteFile(path, []byte(html), 0o644))
 	b.visit("file://" + path)
 	return "file://" + path
@@ -140,11 +142,18 @@ func (b *browser) open(html string) (address string) {
 // visit loads a page anew, even if only its fragment differs from the last.
 func (b *browser) visit(address string) {
 	for _, url := range []string{"about:blank", address} {
-		b.events = nil
-		b.call("Page.navigate", params{"url": url}, nil)
-		for len(b.eventsOf("Page.loadEventFired")) == 0 {
-			b.next()
-		}
+		b.load(func() { b.call("Page.navigate", params{"url": url}, nil) })
+	}
+}
+
+// follow clicks a link to another file.
+func (b *browser) follow(selector string) { b.load(func() { b.click(selector) }) }
+
+func (b *browser) load(navigate func()) {
+	b.events = nil
+	navigate()
+	for len(b.eventsOf("Page.loadEventFired")) == 0 {
+		b.next()
 	}
 }
 
@@ -199,9 +208,14 @@ func (b *browser) press(keys ...string) {
 
 func (b *browser) click(selector string) {
 	b.eval(`document.querySelector('` + selector + `').scrollIntoView({block: "center", inline: "center"})`)
-	event := params{"button": "left", "clickCount": 1}
-	b.must(json.Unmarshal([]byte(b.eval(`(box => JSON.stringify({x: box.x + 5, y: box.y + 5}))(document.querySelector('`+selector+`').getBoundingClientRect())`)), &event))
-	for _, event["type"] = range []string{"mousePressed", "mouseReleased"} {
-		b.call("Input.dispatchMouseEvent", event, nil)
+	var corner struct{ X, Y float64 }
+	box := b.eval(`JSON.stringify(document.querySelector('` + selector + `').getClientRects()[0])`)
+	b.must(json.Unmarshal([]byte(box), &corner))
+	b.clickAt(corner.X+5, corner.Y+5)
+}
+
+func (b *browser) clickAt(x, y float64) {
+	for _, event := range []string{"mousePressed", "mouseReleased"} {
+		b.call("Input.dispatchMouseEvent", params{"type": event, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
 	}
 }

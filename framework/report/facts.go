@@ -52,11 +52,15 @@ const (
 
 // facts tells all about the finding. Files are named as under folder.
 func (f *finding) facts(folder string) facts {
-	out, example := f.extent(), f.example()
-	if len(f.results) > 1 && example.Damaged() && example.Kind != "" {
+	return slices.Concat(f.extent(), f.whichExample(), f.explanation(folder))
+}
+
+// whichExample names the result from which the explanation comes, if the finding has several.
+func (f *finding) whichExample() (out facts) {
+	if example := f.example(); len(f.results) > 1 && example.Damaged() && example.Kind != "" {
 		out.prose("example", example.Check+" on "+strings.Join(strings.Fields(example.K8s+" "+example.Kind+" "+example.Variant+" "+example.Case+" "+string(example.Situation)), ", "))
 	}
-	return append(out, f.explanation(folder)...)
+	return out
 }
 
 func (f *finding) example() *result.Result {

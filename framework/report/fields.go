@@ -22,22 +22,32 @@ func (f *finding) fields() []string {
 
 // fieldNames lists the fields as people name them, such as lifecycle.preStop.sleep. The example's come first.
 func (f *finding) fieldNames() []string {
-	fieldsOfCheck := map[string][]string{}
-	for _, check := range f.report.Checks {
-		fieldsOfCheck[check.ID] = check.Fields
-	}
 	var names set[string]
+	fieldsOfCheck := fieldsByCheck(f.report)
 	for _, r := range f.results {
-		paths := genericPaths(r)
-		// A tool that stops at an object harms no path of it.
-		if len(paths) == 0 {
-			paths = fieldsOfCheck[r.Check]
-		}
-		for _, path := range paths {
-			names.add(fieldName(path, paths))
-		}
+		names.addAll(fieldNamesOf(r, fieldsOfCheck))
 	}
 	return names.items
+}
+
+func fieldsByCheck(r *result.Report) map[string][]string {
+	fields := map[string][]string{}
+	for _, check := range r.Checks {
+		fields[check.ID] = check.Fields
+	}
+	return fields
+}
+
+func fieldNamesOf(r *result.Result, fieldsOfCheck map[string][]string) (names []string) {
+	paths := genericPaths(r)
+	// A tool that stops at an object harms no path of it.
+	if len(paths) == 0 {
+		paths = fieldsOfCheck[r.Check]
+	}
+	for _, path := range paths {
+		names = append(names, fieldName(path, paths))
+	}
+	return names
 }
 
 var lastListItem = regexp.MustCompile(`\[(\w+=[^\]]*|\d+)\]$`)

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -48,11 +49,26 @@ func Formats() []string {
 }
 
 // Render gives a finished report in one format.
-func Render(r *result.Report, name string) ([]byte, error) {
+func Render(r *result.Report, name string) ([]byte, error) { return newView(r).render(name) }
+
+// RenderFor is Render for a text that will be saved as file. A page's links then lead from there to the report's folder.
+func RenderFor(file string, r *result.Report, name string) ([]byte, error) {
+	from, fromErr := filepath.Abs(filepath.Dir(file))
+	to, toErr := filepath.Abs(r.Folder)
+	way, wayErr := filepath.Rel(from, to)
+	if err := cmp.Or(fromErr, toErr, wayErr); err != nil {
+		return nil, err
+	}
+	v := newView(r)
+	v.linkPrefix = filepath.ToSlash(way)
+	return v.render(name)
+}
+
+func (v *view) render(name string) ([]byte, error) {
 	for _, f := range formats {
 		if f.name == name {
 			var out bytes.Buffer
-			err := f.render(newView(r), &out)
+			err := f.render(v, &out)
 			return out.Bytes(), err
 		}
 	}

@@ -29,7 +29,10 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"line": display.Line, "level": levelName, "join": strings.Join}
+	functions := template.FuncMap{
+		"line": display.Line, "level": levelName, "join": strings.Join, "splitAfter": strings.SplitAfter,
+		"clusterID": clusterID, "setting": setting,
+	}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageHTML))
 })
 
@@ -46,11 +49,13 @@ type page struct {
 	Sections                        []pageSection
 	Legend                          []look
 	Kinds                           []string
+	FindingsHeading                 string
 	Findings                        []pageFinding
 	Levels                          []pageLevel
 	// LeftOut is always in view, and Coverage has the rest of that.
-	LeftOut, Coverage         facts
-	Baseline, Limits, Subject facts
+	LeftOut, Coverage         []pageFact
+	Baseline, Limits, Subject []pageFact
+	Files                     []pageFiles
 	Details                   *details
 }
 
@@ -72,12 +77,15 @@ type pageSection struct {
 type pageRow struct {
 	Index int
 	Check result.Check
-	// Fields has the names in the paths that the check sets, for the text filter.
+	// Fields has the paths that the check sets, for the text filter.
 	Fields string
 	Cells  []look
 }
 
 func (v *view) html(w io.Writer) error {
+	files := openReportFiles(v.evidenceIn, v.linkPrefix)
+	defer files.close()
+	findings := v.pageFindings(files)
 	p := page{
 		// Nothing loads, and no script runs but ours, even if escaping were to fail.
 		Policy:   fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageCSS), policyHash(pageJS)),
@@ -92,11 +100,14 @@ func (v *view) html(w io.Writer) error {
 		Sections: v.pageSections(),
 		Legend:   looks[notApplicable:],
 		Kinds:    kindsOf(v.Results),
-		Findings: v.pageFindings(),
-		Baseline: v.accepted,
-		Limits:   exclusionsAndNotes(v.Report, maxListedLines),
-		Subject:  subject(v.Report),
-		Details:  v.details(),
+
+		FindingsHeading: findingsHeading(findings),
+		Findings:        findings,
+		Baseline:        folded(v.accepted, linesInView),
+		Limits:          folded(exclusionsAndNotes(v.Report, maxListedLines), linesInView),
+		Subject:         folded(subject(v.Report), linesInView),
+		Files:           v.profileAndLogs(files),
+		Details:         v.details(findings, files),
 	}
 	for _, c := range v.levels {
 		p.Levels = append(p.Levels, pageLevel{c, scope(v.Report, c)})
@@ -108,30 +119,41 @@ func (v *view) html(w io.Writer) error {
 	return pageTemplate().Execute(w, p)
 }
 
-// leftOut splits what was not tried into a summary and the rest. It adds the default versions
+// leftOut splits what was not tried into a summary and the rest. It adds the versions
 // that were not run, and the number of items that the profile declines.
-func (v *view) leftOut() (first, rest facts) {
-	var absent []string
-	for _, version := range clusters.DefaultVersions() {
-		if !slices.ContainsFunc(v.Clusters, func(c result.Cluster) bool { return c.Is(version.String()) }) {
-			absent = append(absent, version.String())
-		}
-	}
-	first.prose("versions", VersionRanges(absent))
+func (v *view) leftOut() (first, rest []pageFact) {
+	var summary, others facts
+	summary.prose("versions", v.versionsLeftOut()...)
 	if declined := len(v.Profile.Unsupported); declined > 0 {
-		first.prose("declined", "the profile lists "+count(declined, "item")+" under unsupported")
+		summary.prose("declined", "the profile lists "+count(declined, "item")+" under unsupported")
 	}
-	for _, one := range v.coverage {
-		if one.Label != "not tried" {
-			rest = append(rest, one)
-			continue
-		}
-		const linesAtTop = 3
-		if first.prose(one.Label, display.FirstOf(one.Lines, linesAtTop)...); len(one.Lines) > linesAtTop+1 {
-			rest = append(rest, one)
+	for _, one := range coverage(v.Report, v.levels, maxListedLines) {
+		if one.Label == "not tried" {
+			summary = append(summary, one)
+		} else {
+			others = append(others, one)
 		}
 	}
-	return first, rest
+	const linesAtTop = 3
+	return folded(summary, linesAtTop), folded(others, linesInView)
+}
+
+func (v *view) versionsLeftOut() []string {
+	var byDefault, newer []string
+	for _, version := range clusters.AllVersions() {
+		switch {
+		case slices.ContainsFunc(v.Clusters, func(c result.Cluster) bool { return c.Is(version.String()) }):
+		case version.Minor > clusters.LastDefaultMinor:
+			newer = append(newer, version.String())
+		default:
+			byDefault = append(byDefault, version.String())
+		}
+	}
+	lines := []string{VersionRanges(byDefault)}
+	if len(newer) > 0 {
+		lines = append(lines, VersionRanges(newer)+" (add with --k8s all)")
+	}
+	return lines
 }
 
 func policyHash(text string) string {
@@ -149,11 +171,9 @@ func kindsOf(results []result.Result) []string {
 
 func (v *view) pageSections() []pageSection {
 	sections := []pageSection{{Name: "Main checks"}, {Name: "Other checks with findings"}, {Name: "Other checks"}}
-	names := map[string]set[string]{}
+	paths := map[string][]string{}
 	for _, field := range catalogue.Fields() {
-		of := names[field.Check]
-		of.addAll(strings.Split(strings.ReplaceAll(field.Path, "[*]", ""), "."))
-		names[field.Check] = of
+		paths[field.Check] = append(paths[field.Check], field.Path)
 	}
 	for i, r := range v.matrix.rows {
 		section := &sections[2]
@@ -162,7 +182,7 @@ func (v *view) pageSections() []pageSection {
 		} else if r.worst() > passed {
 			section = &sections[1]
 		}
-		shown := pageRow{Index: i, Check: r.check, Fields: strings.Join(names[r.check.ID].items, " ")}
+		shown := pageRow{Index: i, Check: r.check, Fields: strings.Join(paths[r.check.ID], " ")}
 		for _, c := range r.cells {
 			shown.Cells = append(shown.Cells, looks[c.status])
 		}

@@ -2,9 +2,7 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,98 +11,148 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// How much evidence the page holds. The rest is behind a link.
-const (
-	maxFileShown         = 64 << 10
-	maxFindingsWithFiles = 30
-)
-
 type pageFinding struct {
-	// ID is its address in the page, and Echoes that of the failure with the same cause.
-	ID, Echoes          string
-	Look                look
-	Label, Title, Where string
-	// Facts say what is wrong and what to do. More are the details.
-	Facts, More facts
-	Timeline    facts
-	Files       []pageFile
+	// ID is its address in the page, and SameCauseAs that of a finding whose cause and fix hold here too.
+	ID, SameCauseAs string
+	Look            look
+	Label           string
+	Title           []titlePart
+	// Fields stand under the title at the top of the page, and MoreFields are folded there.
+	Fields, MoreFields      []pageField
+	Facts, Timeline, Extent []pageFact
+	Links                   []pageLink
 }
 
-// A pageFile has no Text if it could not be read.
-type pageFile struct {
-	Title, Name, Link, Text string
-	Cut                     bool
+// A titlePart is some words, and the name of a field that follows them.
+type titlePart struct{ Text, Code string }
+
+// A pageField is a damaged field. Address opens the cell that shows it best.
+type pageField struct {
+	Name, Address string
+	Outcomes      []fieldOutcome
+}
+
+type fieldOutcome struct {
+	Look     look
+	Versions string
 }
 
 var (
 	notInAddress = regexp.MustCompile(`[^a-z0-9]+`)
-	// leadingFacts come first, in this order.
-	leadingFacts = []string{"error", "message", "cause", "library", "fix", "next step", "rerun"}
 	stepLabels   = map[string]string{"stored": "Stored", "read": "The tool read", "sent": "Sent", "left": "Left"}
 )
 
-func (v *view) pageFindings() []pageFinding {
-	all, taken, idOf := make([]pageFinding, len(v.findings)), map[string]int{}, map[cause]string{}
+// pageFindings has one for each of the view's findings, in their order.
+func (v *view) pageFindings(files reportFiles) []pageFinding {
+	all, taken := make([]pageFinding, len(v.findings)), map[string]int{}
 	for i, f := range v.findings {
-		id := strings.Trim(notInAddress.ReplaceAllString(strings.ToLower(display.Clip(fmt.Sprint(looks[f.status].Name, " ", f.class, " ", f.mechanism, " ", f.check), 80)), "-"), "-")
+		id := findingID(f)
 		if taken[id]++; taken[id] > 1 {
 			id = fmt.Sprint(id, "--", taken[id])
 		}
-		idOf[f.cause] = id
-		var versions []string
-		for _, target := range f.clusters.items {
-			versions = append(versions, target.K8s)
+		var timeline facts
+		for _, moment := range diagnosisOf(f.example()).Timeline {
+			timeline.verbatim(stepLabels[moment.Step], moment.Text)
 		}
-		p := pageFinding{ID: id, Look: looks[f.status], Label: f.status.label(), Title: f.title(), Where: display.Line(VersionRanges(versions))}
-		p.Facts, p.More = splitFacts(f.facts(""))
+		p := pageFinding{
+			ID:       id,
+			Look:     looks[f.status],
+			Label:    f.status.label(),
+			Title:    titleParts(f.title()),
+			Facts:    folded(append(f.whichExample(), explanationInPage(f)...), linesInView),
+			Timeline: folded(timeline, linesInView),
+			Extent:   folded(extentInPage(f), listItemsInView),
+			Links:    files.linksOf(f),
+		}
+		p.Fields, p.MoreFields = fold(damagedFields(f), fieldsInView(len(v.findings)))
 		if f.sameCauseAs != nil {
-			p.Echoes = idOf[f.sameCauseAs.cause]
-		} else if diagnosis := f.example().Diagnosis; diagnosis != nil {
-			for _, moment := range diagnosis.Timeline {
-				p.Timeline.verbatim(stepLabels[moment.Step], moment.Text)
-			}
-			p.Files = v.pageFiles(diagnosis, i < maxFindingsWithFiles)
+			p.SameCauseAs = all[slices.Index(v.findings, f.sameCauseAs)].ID
 		}
 		all[i] = p
 	}
 	return all
 }
 
-func splitFacts(all facts) (leading, more facts) {
-	for _, one := range all {
-		if slices.Contains(leadingFacts, one.Label) {
-			leading = append(leading, one)
-		} else if one.Label != "manifest" { // it is shown whole
-			more = append(more, one)
-		}
-	}
-	return leading, more
+// fieldsInView shares the first screen between the findings.
+func fieldsInView(findings int) int {
+	const rows, fewest = 16, 3
+	return max(rows/findings, fewest)
 }
 
-func (v *view) pageFiles(diagnosis *result.Diagnosis, withText bool) (files []pageFile) {
-	for _, file := range [][2]string{{"The request's body", diagnosis.RequestFile}, {"The manifest that shows it with kubectl", diagnosis.Manifest}} {
-		if name := file[1]; name != "" {
-			shown := pageFile{Title: file[0], Name: display.Line(name), Link: (&url.URL{Path: "./" + name}).EscapedPath()}
-			if withText {
-				shown.Text, shown.Cut = v.evidence(name)
-			}
-			files = append(files, shown)
-		}
+func findingsHeading(findings []pageFinding) string {
+	switch {
+	case len(findings) == 0:
+		return "No findings"
+	case slices.ContainsFunc(findings, func(f pageFinding) bool { return len(f.Fields) > 0 }):
+		return "Damaged fields, in " + count(len(findings), "finding")
 	}
-	return files
+	return count(len(findings), "finding")
 }
 
-// evidence is the start of a file in the report's folder. A report that has lost its files is still shown.
-func (v *view) evidence(name string) (text string, cut bool) {
-	root, err := os.OpenRoot(v.evidenceIn)
-	if err != nil {
-		return "", false
+// findingID does not depend on the title, so that an address outlasts a change of versions or fields.
+func findingID(f *finding) string {
+	words := fmt.Sprint(looks[f.status].Name, " ", f.class, " ", f.mechanism, " ", f.check)
+	if f.future {
+		words += " future"
 	}
-	defer root.Close()
-	var start []byte
-	_ = WalkFiles(root, name, func(_ string, file *os.File) (err error) {
-		start, err = io.ReadAll(io.LimitReader(file, maxFileShown+1))
-		return err
-	})
-	return display.Printable(string(start[:min(len(start), maxFileShown)])), len(start) > maxFileShown
+	return strings.Trim(notInAddress.ReplaceAllString(strings.ToLower(display.Clip(words, 80)), "-"), "-")
+}
+
+// titleParts splits a title at its pairs of backticks.
+func titleParts(title string) (parts []titlePart) {
+	for title != "" {
+		var part titlePart
+		part.Text, title, _ = strings.Cut(title, "`")
+		part.Code, title, _ = strings.Cut(title, "`")
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// damagedFields lists a finding's real fields, the worst first, each with the versions that show it.
+func damagedFields(f *finding) (fields []pageField) {
+	if !f.status.damaged() || f.future {
+		return nil
+	}
+	var names set[string]
+	resultsOf, fieldsOfCheck := map[string][]*result.Result{}, fieldsByCheck(f.report)
+	for _, r := range f.results {
+		for _, name := range fieldNamesOf(r, fieldsOfCheck) {
+			names.add(name)
+			resultsOf[name] = append(resultsOf[name], r)
+		}
+	}
+	for _, name := range names.items {
+		results := resultsOf[name]
+		fields = append(fields, pageField{display.Line(name), cellAddress(results[0]), outcomesByVersion(results)})
+	}
+	return fields
+}
+
+// outcomesByVersion names each version once, under its worst status.
+func outcomesByVersion(results []*result.Result) (outcomes []fieldOutcome) {
+	worstOn := map[string]status{}
+	for _, r := range results {
+		worstOn[r.K8s] = max(worstOn[r.K8s], statusOf(r))
+	}
+	versionsWith := map[status][]string{}
+	for version, worst := range worstOn {
+		versionsWith[worst] = append(versionsWith[worst], version)
+	}
+	for _, s := range []status{failed, known, warned} {
+		if versions := versionsWith[s]; len(versions) > 0 {
+			outcomes = append(outcomes, fieldOutcome{looks[s], display.Line(VersionRanges(versions))})
+		}
+	}
+	return outcomes
+}
+
+// cellAddress is what page.js reads to open a result's cell, with its kind first.
+func cellAddress(r *result.Result) string {
+	state := url.Values{"check": {display.Line(r.Check)}, "on": {clusterID(r.Target())}, "first": {display.Line(r.Kind)}}
+	return "#" + state.Encode()
+}
+
+func clusterID(target result.Target) string {
+	return display.Line(target.Backend + "-" + target.K8s + "-" + target.Gates)
 }

@@ -20,11 +20,13 @@ type view struct {
 	accepted facts
 	// evidenceIn is the folder with the files of findings, if there is one.
 	evidenceIn string
+	// linkPrefix leads from the page to that folder, if the page is saved elsewhere.
+	linkPrefix string
 }
 
 func newView(r *result.Report) *view {
 	levels := r.Conformance()
-	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines), baselineFacts(r), r.Folder}
+	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines), baselineFacts(r), r.Folder, ""}
 }
 
 func toolName(r *result.Report) string {
