@@ -53,7 +53,10 @@ func (t *Tool) startLocal(ctx context.Context) error {
 	starting, cancel := context.WithTimeout(ctx, n.Job.Timeout)
 	defer cancel()
 	err = t.Host.Start(starting)
-	t.Exited = t.Host.Exited()
+	// The host stops a tool that does not become ready. That is a hang, and must not be taken for a crash.
+	if err == nil || t.Host.ExitError() != nil {
+		t.Exited = t.Host.Exited()
+	}
 	if err == nil && through != nil {
 		err = t.awaitTLS(starting)
 	}
