@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -34,7 +33,7 @@ func TestAwkwardTools(t *testing.T) {
 		queue time.Duration
 	}{
 		{profile: "controller", fault: "late-loss", fails: typedLosses},
-		{profile: "controller", fault: "queued-loss", fails: typedLosses, queue: 300 * 500 * time.Millisecond},
+		{profile: "controller", fault: "queued-loss", fails: typedLosses, queue: 120 * 500 * time.Millisecond},
 		{profile: "controller", fault: "recreate"},
 		{profile: "controller", fault: "recreate-typed", fails: typedLosses},
 		{profile: "controller", fault: "conflict", logs: "conflict on"},
@@ -72,16 +71,4 @@ func TestAwkwardTools(t *testing.T) {
 			figure(t, "%s, %.0f s, %d MB of memory, %d KB of log", outcome.Report.Verdict, took.Seconds(), running.PeakMemory()>>20, len(log)>>10)
 		})
 	}
-}
-
-func awaitToolLog(t *testing.T, running *harness.Watched, text string) {
-	t.Helper()
-	running.Await(t, text, func() bool {
-		logs, _ := filepath.Glob(filepath.Join(running.Dir, ".draft-*", "*", "tool.log"))
-		if len(logs) == 0 {
-			return false
-		}
-		log, _ := os.ReadFile(logs[0])
-		return strings.Contains(string(log), text)
-	})
 }

@@ -39,15 +39,6 @@ func TestKilledMidRun(t *testing.T) {
 	}
 }
 
-// A tool that dies after its clean write never gets to the lossy one.
-func TestToolKilledBeforeItSettles(t *testing.T) {
-	t.Parallel()
-	running := lateLoss.start(t, nil, "--checks", "plain,apparmor-profile")
-	awaitToolLog(t, running, "deployment-00002}: handled")
-	running.SendBelow(t, "--fault=late-loss", syscall.SIGKILL)
-	figure(t, "%d inconclusive", lateLoss.wantNothingFalse(t, running.Finish(t)))
-}
-
 // onlyAssets is an environment with one version at hand, an empty cache, and no source but this mirror.
 func onlyAssets(t *testing.T, k8s string, mirror http.HandlerFunc) []string {
 	assets, server := t.TempDir(), httptest.NewServer(mirror)

@@ -3,227 +3,152 @@
 package soak
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
+	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
-	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
-	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
-	"github.com/kubeskew/kubeskew/fixtures/specimens"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// A batch is the leaves of one run. Later rounds are for few checks, and so have small objects.
-type batch struct {
-	name  string
-	minor int
-}
+// recordedMinors are the newest server, and two for fields that were withdrawn. A check is tried on the first that has it.
+var recordedMinors = []int{37, 30, 26}
 
-func batchOf(minor int, l *leaf) batch {
-	switch {
-	case fixtures.InStatus(l.path):
-		// The mutant spoils a status or the rest, never both.
-		return batch{fmt.Sprint("status-1.", minor), minor}
-	case minor != clusters.NewestMinor:
-		return batch{fmt.Sprint("1.", minor), minor}
-	case !l.kind.HasPod:
-		return batch{"no-pod", minor}
-	case l.round < fullRounds:
-		return batch{l.kind.Name, minor}
-	case l.round < 3*fullRounds:
-		return batch{"later", minor}
-	}
-	return batch{"last", minor}
-}
-
-func batches() map[batch][]*leaf {
-	all := map[batch][]*leaf{}
-	for position, kind := range fixtures.Kinds() {
-		byMinor := map[int][]*fixtures.Check{}
-		for _, check := range fixtures.Checks() {
-			if minor := newestWith(check, kind); minor != 0 {
-				byMinor[minor] = append(byMinor[minor], check)
-			}
-		}
-		for minor, checks := range byMinor {
-			for _, l := range leavesOf(kind, checks) {
-				// What is removed in one kind is altered in the next. A write of an indexed Job without completions gets no answer that names a field.
-				l.Alter = position%2 == 0 || l.path[len(l.path)-1].Name == "completions"
-				all[batchOf(minor, l)] = append(all[batchOf(minor, l)], l)
-			}
-		}
-		// Harm to the base is harm to the control, so it has a run of its own.
-		base := batch{"base", clusters.NewestMinor}
-		for _, l := range leavesOf(kind, []*fixtures.Check{fixtures.Plain()}) {
-			l.Alter = true
-			all[base] = append(all[base], l)
+// checksByMinor lists the checks of a kind.
+func checksByMinor(kind fixtures.Kind) map[int][]string {
+	byMinor := map[int][]string{}
+	for _, check := range append(fixtures.Checks(), fixtures.Plain(), fixtures.PlainStatus()) {
+		stores := func(minor int) bool { return check.On(kind, fixtures.Server{Minor: minor, Gated: true}).Stored }
+		if at := slices.IndexFunc(recordedMinors, stores); at >= 0 {
+			byMinor[recordedMinors[at]] = append(byMinor[recordedMinors[at]], check.ID)
 		}
 	}
-	return all
+	return byMinor
 }
 
-// A tally is what became of the leaves.
+// runAgent runs the specimen that can act on any kind, with the checks that are tried on one server.
+func runAgent(t *testing.T, profile []string, minor int, kinds []fixtures.Kind) *harness.Outcome {
+	var names, checks []string
+	for _, kind := range kinds {
+		if ofKind := checksByMinor(kind)[minor]; ofKind != nil {
+			names, checks = append(names, kind.Name), append(checks, ofKind...)
+		}
+	}
+	slices.Sort(checks)
+	return harness.Run(t, harness.Narrowed(t, profile, strings.Join(names, ", ")),
+		"--k8s", fmt.Sprint("1.", minor), "--checks", strings.Join(slices.Compact(checks), ","), "--strict", "--timeout", "2m")
+}
+
+// recordMutations records a correct tool, and lists what another could have done to those fixtures, by kind.
+func recordMutations(t *testing.T, minor int, kinds []fixtures.Kind) map[string][]mutation {
+	outcome := runAgent(t, harness.Specimen(t, "agent", "v0.28", "patch"), minor, kinds)
+	outcome.WantClean(t)
+	byKind := map[string][]mutation{}
+	for _, e := range excerptsOf(t, outcome) {
+		for check, r := range e.resultsAfter(e.stored.Object.Object(), "") {
+			if r.Outcome != result.Pass {
+				t.Fatalf("%s has no mutation yet: %s", e.Name, summaryOf(check, r))
+			}
+		}
+		byKind[e.kind.Name] = append(byKind[e.kind.Name], e.mutations(checksByMinor(e.kind)[minor])...)
+	}
+	return byKind
+}
+
+// A tally is what became of the mutations.
 type tally struct {
-	leaves, exact, bystanders int
-	reasons                   map[result.Reason]int
-	// tried and caught go by the catalogue's kind and path, and excused by the reason.
-	tried, caught map[string]bool
-	excused       map[string][]string
+	sync.Mutex
+	removed, altered, namedExactly, othersPassed int
+	// caught goes by the catalogue's kind and path.
+	caught map[string]bool
 }
 
 func TestMutations(t *testing.T) {
-	sum := &tally{reasons: map[result.Reason]int{}, tried: map[string]bool{}, caught: map[string]bool{}, excused: map[string][]string{}}
-	all, ran := batches(), 0
-	for b, leaves := range all {
-		t.Run(b.name, func(t *testing.T) {
-			ran++
-			t.Logf("%d leaves", len(leaves))
-			sum.add(t, leaves, mutate(t, b.minor, leaves))
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // a replay makes little else than garbage
+	sum := &tally{caught: map[string]bool{}}
+	notRun := 0
+	for _, minor := range recordedMinors {
+		notRun++
+		t.Run(fmt.Sprint("1.", minor), func(t *testing.T) {
+			notRun--
+			for kind, mutations := range recordMutations(t, minor, fixtures.Kinds()) {
+				notRun++
+				t.Run(kind, func(t *testing.T) {
+					notRun--
+					t.Parallel()
+					for _, m := range mutations {
+						sum.add(t, m, m.replay())
+					}
+				})
+			}
 		})
 	}
+	figure(t, "%d values removed and %d altered; %d findings name the value, and the rest its list item; %d other results are passes",
+		sum.removed, sum.altered, sum.namedExactly, sum.othersPassed)
+	if notRun == 0 { // -run may choose some
+		sum.wantCatalogueCovered(t)
+	}
+}
 
-	named := 0
-	for count := range maps.Values(sum.reasons) {
-		named += count
+func (sum *tally) add(t *testing.T, m mutation, results map[string]result.Result) {
+	sum.Lock()
+	defer sum.Unlock()
+	if m.becomes == nil {
+		sum.removed++
+	} else {
+		sum.altered++
 	}
-	figure(t, "%d leaves; %d caught and named %v, %d of them exactly and the others by the item or parent that went with them", sum.leaves, named, sum.reasons, sum.exact)
-	figure(t, "%d untouched checks in the same runs passed", sum.bystanders)
-	for _, why := range slices.Sorted(maps.Keys(sum.excused)) {
-		figure(t, "%d %s:\n  %s", len(sum.excused[why]), why, strings.Join(slices.Sorted(slices.Values(sum.excused[why])), "\n  "))
+	isExact := true
+	for _, check := range m.mustFail() {
+		r := results[check]
+		name := m.nameIn(r)
+		if name == nil || !name.HasPrefix(m.widestName()) {
+			t.Errorf("%s is not named: %s", m, summaryOf(check, r))
+		}
+		isExact = isExact && len(name) == len(m.path)
 	}
+	if isExact {
+		sum.namedExactly++
+	}
+	for check, r := range results {
+		if r.Outcome == result.Pass {
+			sum.othersPassed++
+		} else if !m.mayFail(check) {
+			t.Errorf("%s is no matter for this: %s", m, summaryOf(check, r))
+		}
+	}
+	if field, isListed := m.kind.Field(m.path); isListed {
+		sum.caught[field.Kind+" "+field.Path] = true
+	}
+}
 
-	if ran < len(all) {
-		return // -run chose some
-	}
+func summaryOf(check string, r result.Result) string {
+	return fmt.Sprintf("%s is %s: %s %q %.200s", check, r.Outcome, r.Reason, r.Paths, r.Message)
+}
+
+// wantCatalogueCovered shows that the mutations were of all fields, and not just of those that the recordings had.
+func (sum *tally) wantCatalogueCovered(t *testing.T) {
 	var covered, leftOut int
-	var missed []string
+	var onOtherServers []string
 	for _, field := range catalogue.Fields() {
-		switch {
-		case !field.Leaf || field.Value != "":
-		case sum.caught[field.Kind+" "+field.Path]:
+		isStored := func(minor int) bool { return field.StoredOn(minor, true) }
+		switch name := field.Kind + " " + field.Path; {
+		case !field.Leaf || field.Value != "" || field.Path == "pod.spec."+serviceAccountAlias:
+		case sum.caught[name]:
 			covered++
 		case field.LeftOut != "":
 			leftOut++
+		case !slices.ContainsFunc(recordedMinors, isStored):
+			onOtherServers = append(onOtherServers, name)
 		default:
-			missed = append(missed, field.Kind+" "+field.Path)
+			t.Errorf("no mutation was tried of %s", name)
 		}
 	}
-	figure(t, "of the catalogue's leaf paths, %d were caught, %d are left out of fixtures, and %d have only leaves listed above: %q", covered, leftOut, len(missed), missed)
-	if untried := slices.DeleteFunc(missed, func(path string) bool { return sum.tried[path] }); len(untried) > 0 {
-		t.Errorf("no mutation was tried of %d paths, such as %s", len(untried), untried[0])
-	}
-}
-
-// mutate runs the mutant with a variant for each round.
-func mutate(t *testing.T, minor int, leaves []*leaf) *harness.Outcome {
-	dir, checks, rounds := t.TempDir(), map[string]bool{}, map[int]map[string][]*leaf{}
-	for _, l := range leaves {
-		if rounds[l.round] == nil {
-			rounds[l.round] = map[string][]*leaf{}
-		}
-		rounds[l.round][l.kind.Name] = append(rounds[l.round][l.kind.Name], l)
-		for _, check := range l.checks {
-			checks[check.ID] = true
-		}
-	}
-	base, err := os.ReadFile(specimens.Profile("agent"))
-	must(t, err)
-	profile := string(base) + "variants:\n"
-	for round, byKind := range rounds {
-		for kind, leaves := range byKind {
-			text, err := json.Marshal(leaves)
-			must(t, err)
-			writeFile(t, filepath.Join(dir, fmt.Sprint(round, kind)), string(text))
-		}
-		profile += fmt.Sprintf("  - {name: '%d', kinds: [%s], optIn: {metadata: {annotations: {specimen.kubeskew.io/leaves: %q}}}}\n",
-			round, strings.Join(slices.Collect(maps.Keys(byKind)), ", "), filepath.Join(dir, fmt.Sprint(round, "${kind}")))
-	}
-	return harness.Command(t, "run", writeFile(t, filepath.Join(dir, "mutant.yaml"), profile),
-		"--set", "binary="+harness.SpecimenProgram(t, "v0.34"), "--set", "fault=mutate-leaves", "--strict", "--timeout", "2m",
-		"--k8s", fmt.Sprint("1.", minor), "--checks", strings.Join(slices.Collect(maps.Keys(checks)), ","))
-}
-
-func (sum *tally) add(t *testing.T, leaves []*leaf, outcome *harness.Outcome) {
-	outcome.WantExit(t, 1)
-	outcome.Want(t)
-	files, err := filepath.Glob(filepath.Join(outcome.Dir, outcome.Report.Clusters[0].Dir, "tool*.log"))
-	must(t, err)
-	var log []byte
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		must(t, err)
-		log = append(log, text...)
-	}
-	type place struct{ check, kind, variant string }
-	results, touched := map[place]result.Result{}, map[place]bool{}
-	for _, r := range outcome.Report.Results {
-		results[place{r.Check, r.Kind, r.Variant}] = r
-	}
-	for _, l := range leaves {
-		var found []result.Result
-		for _, check := range l.checks {
-			at := place{check.ID, l.kind.Name, strconv.Itoa(l.round)}
-			found, touched[at] = append(found, results[at]), true
-		}
-		for _, check := range l.twins {
-			touched[place{check.ID, l.kind.Name, strconv.Itoa(l.round)}] = true
-		}
-		sum.judge(t, l, found, strings.Contains(string(log), "the server put back "+l.ID))
-	}
-	for at, r := range results {
-		switch {
-		case touched[at] || r.Outcome == result.NotApplicable:
-		case r.Outcome == result.Pass:
-			sum.bystanders++
-		default:
-			t.Errorf("%v was not mutated, but is %s: %s %q %.300s", at, r.Outcome, r.Reason, r.Paths, r.Message)
-		}
-	}
-}
-
-// judge looks for the leaf in the results of the checks that set it.
-func (sum *tally) judge(t *testing.T, l *leaf, found []result.Result, putBack bool) {
-	kind, path := l.kind.CatalogueKey(l.path)
-	if field, known := l.kind.Field(l.path); known {
-		kind, path = field.Kind, field.Path
-	}
-	sum.leaves++
-	sum.tried[kind+" "+path] = true
-	for _, r := range found {
-		for _, text := range r.Paths {
-			named := withoutIndexes(fieldpath.MustParse(text))
-			if r.Outcome != result.Fail || !l.path.HasPrefix(named) || !named.HasPrefix(l.above) {
-				continue
-			}
-			if len(named) == len(l.path) {
-				sum.exact++
-			}
-			sum.reasons[r.Reason]++
-			sum.caught[kind+" "+path] = true
-			return
-		}
-	}
-	switch r := found[0]; {
-	case putBack:
-		sum.excuse("cannot be mutated, since the server puts the value back", l)
-	case r.Outcome == result.Fail && strings.Contains(l.path.String(), fixtures.Later+"]"):
-		sum.excuse("in a later container fail their check, whose finding names the harm in a first one", l)
-	case l.checks[0] == fixtures.Plain() && r.Outcome == result.Inconclusive && r.Reason == result.NoControl:
-		sum.excuse("of the plain control cannot be changed, and a refused control is inconclusive", l)
-	default:
-		t.Errorf("not named: %s (alter: %t) in %s, which is %s: %s %q %.300s", l.ID, l.Alter, r.Check, r.Outcome, r.Reason, r.Paths, r.Message)
-	}
-}
-
-func (sum *tally) excuse(why string, l *leaf) {
-	sum.excused[why] = append(sum.excused[why], fmt.Sprint(l.kind.Name, " ", l.path))
+	figure(t, "of the catalogue's leaves, %d were tried, %d are left out of fixtures, and %d need another server: %q",
+		covered, leftOut, len(onOtherServers), onOtherServers)
 }

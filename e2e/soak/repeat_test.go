@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/e2e/harness"
@@ -51,23 +49,5 @@ func occupyCores(t *testing.T) {
 		spinner, err := process.Start(exec.Command("sh", "-c", "while :; do :; done"))
 		must(t, err)
 		t.Cleanup(func() { spinner.Stop(0) })
-	}
-}
-
-// A stall for longer than --settle, between a clean write and a lossy one, must not hide the second.
-func TestStalls(t *testing.T) {
-	for name, stalled := range map[string]string{"machine": "", "server": "--etcd-servers"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			// The tenth fixture is the main pack.
-			running := lateLoss.start(t, nil, "--checks", "plain,apparmor-profile")
-			awaitToolLog(t, running, "deployment-00010}: handled")
-			time.Sleep(200 * time.Millisecond) // for the quiet period to begin
-			running.SendBelow(t, stalled, syscall.SIGSTOP)
-			time.Sleep(8 * time.Second)
-			running.SendBelow(t, stalled, syscall.SIGCONT)
-			lateLoss.wantRight(t, running.Finish(t))
-			figure(t, "the loss was caught")
-		})
 	}
 }

@@ -129,7 +129,8 @@ func TestSignals(t *testing.T) {
 // secondVersion returns when one version has finished and the other is being tested.
 func secondVersion(t *testing.T, out string) *harness.Watched {
 	running := typedPut.start(t, nil, "--k8s", "1.30,1.31", "--parallel", "1", "--out", out)
-	running.Await(t, "the second version", func() bool { return strings.Count(running.Output(), "  testing\n") > 2 }) // the tool starts twice
+	running.AwaitOutput(t, "1.30  testing")
+	running.AwaitOutput(t, "1.31  testing")
 	return running
 }
 

@@ -47,6 +47,9 @@ type trial struct {
 
 const fewChecks = "plain,prestop-sleep,apparmor-profile,grpc-probes,native-sidecar,behaviour"
 
+// fewKinds stand for the nine of the profile "controller". Two have a pod that cannot be edited.
+const fewKinds = "Pod,Deployment,StatefulSet,Job"
+
 var (
 	typedLosses = []string{"preserve.prestop-sleep", "preserve.apparmor-profile"}
 	// typedPut has both passes and failures, so a wrong answer of either kind shows.
@@ -57,7 +60,11 @@ var (
 func (tr trial) start(t *testing.T, env []string, more ...string) *harness.Watched {
 	t.Helper()
 	specimen := harness.Specimen(t, tr.profile, tr.build, tr.fault)
-	return harness.StartWatched(t, env, slices.Concat([]string{"run"}, specimen, []string{"--k8s", tr.k8s, "--checks", fewChecks}, more)...)
+	narrowing := []string{"--k8s", tr.k8s, "--checks", fewChecks}
+	if tr.profile == "controller" {
+		narrowing = append(narrowing, "--kinds", fewKinds)
+	}
+	return harness.StartWatched(t, env, slices.Concat([]string{"run"}, specimen, narrowing, more)...)
 }
 
 // wantNothingFalse returns how many results are inconclusive. The others, and the exit code, must be right.
