@@ -31,7 +31,11 @@ func reportCommand() *cobra.Command {
 				return printTerminal(cmd, r, out)
 			}
 			if out != "" {
-				return writeRendering(out, r, format)
+				text, err := report.RenderFor(out, r, format)
+				if err != nil {
+					return err
+				}
+				return writeRendering(out, text, r, format)
 			}
 			text, err := report.Render(r, format)
 			if err != nil {
@@ -61,11 +65,7 @@ func printTerminal(cmd *cobra.Command, r *result.Report, out string) error {
 }
 
 // writeRendering replaces only what an earlier report --out wrote, or the report's own file of that format.
-func writeRendering(path string, r *result.Report, format string) error {
-	text, err := report.RenderFor(path, r, format)
-	if err != nil {
-		return err
-	}
+func writeRendering(path string, text []byte, r *result.Report, format string) error {
 	listDir := r.Folder
 	isOwnFile := filepath.Base(path) == report.FileName(format) && outputdir.SameFile(filepath.Dir(path), r.Folder)
 	if !isOwnFile || !outputdir.HasList(r.Folder) {
