@@ -54,7 +54,8 @@ func (k *kubelet) advance(ctx context.Context, p *pod) error {
 		return k.bind(ctx, p)
 	}
 	if conditions := p.conditionsToOpen(metav1.Now()); conditions != nil {
-		return k.writeStatus(ctx, p, podStatus{Conditions: conditions})
+		_, err := patch(ctx, k.podsBeside(p), p.Name, map[string]any{"status": podStatus{Conditions: conditions}}, "status")
+		return err
 	}
 	status := runningStatus(p, k.addressOf(p), metav1.Now())
 	lastWritten, _ := k.written.Load(p.UID)

@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/framework/result"
+)
+
+const rolloutCompletes = "rollout.completes"
+
+// runWithControllers runs a v0.28 specimen on 1.30, with that key added to its profile.
+func runWithControllers(t *testing.T, profile, kinds, fault, checks string) *harness.Outcome {
+	t.Helper()
+	specimen := harness.Narrowed(t, harness.Specimen(t, profile, "v0.28", fault), kinds)
+	text, err := os.ReadFile(specimen[0])
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(os.WriteFile(specimen[0], append(text, "controllers: true\n"...), 0o600)).To(Succeed())
+
+	outcome := harness.Run(t, specimen, "--k8s", "1.30", "--checks", checks)
+	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))
+	return outcome
+}
+
+func TestRolloutOfAWorkloadWhoseHookWasEmptied(t *testing.T) {
+	t.Parallel()
+	const kinds = "Deployment, StatefulSet, DaemonSet"
+	outcome := runWithControllers(t, "deployment", kinds, "put", "rollout")
+	outcome.WantExit(t, 1)
+	outcome.Want(t,
+		want{Check: rolloutCompletes, Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put", Names: []string{"preStop.sleep"}},
+		want{Check: rolloutCompletes, Kind: "StatefulSet", Outcome: fail, Says: []string{"refuses its Pods", "must specify a handler type"}},
+	)
+	runWithControllers(t, "deployment", kinds, "patch", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+}
+
+func TestPodWebhookMeetsThePodsOfADeployment(t *testing.T) {
+	t.Parallel()
+	outcome := runWithControllers(t, "webhook", "Pod", "owned-typed", "rollout")
+	outcome.Want(t, want{Check: rolloutCompletes, Outcome: fail, Reason: result.Rejected, Mechanism: "webhook-typed-diff"})
+	runWithControllers(t, "webhook", "Pod", "append", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+}
+
+func TestRolloutOfWhatAToolMakes(t *testing.T) {
+	t.Parallel()
+	for _, profile := range []string{"operator", "deployer"} {
+		t.Run(profile, func(t *testing.T) {
+			t.Parallel()
+			runWithControllers(t, profile, "Deployment", "typed", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: fail})
+			runWithControllers(t, profile, "Deployment", "unstructured", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+		})
+	}
+}
+
+func TestToolThatEditsAWorkloadsPods(t *testing.T) {
+	testPairs(t, []pair{
+		{"pod-agent", "v0.28", "update", "patch", "1.30", "plain,prestop-sleep,grpc-probes", []want{
+			{Check: "*.prestop-sleep", Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put"},
+			{Check: "*.grpc-probes", Outcome: pass},
+			{Check: "*.plain", Outcome: pass},
+		}},
+	})
+}
+
+func TestToolThatReadsPodsIsToldOfControllers(t *testing.T) {
+	t.Parallel()
+	outcome := run(t, "agent:Deployment", "v0.28", "patch", "1.30", "--checks", "prestop-sleep")
+	outcome.WantOutput(t, "controllers: true")
+}
