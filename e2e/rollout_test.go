@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -17,7 +18,10 @@ const rolloutCompletes = "rollout.completes"
 // runWithControllers runs a v0.28 specimen on 1.30, with that key added to its profile.
 func runWithControllers(t *testing.T, profile, kinds, fault, checks string) *harness.Outcome {
 	t.Helper()
-	specimen := harness.Narrowed(t, harness.Specimen(t, profile, "v0.28", fault), kinds)
+	original := harness.Specimen(t, profile, "v0.28", fault)
+	specimen := harness.Narrowed(t, original, kinds)
+	manifests := os.DirFS(filepath.Join(filepath.Dir(original[0]), "manifests"))
+	NewWithT(t).Expect(os.CopyFS(filepath.Join(filepath.Dir(specimen[0]), "manifests"), manifests)).To(Succeed())
 	text, err := os.ReadFile(specimen[0])
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	NewWithT(t).Expect(os.WriteFile(specimen[0], append(text, "controllers: true\n"...), 0o600)).To(Succeed())

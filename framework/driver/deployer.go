@@ -83,7 +83,9 @@ func (deployer) present(ctx context.Context, f *Fixture) error {
 	}
 
 	d := &deployment{Fixture: f}
-	if d.deploy(ctx, first) && d.deploy(ctx, changed) && d.undoNewestEdits(ctx) {
+	isUpgraded := d.deploy(ctx, first) && d.deploy(ctx, changed)
+	// The Pods of a rollout must still have the new fields at the end.
+	if isUpgraded && !f.scenario.isForRollouts && d.undoNewestEdits(ctx) {
 		d.deploy(ctx, removed)
 	}
 	return d.err

@@ -34,7 +34,7 @@ func (s *Scenario) CreateWorkloads() {
 // UpdateWorkloads changes the pod template of each fixture that has rolled out, as its owner would, and triggers the tool.
 func (s *Scenario) UpdateWorkloads() {
 	if s.Profile.RunsOnManifests() {
-		return // a deployer has been run on several versions already
+		return // a deployer has been run on an upgrade already
 	}
 	s.do(those(s.rollingOut(), func(f *Fixture) bool { return !f.hasStalled && f.wantsPods() }), func(f *Fixture, ctx context.Context) error {
 		if f.Places != nil {

@@ -124,7 +124,7 @@ func describeReadInVain(kinds []string) string {
 	if len(kinds) == 0 {
 		return ""
 	}
-	return "rollouts: the tool reads " + strings.Join(kinds, "s and ") + "s, and there were none. Add `controllers: true` to the profile"
+	return "rollouts: add `controllers: true` to the profile. The tool reads " + strings.Join(kinds, "s and ") + "s, and there were none"
 }
 
 // claimed tells the versions that the profile claims, and those of them that the run did not ask for.

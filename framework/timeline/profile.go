@@ -44,7 +44,7 @@ func profileFor(job *plan.Job, fixture *record.Fixture, kind fixtures.Kind) (*Pr
 		_, isShared := sharedPart(kind, rule.Kind)
 		return isShared
 	}
-	if fixture.Places != nil && !slices.ContainsFunc(p.ChildRules, canHoldFixture) {
+	if job.Profile.TakesParts() && !slices.ContainsFunc(p.ChildRules, canHoldFixture) {
 		return nil, fmt.Errorf("none of the children can hold what a %s does, so the fixture cannot be followed", kind.Name)
 	}
 	return p, nil
