@@ -53,6 +53,6 @@ func TestTheUpgradeGuide(t *testing.T) {
 	shell(t, dir, 0, "cp "+cluster.Info().Kubeconfig+` cluster.kubeconfig; export KUBECONFIG=cluster.kubeconfig KUBECACHEDIR=cache
 		kubectl create -f addons -f apps -f shop.yaml`)
 	g, output := NewWithT(t), followGuide(t, "before-you-upgrade.md", dir)
-	g.Expect(strings.Count(output, "IN USE, refused: preStop.sleep in Deployment default/checkout")).To(Equal(2))
+	g.Expect(strings.Count(output, "IN USE: preStop.sleep in Deployment default/checkout")).To(Equal(2))
 	g.Expect(output).To(ContainSubstring("Verdict: pass"))
 }

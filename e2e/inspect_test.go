@@ -114,8 +114,12 @@ func TestInspectSortsAddOnsByWhatTheyMayDo(t *testing.T) {
 		g.Expect(report.Tools[1].Fields[0].Exposed).To(Equal([]string{"Deployment default/checkout"}))
 		g.Expect(report.Tools[3].Fields).To(HaveEach(HaveField("OutOfReach", true)))
 	}
-	g.Expect(shell(t, dir, 0, "kubeskew inspect addons --workloads apps --from 1.30 --k8s 1.33")).To(MatchRegexp(
-		`(?s)from 1.30 to 1.33: 3 of 4.*Can write whole.*v0.33 is enough.*NEXT: move to.*Sits in admission.*Can only patch.*Cannot write.*:ingress.*Skipped:.*template.yml: a template`))
+	const upgrade = "kubeskew inspect addons --workloads apps --from 1.30 --k8s 1.33"
+	g.Expect(shell(t, dir, 0, upgrade)).To(MatchRegexp(
+		`(?s)from 1.30 to 1.33: 3 of 4.*reloader +v0.28 +writes +IN USE.*injector +v0.28 +webhook.*scaler +v0.28 +patches.*ingress +v0.28 +reads` +
+			`.*batch/v1beta1 CronJob \(1\): removed in 1.25`))
+	g.Expect(shell(t, dir, 0, upgrade+" --verbose")).To(MatchRegexp(`(?s)v0.33 is enough.*next: move to.*Skipped:.*template.yml: a template`))
+	g.Expect(shell(t, dir, 3, upgrade+" --no-pull")).To(ContainSubstring("its image was not pulled"))
 
 	t.Log("RBAC that cannot be read is unknown")
 	g.Expect(os.WriteFile(filepath.Join(dir, "addons", "c.yaml"), []byte("kind: ClusterRole\n{{ include \"rules\" . }}\nrules: []"), 0o600)).To(Succeed())

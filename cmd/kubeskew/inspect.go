@@ -23,13 +23,14 @@ func inspectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "inspect [TARGET...] [--kubeconfig FILE]",
 		Short: "List the add-ons to deal with before an upgrade",
-		Long: `List the add-ons whose client library is too old for a Kubernetes version, sorted by what their
-RBAC and webhooks let them do. That is a risk, not a verdict.
+		Long: `List the add-ons whose client library is too old for a Kubernetes version, one to a line. Those that
+may drop a field which you use come first. That is a risk, not a verdict.
+List the API versions in the manifests that this Kubernetes no longer has.
 For a CRD that embeds parts of a pod, a Service or a claim, list the fields that it prunes. That is a verdict.
 
-A target is a Go binary, a go.mod file, an image reference, an image archive, or manifests
-("-" for standard input). With --kubeconfig, the add-ons, CRDs and workloads are read from a cluster.
-Nothing is run, and nothing is written.
+A target is a Go binary, a go.mod file, an image reference, an image archive, a chart, a
+kustomization, or manifests ("-" for standard input). With --kubeconfig, the add-ons, CRDs and
+workloads are read from a cluster. No add-on is run, and nothing is written.
 
 It exits 0 whatever the risk, 1 if a CRD fails, and 3 if an image, a CRD or the cluster could not be read.`,
 		Example: `  kubeskew inspect --kubeconfig ~/.kube/config --k8s 1.34
@@ -78,6 +79,8 @@ It exits 0 whatever the risk, 1 if a CRD fails, and 3 if an image, a CRD or the 
 	addClusterFlags(command, &cluster)
 	flags.StringArrayVar(&options.Workloads, "workloads", nil, "a `file` or folder of your own workloads, to search for those fields (repeatable)")
 	flags.StringVar(&platform, "platform", "", "which `os/arch` of a multi-platform image to read (default linux/amd64, or else any Linux)")
+	flags.BoolVar(&options.NoPull, "no-pull", false, "pull no image; read only those in the archives that are named")
+	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "also print each program's fields, gated ones too, its access, and all that was skipped")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }

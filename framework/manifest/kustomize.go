@@ -19,6 +19,8 @@ type effect struct {
 	mayGrant bool
 	// namespaceReplaced says that its objects get another namespace.
 	namespaceReplaced bool
+	// unused says that a rendered kustomization has it in its folder, and leaves it out.
+	unused bool
 }
 
 const renderAdvice = "; render the folder with kustomize build"
@@ -65,15 +67,18 @@ func (k *kustomization) resources() (paths []string) {
 	return paths
 }
 
-func (k *kustomization) patches() (files []string, anyInline bool) {
-	var written []string
+func (k *kustomization) writtenPatches() (written []string) {
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // as above
 		written = append(written, patch.Path)
 	}
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // as above
 		written = append(written, string(patch))
 	}
-	for _, patch := range written {
+	return written
+}
+
+func (k *kustomization) patches() (files []string, anyInline bool) {
+	for _, patch := range k.writtenPatches() {
 		if patch == "" || strings.Contains(patch, "\n") {
 			anyInline = true
 		} else {
@@ -104,17 +109,12 @@ func (k *kustomization) ownEffect(isRead func(path string) bool) effect {
 // kustomizeEffects gives the effects on a folder's files, by their real paths.
 func kustomizeEffects(files []string) map[string]effect {
 	effects := map[string]effect{}
-	byDir := map[string]*kustomization{}
+	byDir := kustomizationsIn(files)
 	listed := map[string]bool{}
 	for _, file := range files {
 		listed[realPath(file)] = true
-		if !isKustomization(file) {
-			continue
-		}
-		if k, isValid := readKustomization(file); isValid {
-			byDir[k.dir] = k
-		} else {
-			effects[k.file] = effect{unapplied: "it cannot be read as a kustomization", mayGrant: true}
+		if isKustomization(file) && byDir[realPath(filepath.Dir(file))] == nil {
+			effects[realPath(file)] = effect{unapplied: "it cannot be read as a kustomization", mayGrant: true}
 		}
 	}
 
@@ -149,4 +149,39 @@ func kustomizeEffects(files []string) map[string]effect {
 		}
 	}
 	return effects
+}
+
+// kustomizationOf reads a folder's.
+func kustomizationOf(dir string) (*kustomization, bool) {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if k, isValid := readKustomization(filepath.Join(dir, name)); isValid {
+			return k, true
+		}
+	}
+	return nil, false
+}
+
+// plugins are the files and folders of its generators, transformers and validators, less those written inline.
+func (k *kustomization) plugins() (paths []string) {
+	for _, plugin := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
+		if !strings.Contains(plugin, "\n") {
+			paths = append(paths, k.resolve(plugin))
+		}
+	}
+	return paths
+}
+
+// otherInputs are the files that it names beside its resources and plugins, as they are written.
+func (k *kustomization) otherInputs() []string {
+	inputs := slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]}, k.writtenPatches())
+	for _, replacement := range k.Replacements {
+		inputs = append(inputs, replacement.Path)
+	}
+	for _, generator := range k.ConfigMapGenerator {
+		inputs = slices.Concat(inputs, generator.FileSources, generator.EnvSources, []string{generator.EnvSource})
+	}
+	for _, generator := range k.SecretGenerator {
+		inputs = slices.Concat(inputs, generator.FileSources, generator.EnvSources, []string{generator.EnvSource})
+	}
+	return inputs
 }

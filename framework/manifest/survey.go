@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -28,6 +29,8 @@ type Found struct {
 	File string
 	// NamespaceReplaced says that a kustomization sets the namespace, so that the one in the file means nothing.
 	NamespaceReplaced bool
+	// Unused says that it lies in the folder of a rendered kustomization, which does not use it.
+	Unused bool
 }
 
 // Skipped is a file that was left out, or a part of one.
@@ -49,7 +52,10 @@ const aTemplate = "a template; render it first"
 
 // Explore is Read for a folder that was not made for kubeskew. It reads all that it can, and names the rest.
 // A file that is named itself must be right.
-func Explore(path string) (*Survey, error) {
+func Explore(path string) (*Survey, error) { return ExploreAndRender(path, nil) }
+
+// ExploreAndRender is Explore with charts and kustomizations rendered. The files of one that fails are read as they are.
+func ExploreAndRender(path string, render Renderer) (*Survey, error) {
 	s := &Survey{}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		objects, err := Read(path)
@@ -67,8 +73,18 @@ func Explore(path string) (*Survey, error) {
 	for _, file := range listed.templates {
 		effects[realPath(file)] = effect{unapplied: aTemplate}
 	}
+	var isRendered map[string]bool
+	if render != nil {
+		var failures map[string]effect
+		isRendered, failures = s.addRendered(listed.files, render)
+		maps.Copy(effects, failures)
+	}
 	for _, file := range slices.Sorted(slices.Values(slices.Concat(listed.files, listed.templates))) {
-		s.addFile(file, effects[realPath(file)])
+		if !isRendered[realPath(file)] {
+			e := effects[realPath(file)]
+			e.unused = liesBesideKustomization(file, isRendered)
+			s.addFile(file, e)
+		}
 	}
 	return s, nil
 }
@@ -83,7 +99,7 @@ func (s *Survey) addFile(file string, e effect) {
 		before := len(s.Objects)
 		s.addText(file, text)
 		for i := before; i < len(s.Objects); i++ {
-			s.Objects[i].NamespaceReplaced = e.namespaceReplaced
+			s.Objects[i].NamespaceReplaced, s.Objects[i].Unused = e.namespaceReplaced, e.unused
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package inspect
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/access"
 )
 
@@ -32,20 +29,4 @@ func (t Tool) nextStep() string {
 		return "a patch of its own fields is safe, but one that replaces a list is not: " + upgrade + test
 	}
 	return upgrade + test
-}
-
-// worseTool orders by access, as the table does, and then by the worst field.
-func worseTool(a, b Tool) int {
-	if a.needsWork() != b.needsWork() {
-		return map[bool]int{true: -1, false: 1}[a.needsWork()]
-	}
-	byAccess := 0
-	if a.needsWork() {
-		byAccess = access.Compare(a.Class, b.Class)
-	}
-	order := []Status{AtRisk, Unreadable, CannotTell, Current, NoLibrary}
-	if a.Status != AtRisk || b.Status != AtRisk {
-		return cmp.Or(byAccess, cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status)))
-	}
-	return cmp.Or(byAccess, cmp.Compare(a.Fields[0].rank(), b.Fields[0].rank()), cmp.Compare(len(b.Fields), len(a.Fields)))
 }

@@ -11,15 +11,17 @@ import (
 
 // objectsToApply gives a survey's objects as near to what a cluster would get as the files tell.
 // An object has no namespace if that is decided elsewhere, and then counts as being in any.
-func objectsToApply(survey *manifest.Survey) (objects []*unstructured.Unstructured) {
+func objectsToApply(survey *manifest.Survey) (objects []manifest.Found) {
 	for _, found := range survey.Objects {
 		if found.NamespaceReplaced {
 			found.SetNamespace("")
 		}
-		if isOpenShiftTemplate(found.Unstructured) {
-			objects = append(objects, objectsOfTemplate(found.Unstructured)...)
-		} else {
-			objects = append(objects, found.Unstructured)
+		if !isOpenShiftTemplate(found.Unstructured) {
+			objects = append(objects, found)
+			continue
+		}
+		for _, object := range objectsOfTemplate(found.Unstructured) {
+			objects = append(objects, manifest.Found{Unstructured: object, File: found.File})
 		}
 	}
 	return objects

@@ -21,6 +21,8 @@ func TestAnAddOnThatCanWriteIsNeverCalledHarmless(t *testing.T) {
 	}
 	addOn := binding("view", "tool", "system") + `
 ---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: tool, namespace: system}}
+---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: tool, namespace: system},
  spec: {template: {spec: {serviceAccountName: tool, containers: [{name: tool, image: "` + reference + `"}]}}}}`
 	writes := binding("edit", "tool", "system")
@@ -41,14 +43,17 @@ func TestAnAddOnThatCanWriteIsNeverCalledHarmless(t *testing.T) {
 		}, access.Whole},
 		"a kustomization's prefix": {map[string]string{
 			"rbac.yaml": binding("edit", "my-tool", "system"), "kustomization.yaml": both + "namePrefix: my-",
-		}, access.Unknown},
+		}, access.Whole},
 		"a resource with another ending": {map[string]string{
 			"rbac.txt": writes, "kustomization.yaml": "resources: [tool.yaml, rbac.txt]",
-		}, access.Unknown},
+		}, access.Whole},
 		"a patch of the account": {map[string]string{
 			"patch.yaml":         "[{op: replace, path: /spec/template/spec/serviceAccountName, value: admin}]",
 			"kustomization.yaml": "resources: [tool.yaml]\npatches: [{path: patch.yaml, target: {kind: Deployment}}]",
 		}, access.Unknown},
+		"a role that the kustomization leaves out": {map[string]string{
+			"rbac.yaml": writes, "kustomization.yaml": "resources: [tool.yaml]",
+		}, access.Whole},
 		"a linked folder": {map[string]string{"../shared/rbac.yaml": writes}, access.Whole},
 		"an OpenShift Template": {map[string]string{
 			"rbac.yaml": "{apiVersion: template.openshift.io/v1, kind: Template, parameters: [{name: NAME, value: tool}, {name: NS}], " +

@@ -89,7 +89,7 @@ func (t *targets) addCluster(ctx context.Context, o *Options) error {
 		err := list(kind.GVR, pageSize, func(object *unstructured.Unstructured) {
 			if !isMadeFromWorkload(object) {
 				found.add(object)
-				t.team = append(t.team, workload{kind, object})
+				t.team = append(t.team, workload{kind: kind, object: object})
 			}
 		})
 		if err != nil {

@@ -79,7 +79,7 @@ func judgeCRD(target string, object *unstructured.Unstructured, minor int) (rows
 		if enough > result.Minor(row.OldestAPI) {
 			row.EnoughAPI = libraryName(enough)
 		}
-		slices.SortStableFunc(row.Fields, func(a, b CRDField) int { return cmp.Compare(a.rank(), b.rank()) })
+		slices.SortStableFunc(row.Fields, worseCRDField)
 		rows = append(rows, row)
 	}
 	return rows

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"bytes"
-	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -34,13 +33,12 @@ func TestTheVerdictOnCRDs(t *testing.T) {
 	g.Expect(inspectCRDs(t, 34, unpruned, beta).Verdict).To(Equal(Inconclusive))
 
 	report := inspectCRDs(t, 33, crdtest.CRD("Plain", crdtest.Text()), old, old)
-	var printed strings.Builder
-	report.Print(&printed)
-	for _, words := range []string{
-		"seems v0.29 ", "v0.33 is enough", "pruned: securityContext.appArmorProfile", "in spec.spec",
-		"found in: plains.example.com v1", "fail (1 passed, 1 failed, 0 warned, 0 inconclusive)",
-	} {
-		g.Expect(printed.String()).To(ContainSubstring(words))
+	g.Expect(printed(report)).To(And(
+		MatchRegexp(`olds.example.com +appArmorProfile, `), ContainSubstring("fail (1 passed, 1 failed, 0 warned, 0 inconclusive)"),
+		Not(ContainSubstring("risk")), Not(ContainSubstring("plains")),
+	))
+	report.verbose = true
+	for _, words := range []string{"seems v0.29; v0.33 is enough", "pruned: appArmorProfile", "in spec.spec", "a claim: plains.example.com v1"} {
+		g.Expect(unwrapped(printed(report))).To(ContainSubstring(words))
 	}
-	g.Expect(printed.String()).NotTo(ContainSubstring("risk"))
 }

@@ -22,7 +22,7 @@ type image struct {
 
 // A start is one container of a manifest or, if empty, the image's own entry point.
 type start struct {
-	name string
+	name, addOn string
 	images.Container
 	may access.Access
 }
@@ -38,9 +38,9 @@ func readImages(ctx context.Context, all []*image) []program {
 		group.Go(func() error {
 			var err error
 			if programs[i], err = one.programs(ctx); err != nil {
-				programs[i] = []program{{Tool: Tool{Target: one.target, Status: Unreadable, Why: err.Error()}}}
 				for _, how := range one.starts {
-					programs[i][0].startedBy(how)
+					unread := program{Tool: Tool{Target: one.target, Status: Unreadable, Why: err.Error()}}
+					programs[i] = withProgram(programs[i], unread, how)
 				}
 			}
 			return nil
@@ -64,16 +64,8 @@ func (i *image) programs(ctx context.Context) ([]program, error) {
 
 	var programs []program
 	add := func(found program, how start) {
-		at := slices.IndexFunc(programs, func(other program) bool {
-			return other.Binary == found.Binary && other.Why == found.Why
-		})
-		if at < 0 {
-			found.Target, found.Platform = i.target, contents.Platform
-			at, programs = len(programs), append(programs, found)
-		}
-		if programs[at].startedBy(how); found.NamedBy == "" {
-			programs[at].NamedBy = "" // one container starts it directly
-		}
+		found.Target, found.Platform = i.target, contents.Platform
+		programs = withProgram(programs, found, how)
 	}
 	for _, how := range i.starts {
 		binaries, unknown, err := contents.Started(how.Container)
@@ -90,8 +82,22 @@ func (i *image) programs(ctx context.Context) ([]program, error) {
 	return programs, nil
 }
 
-func (p *program) startedBy(how start) {
-	if p.Access = p.Access.With(how.may); how.name != "" && !slices.Contains(p.Containers, how.name) {
-		p.Containers = append(p.Containers, how.name)
+// withProgram lists a program once for each add-on. Several may run one image, such as a proxy, each with its own access.
+func withProgram(programs []program, found program, how start) []program {
+	found.AddOn = how.addOn
+	at := slices.IndexFunc(programs, func(other program) bool {
+		return other.AddOn == found.AddOn && other.Binary == found.Binary && other.Why == found.Why
+	})
+	if at < 0 {
+		at, programs = len(programs), append(programs, found)
 	}
+	known := &programs[at]
+	known.Access = known.Access.With(how.may)
+	if how.name != "" && !slices.Contains(known.Containers, how.name) {
+		known.Containers = append(known.Containers, how.name)
+	}
+	if found.NamedBy == "" {
+		known.NamedBy = "" // one container starts it directly
+	}
+	return programs
 }

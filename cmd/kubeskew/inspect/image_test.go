@@ -120,7 +120,7 @@ items:
 ---
 apiVersion: example.com/v1
 kind: Custom
-metadata: {name: thing}
+metadata: {name: thing, labels: {app.kubernetes.io/part-of: nightly}}
 spec: {pod: {containers: [{name: again, image: "IMAGE", command: [old], env: [{name: PATH, value: /}]}]}}
 `, "IMAGE", reference)
 	report := run(t, Options{Targets: []string{"-"}, Stdin: strings.NewReader(manifests)})

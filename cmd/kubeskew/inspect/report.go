@@ -36,6 +36,10 @@ type Options struct {
 	Workloads []string
 	// Platform chooses among an image's platforms. Nil prefers linux/amd64.
 	Platform *v1.Platform
+	// NoPull leaves the images unread that no archive among the Targets has.
+	NoPull bool
+	// Verbose makes the report print its details.
+	Verbose bool
 }
 
 // A Report lists tools, worst first.
@@ -47,18 +51,20 @@ type Report struct {
 	Caveat string `json:"caveat,omitempty"`
 	// Workloads counts the team's objects that were searched.
 	Workloads int `json:"workloads"`
-	// NotSearched are those that have containers, but are of a kind that the catalogue lacks.
+	// NotSearched are those that have containers, but no pod template.
 	NotSearched []string `json:"notSearched,omitempty"`
 	// Applications counts the cluster's workloads that have no role and no webhook. Their images are not read.
 	Applications int `json:"applications,omitempty"`
 	// Skipped are the files, and the cluster's lists, that could not be used.
 	Skipped []manifest.Skipped `json:"skipped,omitempty"`
 	Tools   []Tool             `json:"tools"`
+	// RemovedAPIs are those in the manifests. A cluster converts its objects, and so shows none.
+	RemovedAPIs []RemovedAPI `json:"removedAPIs,omitempty"`
 	// CRDs come worst first, and Verdict is that of the first.
 	CRDs    []CRD   `json:"crds,omitempty"`
 	Verdict Verdict `json:"verdict,omitempty"`
 
-	forbidden bool
+	forbidden, verbose bool
 }
 
 // Status says what could be learnt of a tool.
@@ -77,6 +83,8 @@ const (
 type Tool struct {
 	// Target is the file or image that holds it.
 	Target string `json:"target"`
+	// AddOn is what its workloads were installed as a part of. It is empty if there are no manifests for it.
+	AddOn string `json:"addOn,omitempty"`
 	// Binary and Platform are set for an image.
 	Binary   string `json:"binary,omitempty"`
 	Platform string `json:"platform,omitempty"`
@@ -107,9 +115,9 @@ type Tool struct {
 // Run inspects every target. It fails for a bad argument or file, but an image
 // that cannot be read is a tool in the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	found := newTargets()
+	found := newTargets(renderer(ctx, o.K8s.Minor))
 	defer found.close()
-	others, err := found.addWorkloads(o.Workloads)
+	others, err := found.addWorkloads(o)
 	if err != nil {
 		return nil, err
 	}
@@ -129,12 +137,13 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	for _, s := range found.sources {
 		found.addRunners(s, o)
 	}
-	if found.unread != nil && len(found.programs)+len(found.images)+len(found.crds) == 0 {
+	if found.unread != nil && len(found.programs)+len(found.images)+len(found.crds)+len(found.removed) == 0 {
 		return nil, found.unread
 	}
 	report := &Report{
 		SchemaVersion: schemaVersion, K8s: plan.Minor(o.K8s.Minor), From: plan.Minor(o.From.Minor), Caveat: catalogue.Caveat(o.K8s.Minor),
 		Workloads: len(found.team), NotSearched: others, Applications: found.applications, Tools: []Tool{}, forbidden: found.forbidden,
+		RemovedAPIs: slices.SortedFunc(slices.Values(found.removed), laterRemoval), verbose: o.Verbose,
 	}
 	// One folder may be both a target and the workloads.
 	report.Skipped = slices.Compact(slices.SortedFunc(slices.Values(found.skipped), func(a, b manifest.Skipped) int { return cmp.Compare(a.String(), b.String()) }))

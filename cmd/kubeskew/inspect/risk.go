@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ type Field struct {
 	Exposed []string `json:"exposed,omitempty"`
 	// OutOfReach says that the tool's access covers no kind that has the field.
 	OutOfReach bool `json:"outOfReach,omitempty"`
-	// AlreadyStored says that the version before the upgrade has it too, on the same terms.
+	// AlreadyStored says that the version before the upgrade stores it too, with no feature gate.
 	AlreadyStored bool `json:"alreadyStored,omitempty"`
 
 	users []workload
@@ -76,29 +75,6 @@ func (f Field) condition() string {
 	}
 }
 
-// rank is lowest for the worst fields: those in use come first, and those out of reach last.
-// Within each group, Refused comes before Lost.
-func (f Field) rank() int {
-	rank := 0
-	switch {
-	case len(f.Exposed) > 0:
-	case f.OutOfReach:
-		rank = 10
-	case f.AlreadyStored && f.condition() != "":
-		rank = 8
-	case f.AlreadyStored:
-		rank = 6
-	case f.condition() != "":
-		rank = 4
-	default:
-		rank = 2
-	}
-	if f.Effect == Lost {
-		rank++
-	}
-	return rank
-}
-
 // risks holds the fields of the specs of one Kubernetes version that some library lacks.
 type risks []Field
 
@@ -112,16 +88,30 @@ func newRisks(from, minor int, team []workload) risks {
 		if entry.InStatus() || strings.Contains(entry.Path, ".status.") || entry.Kind != "" && !isSearched(entry.Kind) {
 			continue
 		}
+		entry.Storage = effectiveStorage(entry)
 		field := fieldOn(minor, entry)
 		if unionMember.MatchString(entry.Path) {
 			field.Effect = Refused
 		}
-		field.AlreadyStored = from != 0 && entry.ExistsOn(from) && entry.StoredOn(from, field.NeedsGate)
+		field.AlreadyStored = from != 0 && entry.ExistsOn(from) && entry.StoredOn(from, false)
 		field.users = usersOf(field, team)
 		field.UsedBy = namesOf(field.users)
 		fields = append(fields, field)
 	}
 	return fields
+}
+
+var inClaimTemplate = regexp.MustCompile(`\.volumeClaimTemplates?(\[\*\])?\.(spec\..*)`)
+
+// effectiveStorage gives a claim template's field the gate that it has in a claim. The server stores it
+// in the template all the same, but there it does nothing until the gate is on.
+func effectiveStorage(entry catalogue.Field) catalogue.Storage {
+	if match := inClaimTemplate.FindStringSubmatch(entry.Path); match != nil {
+		if inClaim, found := catalogue.FieldAt("PersistentVolumeClaim", match[2]); found && inClaim.GatedSince != 0 {
+			return inClaim.Storage
+		}
+	}
+	return entry.Storage
 }
 
 // unknownTo lists the fields that a minor of k8s.io/api lacks, and which of them a tool can meet.
@@ -155,7 +145,7 @@ func topmostOf(unknown []Field) []Field {
 			return beneath && above.Kind == field.Kind && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "["))
 		})
 	})
-	slices.SortStableFunc(topmost, func(a, b Field) int { return cmp.Compare(a.rank(), b.rank()) })
+	slices.SortStableFunc(topmost, worseField)
 	return topmost
 }
 

@@ -62,13 +62,12 @@ func TestAVersionThatOnlyALibraryTellsOf(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 	for minor, want := range map[int]string{38: "1.38 was not measured", 99: "Nothing is known of fields that came after 1.38"} {
-		report := run(t, Options{Targets: targets, K8s: clusters.Version{Minor: minor}})
+		report := run(t, Options{Targets: targets, K8s: clusters.Version{Minor: minor}, Verbose: true})
 		if at := place(report.Tools[0], "pod.spec.podNetwork"); at < 0 || !report.Tools[0].Fields[at].Unmeasured {
 			t.Errorf("%+v", report.Tools[0])
 		}
-		var table strings.Builder
-		if report.Print(&table); !strings.Contains(table.String(), want) || !strings.Contains(table.String(), "(not measured)") {
-			t.Errorf("no %q in\n%s", want, &table)
+		if text := unwrapped(printed(report)); !strings.Contains(text, want) || !strings.Contains(text, "(not measured)") {
+			t.Errorf("no %q in\n%s", want, text)
 		}
 	}
 }
@@ -113,21 +112,20 @@ spec: {template: {spec: {resources: {}, containers: [{name: app, lifecycle: {pre
 {apiVersion: example.com/v1, kind: Custom, metadata: {name: thing}, spec: {containers: [{image: app}]}}
 `)
 	current, unaffected, affected := goMod(t, "require k8s.io/api v0.33.0"), goMod(t, "require k8s.io/api v0.30.0"), goMod(t, "require k8s.io/api v0.28.4")
-	report := run(t, Options{Targets: []string{current, unaffected, affected}, Workloads: []string{workloads}})
+	report := run(t, Options{Targets: []string{current, unaffected, affected}, Workloads: []string{workloads}, Verbose: true})
 	if got := summary(report); got != "v0.28.4 | v0.30.0 | v0.33.0" || report.Tools[2].Status != Current {
 		t.Fatalf("%+v", report.Tools)
 	}
 	if fields := report.Tools[0].Fields; fields[0].Path != appArmor || len(fields[0].UsedBy) != 1 || fields[1].UsedBy != nil || fields[1].Effect != Refused {
 		t.Errorf("%+v", fields)
 	}
-	var table strings.Builder
-	report.Print(&table)
-	for _, want := range []string{"IN USE, lost: securityContext.appArmorProfile", "shop/report", "preStop.sleep", "none that your workloads use", "other kinds: Custom thing", "not a verdict", "kubeskew run PROFILE --k8s 1.33"} {
-		if !strings.Contains(table.String(), want) {
-			t.Errorf("no %q in\n%s", want, &table)
+	text := unwrapped(printed(report))
+	for _, want := range []string{"IN USE, lost: appArmorProfile in CronJob shop/report", "refused: preStop.sleep", "no pod template: Custom thing", "not a verdict"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, text)
 		}
 	}
-	if strings.Contains(table.String(), "\x1b") {
+	if strings.Contains(text, "\x1b") {
 		t.Error("a workload's name reaches the terminal as an escape sequence")
 	}
 }
@@ -152,7 +150,7 @@ func TestAMistypedFileIsNoImage(t *testing.T) {
 		"nginx:1.27": true, "example.com/tool": true, "localhost:5000/tool": true, "team/tool@sha256:" + strings.Repeat("0", 64): true,
 		"manager": false, "bin/manager": false, "./tool:1": false, "charts.d/all.yaml": false,
 	} {
-		found := newTargets()
+		found := newTargets(nil)
 		if err := found.add(target, Options{}); (err == nil) != isImage {
 			t.Errorf("%s: %v", target, err)
 		}

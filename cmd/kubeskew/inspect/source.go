@@ -46,12 +46,14 @@ func (t *targets) addRunners(s *source, o Options) {
 			continue
 		}
 		for _, container := range containersOf(object) {
-			t.addReference(container.Image, start{describe(object) + ", container " + container.Name, container.Container, may}, o)
+			name := describe(object) + ", container " + container.Name
+			t.addReference(container.Image, start{name, addOnOf(object), container.Container, may}, o)
 		}
 	}
 	unserved := s.index.Unserved()
 	for _, name := range slices.Sorted(maps.Keys(unserved)) {
 		t.programs = append(t.programs, program{Tool: Tool{
+			AddOn:  "other webhooks",
 			Target: "the webhook " + name, Status: CannotTell, Why: "no workload in " + s.name + " serves it", Access: unserved[name],
 		}})
 	}

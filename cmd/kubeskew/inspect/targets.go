@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/kubeskew/kubeskew/clusters/process"
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/access"
@@ -34,6 +35,7 @@ type program struct {
 type targets struct {
 	programs []program
 	crds     []CRD
+	removed  []RemovedAPI
 	images   []*image
 	byName   map[string]*image
 	// files is the first of the sources.
@@ -46,25 +48,26 @@ type targets struct {
 	// applications counts the cluster's workloads that are no add-ons, and forbidden says that it refused a list.
 	applications int
 	forbidden    bool
-	// removals remove the scratch folders.
-	removals []func()
+	// cleanUps remove the scratch folders.
+	cleanUps []func()
+	render   manifest.Renderer
 }
 
-func newTargets() *targets {
+func newTargets(render manifest.Renderer) *targets {
 	files := &source{name: "the manifests", index: access.NewIndex(false)}
-	return &targets{byName: map[string]*image{}, files: files, sources: []*source{files}}
+	return &targets{byName: map[string]*image{}, files: files, sources: []*source{files}, render: render}
 }
 
 func (t *targets) scratch() (string, error) {
 	dir, remove, err := process.TempDir("kubeskew-layout-")
 	if err == nil {
-		t.removals = append(t.removals, remove)
+		t.cleanUps = append(t.cleanUps, remove)
 	}
 	return dir, err
 }
 
 func (t *targets) close() {
-	for _, remove := range t.removals {
+	for _, remove := range t.cleanUps {
 		remove()
 	}
 }
@@ -95,6 +98,8 @@ func (t *targets) add(target string, o Options) error {
 		return err
 	case info.IsDir():
 		return t.addFolder(target, o)
+	case isPackagedChart(target):
+		return t.addExplored(target, o)
 	case strings.HasSuffix(target, ".mod"):
 		return t.addGoMod(target)
 	}
@@ -111,11 +116,15 @@ func (t *targets) addFolder(dir string, o Options) error {
 		t.skipped = append(t.skipped, manifest.Skipped{File: dir, Why: "only its go.mod was read; name the folder of its manifests too"})
 		return t.addGoMod(goMod)
 	}
-	survey, err := manifest.Explore(dir)
+	return t.addExplored(dir, o)
+}
+
+func (t *targets) addExplored(path string, o Options) error {
+	survey, err := t.explore(path)
 	if err != nil {
 		return err
 	}
-	return t.addManifests(dir, survey, o)
+	return t.addManifests(path, survey, o)
 }
 
 func (t *targets) addGoMod(path string) error {
@@ -179,19 +188,23 @@ func (t *targets) addOpened(path string, found []images.Image, err error) error 
 
 func (t *targets) addStream(name string, content io.Reader, o Options) error {
 	objects, err := manifest.Decode(name, content)
-	survey := &manifest.Survey{}
-	for _, object := range objects {
-		survey.Objects = append(survey.Objects, manifest.Found{Unstructured: object, File: name})
-	}
 	if err != nil {
 		return err
 	}
-	return t.addManifests(name, survey, o)
+	return t.addManifests(name, surveyOf(name, objects), o)
 }
 
 func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) error {
 	ofUse := false
-	for _, object := range objectsToApply(survey) {
+	for _, found := range objectsToApply(survey) {
+		object := found.Unstructured
+		if found.Unused {
+			t.addUnused(found)
+			continue
+		}
+		if t.noteIfRemoved(object, found.File, o.K8s.Minor) {
+			ofUse = true
+		}
 		if crd.Is(object) {
 			rows := judgeCRD(name, object, o.K8s.Minor)
 			t.addCRDs(rows)
@@ -204,6 +217,9 @@ func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) 
 	for _, skipped := range survey.Skipped {
 		t.skip(t.files, skipped)
 	}
+	if ofUse || len(o.Targets) > 1 {
+		t.addUnrenderedCharts(survey)
+	}
 	if ofUse {
 		return nil
 	}
@@ -215,11 +231,35 @@ func (t *targets) addManifests(name string, survey *manifest.Survey, o Options) 
 	return nil
 }
 
+// addUnrenderedCharts keeps an add-on from going missing among the others.
+func (t *targets) addUnrenderedCharts(survey *manifest.Survey) {
+	for _, skipped := range survey.Skipped {
+		if filepath.Base(skipped.File) == "Chart.yaml" && skipped.MayGrant {
+			chart := Tool{Target: filepath.Dir(skipped.File), Status: CannotTell, Why: skipped.Why, Access: noManifests}
+			t.programs = append(t.programs, program{Tool: chart})
+		}
+	}
+}
+
+// addUnused takes what is most often a patch that is commented out. If it is a role, it may yet be applied by hand.
+func (t *targets) addUnused(found manifest.Found) {
+	if found.GroupVersionKind().Group == rbacv1.GroupName {
+		t.files.index.Add(found.Unstructured)
+	} else {
+		t.skip(t.files, manifest.Skipped{File: found.File, Why: "the kustomization in its folder does not use it"})
+	}
+}
+
+var errNotPulled = errors.New("its image was not pulled")
+
 // addReference sees to it that an image is read once, however many containers have it.
 func (t *targets) addReference(reference string, how start, o Options) {
 	known := t.byName[fullName(reference)]
 	if known == nil {
 		known = &image{target: reference, open: func(ctx context.Context) (images.Image, error) {
+			if o.NoPull {
+				return images.Image{}, errNotPulled
+			}
 			return images.Pull(ctx, reference, o.Platform)
 		}}
 		t.images, t.byName[fullName(reference)] = append(t.images, known), known

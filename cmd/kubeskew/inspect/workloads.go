@@ -14,37 +14,66 @@ import (
 	"github.com/kubeskew/kubeskew/framework/manifest"
 )
 
-// A workload is one of the team's objects, of a kind that is searched.
+// A workload is one of the team's objects: of a kind that is searched, or a custom resource with pod templates.
 type workload struct {
 	kind   fixtures.Kind
 	object *unstructured.Unstructured
+	// podSpecs are set for a custom resource, whose kind is zero.
+	podSpecs []fieldpath.Path
 }
 
 func isSearched(name string) bool {
 	return slices.ContainsFunc(fixtures.WorkloadsAndService(), func(kind fixtures.Kind) bool { return kind.Name == name })
 }
 
-// addWorkloads also names the objects that have containers but are of some other kind.
-func (t *targets) addWorkloads(paths []string) (others []string, err error) {
-	for _, path := range paths {
-		survey, err := manifest.Explore(path)
+// addWorkloads also names the objects that have containers, but no pod template.
+func (t *targets) addWorkloads(o Options) (others []string, err error) {
+	for _, path := range o.Workloads {
+		survey, err := t.explore(path)
 		if err != nil {
 			return nil, err
 		}
-		before := len(t.team)
-		for _, object := range objectsToApply(survey) {
-			kind, isWorkload := manifest.WorkloadKind(object)
-			if isWorkload || object.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
-				t.team = append(t.team, workload{kind, object})
+		before := len(t.team) + len(t.removed)
+		for _, found := range objectsToApply(survey) {
+			object := found.Unstructured
+			t.noteIfRemoved(object, found.File, o.K8s.Minor)
+			if w, isSearchable := asWorkload(object); isSearchable {
+				t.team = append(t.team, w)
 			} else if len(containersOf(object)) > 0 {
 				others = append(others, describe(object))
 			}
 		}
-		if t.skipped = append(t.skipped, survey.Skipped...); len(t.team) == before {
+		t.skipped = append(t.skipped, survey.Skipped...)
+		if len(t.team)+len(t.removed) == before {
 			return nil, survey.Lacks(path, "is a workload, such as a Deployment, or a Service")
 		}
 	}
 	return others, nil
+}
+
+func asWorkload(object *unstructured.Unstructured) (workload, bool) {
+	kind, isWorkload := manifest.WorkloadKind(object)
+	if isWorkload || object.GroupVersionKind() == kind.GVK && isSearched(kind.Name) {
+		return workload{kind: kind, object: object}, true
+	}
+	podSpecs := podSpecsIn(object)
+	return workload{object: object, podSpecs: podSpecs}, len(podSpecs) > 0
+}
+
+// podSpecsIn finds a custom resource's, such as a Rollout's spec.template.spec. The resource's own spec is none, even if
+// it has containers: its other fields, such as resources, may mean something else than in a pod.
+func podSpecsIn(object *unstructured.Unstructured) (paths []fieldpath.Path) {
+	root := fieldpath.Match{Path: fieldpath.Fields("spec"), Value: object.Object["spec"]}
+	fieldpath.Walk(root, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+		fields, _ := place.Value.(map[string]any)
+		name := place.Path.Last().Name
+		isPodSpec := len(place.Path) > 1 && (name == "spec" || name == "podSpec") && len(itemsOf(fields["containers"])) > 0
+		if isPodSpec {
+			paths = append(paths, slices.Clone(place.Path))
+		}
+		return !isPodSpec
+	})
+	return paths
 }
 
 func describe(object *unstructured.Unstructured) string {
@@ -54,12 +83,27 @@ func describe(object *unstructured.Unstructured) string {
 func usersOf(field Field, team []workload) (users []workload) {
 	generic := fieldpath.MustParse(field.Path)
 	for _, w := range team {
-		absolute, applies := w.kind.Resolve(generic)
-		if applies && field.isIn(w.kind) && slices.ContainsFunc(fieldpath.Find(w.object.Object, absolute, fieldpath.NoKeys), isSet) {
+		isSetAt := func(path fieldpath.Path) bool {
+			return slices.ContainsFunc(fieldpath.Find(w.object.Object, path, fieldpath.NoKeys), isSet)
+		}
+		if slices.ContainsFunc(w.placesOf(field, generic), isSetAt) {
 			users = append(users, w)
 		}
 	}
 	return users
+}
+
+// placesOf gives the workload's own paths for a field, whose parsed path is generic.
+func (w workload) placesOf(field Field, generic fieldpath.Path) (places []fieldpath.Path) {
+	if path, applies := w.kind.Resolve(generic); applies && field.isIn(w.kind) {
+		return []fieldpath.Path{path}
+	}
+	for _, podSpec := range w.podSpecs {
+		if path, isInPod := generic.Rebase(fieldpath.Fields("pod", "spec"), podSpec); isInPod {
+			places = append(places, path)
+		}
+	}
+	return places
 }
 
 func namesOf(some []workload) (names []string) {
@@ -75,13 +119,16 @@ func namesOf(some []workload) (names []string) {
 func (w workload) exposes(field Field, may access.Access) bool {
 	namespace := w.object.GetNamespace()
 	switch {
+	case w.podSpecs != nil && may.MakesPodsFrom(w.object.GroupVersionKind().Group, namespace):
+		return true
 	case may.Reaches(w.kind.Name, namespace, w.object.GetName()):
 		return true
 	case w.kind.Name == "CronJob" && (field.Kind == "" || strings.Contains(field.Path, ".jobTemplate.")) && may.Reaches("Job", namespace, ""):
 		return true
 	}
 	may = may.LessCreating()
-	return field.Kind == "" && (may.Reaches("Pod", namespace, "") || w.kind.Name == "Deployment" && may.Reaches("ReplicaSet", namespace, ""))
+	mayHaveReplicaSets := w.kind.Name == "Deployment" || w.podSpecs != nil
+	return field.Kind == "" && (may.Reaches("Pod", namespace, "") || mayHaveReplicaSets && may.Reaches("ReplicaSet", namespace, ""))
 }
 
 // isSet passes over the empty values that charts and dumps are full of. An empty selector, though, selects everything.

@@ -176,6 +176,14 @@ func run(t *testing.T, o Options) *Report {
 	return report
 }
 
+func printed(report *Report) string {
+	var text strings.Builder
+	report.Print(&text)
+	return text.String()
+}
+
+func unwrapped(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // summary has "binary api" for each tool, or its status and why.
 func summary(report *Report) string {
 	var rows []string

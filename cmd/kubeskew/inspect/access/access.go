@@ -43,6 +43,8 @@ type Access struct {
 	Gaps []string `json:"gaps,omitempty"`
 	// Own says that a binding or a webhook names these pods in particular, which tells an add-on from an application.
 	Own bool `json:"-"`
+	// Groups are the API groups that its roles name.
+	Groups []string `json:"-"`
 }
 
 // Unseen is the access of a program for which there are no manifests.
@@ -53,7 +55,11 @@ func (a Access) With(other Access) Access {
 	grants := slices.SortedFunc(slices.Values(slices.Concat(a.Grants, other.Grants)), func(a, b Grant) int {
 		return cmp.Or(Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.How, b.How), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return Access{slices.Compact(grants), slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Gaps, other.Gaps)))), a.Own || other.Own}
+	return Access{slices.Compact(grants), union(a.Gaps, other.Gaps), a.Own || other.Own, union(a.Groups, other.Groups)}
+}
+
+func union(some, others []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(some, others))))
 }
 
 // Compare puts the worse class first.
@@ -84,6 +90,14 @@ func (a Access) Reaches(kind, namespace, name string) bool {
 	return len(a.Gaps) > 0 || slices.ContainsFunc(a.Grants, func(g Grant) bool {
 		return g.Kind == kind && mayBeSame(g.Namespace, namespace) && (g.Name == "" || g.Name == name)
 	})
+}
+
+// MakesPodsFrom says that the pods may be the operator of an API group: they have rights in it, and may write a workload.
+func (a Access) MakesPodsFrom(group, namespace string) bool {
+	writesWorkload := slices.ContainsFunc(a.Grants, func(g Grant) bool {
+		return g.Class != Admission && kindNamed(g.Kind).HasPod && mayBeSame(g.Namespace, namespace)
+	})
+	return writesWorkload && (slices.Contains(a.Groups, group) || slices.Contains(a.Groups, "*"))
 }
 
 // LessCreating drops the grants to create, which leaves what the pods may do to objects that others made.

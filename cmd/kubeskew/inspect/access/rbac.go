@@ -112,6 +112,9 @@ func (x *Index) granted(rules []rbacv1.PolicyRule, namespace string) (a Access) 
 			}
 		}
 	}
+	for _, rule := range rules {
+		a.Groups = union(a.Groups, rule.APIGroups)
+	}
 	if gap := x.escalation(rules); gap != "" {
 		a.Gaps = append(a.Gaps, gap)
 	}
