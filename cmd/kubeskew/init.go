@@ -32,14 +32,14 @@ func initCommand() *cobra.Command {
 			toolType, next := strings.Join(args, ""), "Try it as it is, then follow its comments"
 			switch {
 			case from != "":
-				content, err = draft.Profile(cmd.Context(), draft.Options{From: from, To: filepath.Dir(out), Type: profile.Type(toolType)})
+				content, err = draftProfile(cmd, draft.Options{From: from, To: filepath.Dir(out), Type: profile.Type(toolType)}, out)
 				next = "Check each guess in it, build the tool, then"
 			case len(args) == 0:
 				err = errors.New("init needs --from DIR, or the type of your tool" + yamlfile.Suggest("", profile.Types()))
 			default:
 				content, err = profile.Starter(toolType)
 			}
-			if err != nil {
+			if err != nil || content == nil {
 				return err
 			}
 			if out == "-" {
@@ -56,6 +56,26 @@ func initCommand() *cobra.Command {
 	command.Flags().StringVarP(&out, "out", "o", profile.DefaultFile, "the file to write, or - for standard output")
 	command.Flags().StringVar(&from, "from", "", "the `folder` of a repository or a chart to draft the profile from")
 	return command
+}
+
+// draftProfile tells any good news. It returns nil if there is nothing to test.
+func draftProfile(cmd *cobra.Command, options draft.Options, out string) ([]byte, error) {
+	drafted, err := draft.Profile(cmd.Context(), options)
+	if err != nil {
+		return nil, err
+	}
+	messages := cmd.OutOrStdout()
+	if out == "-" {
+		messages = cmd.ErrOrStderr()
+	}
+	if drafted.GoodNews != "" {
+		fmt.Fprintln(messages, drafted.GoodNews)
+	}
+	if drafted.Text == nil {
+		fmt.Fprintln(messages, "There is nothing to test, so no profile was written. If it gets rights from elsewhere, name its type:\n"+
+			"  kubeskew init controller --from "+shellescape.Quote(options.From))
+	}
+	return drafted.Text, nil
 }
 
 func writeNewProfile(path string, content []byte) error {

@@ -52,6 +52,15 @@ func TestProfilesListsPrintsAndCopies(t *testing.T) {
 	g.Expect(profileCommandOutput(profilesCommand(), "../x")).Error().To(MatchError(ContainSubstring("no built-in profile")))
 }
 
+func TestInitWritesNothingForAToolThatCannotWriteAWorkload(t *testing.T) {
+	g := NewWithT(t)
+	t.Chdir(t.TempDir())
+	const role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, rules: [{apiGroups: [apps], resources: [daemonsets], verbs: [list]}]}"
+	g.Expect(os.WriteFile("role.yaml", []byte(role), 0o600)).To(Succeed())
+	g.Expect(profileCommandOutput(initCommand(), "--from", ".")).To(ContainSubstring("cannot damage your workloads"))
+	g.Expect("kubeskew.yaml").NotTo(BeAnExistingFile())
+}
+
 func TestInitDraftsFromAFolderAndOverwritesNothing(t *testing.T) {
 	g := NewWithT(t)
 	t.Chdir(t.TempDir())

@@ -93,6 +93,12 @@ var (
 	webURL    = regexp.MustCompile(`^([^=\s]+=)?https?://`)
 )
 
+// IsLocalKustomization says that a folder has one, and that building it downloads nothing.
+func IsLocalKustomization(dir string) bool {
+	k, found := kustomizationOf(dir)
+	return found && k.checkIsLocal(map[string]bool{}) == nil
+}
+
 // checkIsLocal keeps kustomize from downloading a file or cloning a repository.
 func (k *kustomization) checkIsLocal(seen map[string]bool) error {
 	if seen[k.dir] {

@@ -34,10 +34,22 @@ type drafter struct {
 	name, to  string
 	code      goSource
 	resources []resource
+	// isHarmless says that the tool cannot write a workload.
+	isHarmless bool
 }
 
-// Profile drafts one. Each guess in it has a comment that says so.
-func Profile(ctx context.Context, o Options) ([]byte, error) {
+// A Draft is a profile in which each guess has a comment that says so.
+type Draft struct {
+	// Text is nil if there is nothing to test.
+	Text []byte
+	// GoodNews is set if the tool cannot write a workload.
+	GoodNews string
+}
+
+const leavesWorkloadsAlone = "cannot damage your workloads: its roles may not create, update or patch them, and it has no webhook for them."
+
+// Profile drafts one.
+func Profile(ctx context.Context, o Options) (*Draft, error) {
 	if o.Type != "" && !slices.Contains(profile.Types(), string(o.Type)) {
 		return nil, fmt.Errorf("unknown type %q%s", o.Type, yamlfile.Suggest(string(o.Type), profile.Types()))
 	}
@@ -55,11 +67,22 @@ func Profile(ctx context.Context, o Options) ([]byte, error) {
 	d.code, d.resources = d.goSource(), d.repository.resources()
 	d.name = toolName(root, d.code.modules["."])
 
+	draft := &Draft{}
+	d.isHarmless = o.Type == "" && d.leavesWorkloadsAlone()
+	if d.isHarmless {
+		draft.GoodNews = d.name + " " + leavesWorkloadsAlone
+	}
 	chosen, err := d.choose(o.Type)
+	if err != nil && d.isHarmless {
+		return draft, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", o.From, oneLine(strings.Join(append([]string{err.Error()}, d.notes...), "; ")))
 	}
 	d.comment("Drafted by kubeskew init. Check each guess; docs/profiles.md has every key.")
+	if d.isHarmless {
+		d.comment(draft.GoodNews)
+	}
 	for _, note := range display.FirstOf(d.notes, 1) {
 		d.comment("Not read: " + strings.ReplaceAll(note, root, d.relative(".")))
 	}
@@ -71,7 +94,8 @@ func Profile(ctx context.Context, o Options) ([]byte, error) {
 		d.set("type", chosen.toolType)
 	}
 	chosen.write()
-	return []byte(d.text.String()), d.err
+	draft.Text = []byte(d.text.String())
+	return draft, d.err
 }
 
 // realFolder follows links, since ".." in a path does.
@@ -138,13 +162,13 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 		d.guess("fixedPorts", l.fixedPorts, "it listens on all interfaces, so it gets a network of its own")
 	}
 	if p.needsServiceAccount() {
-		d.guess("inCluster", true, "it reads its service account's files")
+		d.guess("inCluster", true, "it takes no kubeconfig")
 	}
 	if needed != nil {
 		d.guess("setup", append([]any{d.relative(from.path)}, more...), "it has "+needed.GetName())
 	}
 	if from.hasWebhooks() {
-		d.serving(from, l)
+		d.serving(from, l, p)
 	}
 	if toolType != profile.Webhook && (p.names["NewControllerManagedBy"] || p.names["NewManager"] && p.importsAny("sigs.k8s.io/controller-runtime")) {
 		d.guess("ready", map[string]string{"log": "Starting workers"}, "controller-runtime logs this")
@@ -166,7 +190,7 @@ func (d *drafter) binary(p program) {
 }
 
 // serving writes the webhook's port, and a hint about its certificate, where no flag of the tool sets them.
-func (d *drafter) serving(from source, l launch) {
+func (d *drafter) serving(from source, l launch, p program) {
 	if !l.takesPort {
 		port := int64(defaultWebhookPort)
 		for _, service := range from.objects {
@@ -178,7 +202,8 @@ func (d *drafter) serving(from source, l launch) {
 		}
 		d.guess("webhook", map[string]int64{"port": port}, "no flag moves the port of its webhooks")
 	}
-	if !l.takesCert {
+	// controller-runtime finds the certificate by default.
+	if !l.takesCert && !p.importsAny("sigs.k8s.io/controller-runtime") {
 		d.comment("No flag was found for its certificate. It must serve the one in ${certDir}, or make its own.")
 	}
 }

@@ -57,8 +57,9 @@ func expectDraft(t *testing.T, toolType profile.Type, repository files, want str
 	t.Helper()
 	g, o := NewWithT(t), writeRepository(t, repository)
 	o.Type = toolType
-	text, err := Profile(t.Context(), o)
+	drafted, err := Profile(t.Context(), o)
 	g.Expect(err).NotTo(HaveOccurred())
+	text := drafted.Text
 	g.Expect(strings.Count(string(text), "\n")).To(BeNumerically("<=", 35))
 	for line := range strings.Lines(string(text)) {
 		g.Expect(line).To(MatchRegexp(`^([# ]|apiVersion:|name:|type:|.* # guess: \w)`))
@@ -66,6 +67,7 @@ func expectDraft(t *testing.T, toolType profile.Type, repository files, want str
 	var got, wanted fields
 	g.Expect(yaml.Unmarshal(text, &got)).To(Succeed(), string(text))
 	g.Expect(yaml.Unmarshal([]byte(strings.ReplaceAll(want, "\t", "")), &wanted)).To(Succeed())
+	g.Expect(got).NotTo(HaveKey("owns"), "a run learns that")
 	for key, value := range wanted {
 		g.Expect(fields{key: got[key]}).To(Equal(fields{key: value}), string(text))
 	}
@@ -137,7 +139,8 @@ func TestAKubebuilderProject(t *testing.T) {
 	setup: [../My Tool/config/default]
 	ready: {log: Starting workers}
 	resource: {apiVersion: example.com/v1, kind: Database, spec: {replica: "${pod}", version: "$${VERSION}", tier: "no", size: 3, period: 1m}}
-	children: [{kind: Deployment}]`)
+	children: [{kind: Deployment}]
+	controllers: true`)
 	NewWithT(t).Expect(text).To(And(ContainSubstring("go build -o bin/db-operator ./cmd\n"), ContainSubstring("may call --licence-server")))
 }
 
@@ -164,7 +167,7 @@ func TestEachPartGoesInItsPlace(t *testing.T) {
 		},
 		"parts of a container": {
 			fields{"compute": generated(29, container+".resources"), "security": generated(29, "pod.spec.securityContext")},
-			`{compute: "${pod.spec.containers[name=app].resources}", security: "${pod.spec.securityContext}"}`, "mainContainer: app",
+			`{compute: "${pod.spec.containers[name=app].resources}", security: "${pod.spec.securityContext}"}`, "mainContainer: null",
 		},
 		"a template in a list": {
 			fields{"roles": crdtest.List(crdtest.With(crdtest.Object(fields{"name": crdtest.Text(), "pod": generated(29, "pod.spec")}), fields{"required": []any{"name"}}))},
@@ -197,7 +200,7 @@ func TestControllers(t *testing.T) {
 	inCluster: true
 	kinds: [Deployment, DaemonSet]
 	optIn: {metadata: {annotations: {restarter.example.org/auto: "true"}}}`)
-	expectDraft(t, profile.Webhook, repository, "type: webhook\nkinds: [Service]\nowns: null\nwebhook: {port: 9443}")
+	expectDraft(t, profile.Webhook, repository, "type: webhook\nkinds: [Service]\nwebhook: {port: 9443}")
 	expectDraft(t, profile.Filter, repository, `command: ["${binary}", "${input}"]`)
 
 	repository["deploy/crd.yaml"] = definition("Canary", fields{"targetRef": crdtest.Object(fields{
@@ -247,17 +250,81 @@ func TestAWebhookForEachKindAndFlagsWithOtherNames(t *testing.T) {
 
 import "sigs.k8s.io/controller-runtime/pkg/manager"
 
-const key = "tool.example.com/update-on-change"
-
 func main() {
 	flag.Bool("enable-webhooks", false, "")
+	flag.Bool("disable-cert-rotation", false, "")
+	flag.String("metrics-tls-cert-file", "", "")
 	flag.String("tls-crt", "", "")
 	flag.String("kube-config", "", "")
 }
 `}, `
 		kinds: [Deployment, StatefulSet]
-		command: ["${binary}", --enable-webhooks=true, "--tls-crt=${certDir}/tls.crt", "--kube-config=${kubeconfig}"]
-		fixedPorts: [8080]
-		owns: ['metadata.annotations["tool.example.com/*"]']`)
-	NewWithT(t).Expect(text).To(ContainSubstring("optIn. Its source has tool.example.com/update-on-change"))
+		command: ["${binary}", --enable-webhooks=true, --disable-cert-rotation=true, "--tls-crt=${certDir}/tls.crt", "--kube-config=${kubeconfig}"]
+		fixedPorts: [8080]`)
+	NewWithT(t).Expect(text).To(ContainSubstring("put that under optIn"))
+}
+
+func TestSelectorsThatAKustomizationPatchesIn(t *testing.T) {
+	expectDraft(t, "", files{
+		"config/default/kustomization.yaml": "namePrefix: tool-\nresources: [../webhook]\npatches: [{path: selectors.yaml}]",
+		"config/default/selectors.yaml": `
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: hooks}
+webhooks: [{name: a.example.com, objectSelector: {matchLabels: {example.com/use: "true"}}}]`,
+		"config/webhook/kustomization.yaml": "resources: [manifests.yaml]",
+		"config/webhook/manifests.yaml":     "---\n" + configuration("Mutating", "", "pods", ""),
+	}, `
+	setup: [../My Tool/config/default]
+	optIn: {metadata: {labels: {example.com/use: "true"}}}`)
+}
+
+func TestAToolThatMutatesJobsIsAWebhookThoughItsResourceEmbedsAPod(t *testing.T) {
+	catchAll := "{name: all.example.com, rules: [{operations: [CREATE], apiGroups: ['*'], apiVersions: ['*'], resources: ['*']}]}, "
+	repository := files{
+		"crd.yaml":   definition("Workload", fields{"template": crdtest.Template(33)}),
+		"role.yaml":  role("batch", "jobs", "create, update"),
+		"hooks.yaml": strings.Replace(configuration("Mutating", "batch", "jobs", ""), "webhooks: [", "webhooks: ["+catchAll, 1),
+	}
+	expectDraft(t, "", repository, "type: webhook\nkinds: [Job]")
+	expectDraft(t, profile.Operator, repository, "type: operator\nchildren: [{kind: Job}]")
+}
+
+func TestAnOperatorWhoseResourceEmbedsNoPod(t *testing.T) {
+	expectDraft(t, "", files{
+		"go.mod":             "module example.com/cache\n",
+		"main.go":            "package main\nfunc main() { b.Owns(&appsv1.Deployment{}) }",
+		"crd.yaml":           definition("Cache", fields{"size": crdtest.Text()}),
+		"role.yaml":          role("apps", "deployments", "create, update"),
+		"samples/small.yaml": "{apiVersion: example.com/v1, kind: Cache, metadata: {name: a}, spec: {size: small}}",
+	}, "kinds: [Cache]\nchildren: [{kind: Deployment, takes: []}]\ncontrollers: true")
+}
+
+func TestGoodNewsIsGivenOnlyIfItIsSure(t *testing.T) {
+	binding := func(role string) string {
+		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, " +
+			"roleRef: {kind: ClusterRole, name: " + role + "}, subjects: [{kind: ServiceAccount, name: tool}]}"
+	}
+	for name, c := range map[string]struct {
+		other  string
+		isGood bool
+	}{
+		"it only reads":                {binding("tool"), true},
+		"its resource embeds a pod":    {definition("Plan", fields{"template": crdtest.Template(33)}), true},
+		"it patches its own":           {role("apps", "deployments", "patch], resourceNames: [tool"), true},
+		"it creates":                   {role("batch", "jobs", "create"), false},
+		"a built-in role":              {binding("edit"), false},
+		"a role from elsewhere":        {binding("theirs"), false},
+		"it may impersonate":           {role("", "users", "impersonate") + "---\n" + binding("tool"), false},
+		"a webhook":                    {configuration("Validating", "", "pods", ""), false},
+		"a role that is in a template": {"kind: ClusterRole\n{{ .Rules }}\nrules: []", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repository := files{"role.yaml": role("apps", "deployments", "get, list"), "other.yaml": c.other}
+			drafted, err := Profile(t.Context(), writeRepository(t, repository))
+			if isGood := err == nil && drafted.GoodNews != "" && drafted.Text == nil; isGood != c.isGood {
+				t.Errorf("got %+v and the error %v", drafted, err)
+			}
+		})
+	}
 }

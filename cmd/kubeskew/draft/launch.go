@@ -26,6 +26,7 @@ var (
 	certFileFlag   = regexp.MustCompile(`(?i)tls[-_]?(cert|crt)([-_]?file)?$`)
 	kubeconfigFlag = regexp.MustCompile(`(?i)^kube[-_]?config([-_]?(path|file))?$`)
 	webhooksFlag   = regexp.MustCompile(`(?i)^enable[-_]?webhooks?$`)
+	noRotationFlag = regexp.MustCompile(`(?i)^disable[-_]?cert[-_]?rotation$`)
 	keyFileFlag    = regexp.MustCompile(`(?i)tls[-_]?(private[-_]?)?key([-_]?file)?$`)
 	sideServer     = regexp.MustCompile(`(?i)metrics|health|probe|prof|debug|http[-_.]?port`)
 	subcommand     = regexp.MustCompile(`^[a-z][a-z-]*$`)
@@ -96,7 +97,9 @@ func planLaunch(p program, container map[string]any, name string, servesWebhooks
 			}
 		}
 	}
-	movesMetrics := slices.ContainsFunc(slices.Concat(p.flags[dir], given), func(f flag) bool { return strings.Contains(f.name, "metrics") })
+	movesMetrics := slices.ContainsFunc(slices.Concat(p.flags[dir], given), func(f flag) bool {
+		return strings.Contains(f.name, "metrics") && (addressFlag.MatchString(f.name) || portFlag.MatchString(f.name))
+	})
 	if !movesMetrics && p.importsAny("sigs.k8s.io/controller-runtime/pkg/manager") {
 		l.fix(strconv.Itoa(defaultMetricsPort))
 	}
@@ -113,6 +116,9 @@ func planLaunch(p program, container map[string]any, name string, servesWebhooks
 			l.otherEnv = append(l.otherEnv, key)
 		}
 	}
+	for _, source := range valuesAt[string](container, "envFrom[*].*Ref.name") {
+		l.otherEnv = append(l.otherEnv, "all of "+source)
+	}
 	return l
 }
 
@@ -126,7 +132,7 @@ func withFlags(flags []flag, servesWebhooks bool) launch {
 		case !flagName.MatchString(f.name) || slices.ContainsFunc(flags[:i], func(earlier flag) bool { return earlier.name == f.name }):
 		case kubeconfigFlag.MatchString(f.name):
 			set(f, "${kubeconfig}")
-		case servesWebhooks && webhooksFlag.MatchString(f.name):
+		case servesWebhooks && (webhooksFlag.MatchString(f.name) || noRotationFlag.MatchString(f.name)):
 			set(f, "true")
 		case leaderFlag.MatchString(f.name):
 			set(f, "false")
@@ -145,7 +151,10 @@ func withFlags(flags []flag, servesWebhooks bool) launch {
 				l.fix(cmp.Or(f.value, strconv.Itoa(defaultWebhookPort)))
 			}
 		case portFlag.MatchString(f.name):
-			l.fix(f.value)
+			if servesWebhooks || !webhookLike.MatchString(f.name) {
+				l.fix(f.value)
+			}
+		case sideServer.MatchString(f.name) && strings.Contains(f.name, "tls"): // that is no certificate of the webhook's
 		case servesWebhooks && certDirFlag.MatchString(f.name):
 			set(f, "${certDir}")
 			l.takesCert = true

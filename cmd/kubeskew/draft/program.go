@@ -176,12 +176,8 @@ func (p program) mayServeWebhooks() bool {
 		p.importsAny("sigs.k8s.io/controller-runtime/pkg/webhook", "k8s.io/api/admission/")
 }
 
+// needsServiceAccount goes by how it finds the server. A tool that only reads its namespace there has a default for it.
 func (p program) needsServiceAccount() bool {
-	for text := range p.texts {
-		if strings.HasSuffix(text, "/secrets/kubernetes.io/serviceaccount/namespace") {
-			return true
-		}
-	}
 	return p.names["InClusterConfig"] && !p.importsAny("k8s.io/client-go/tools/clientcmd") && !p.names["GetConfigOrDie"]
 }
 
@@ -191,15 +187,11 @@ var (
 	standardKey   = regexp.MustCompile(`(^|\.)(kubernetes|k8s)\.io/`)
 )
 
-// ownKeys are the texts in the source that read like its own annotations.
-func (p program) ownKeys() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.texts)), func(text string) bool {
-		return !annotationKey.MatchString(text) || standardKey.MatchString(text) || p.imports[text]
-	})
-}
-
-// optInKey is the annotation, if any, whose name reads like a switch.
+// optInKey is the text in the source, if any, that reads like an annotation of its own which turns it on.
 func (p program) optInKey() (string, bool) {
-	keys := slices.DeleteFunc(p.ownKeys(), func(key string) bool { return !switchKey.MatchString(key) })
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.texts)), func(text string) bool {
+		isOwnKey := annotationKey.MatchString(text) && !standardKey.MatchString(text) && !p.imports[text]
+		return !isOwnKey || !switchKey.MatchString(text)
+	})
 	return best(keys, func(key string) []int { return []int{one(strings.Contains(key, "inject")), -len(key)} })
 }

@@ -25,7 +25,7 @@ var (
 	// foreign folders hold other people's code, or broken files on purpose.
 	foreign = regexp.MustCompile(`^(\..*|_.*|vendor|node_modules|testdata|third[_-]party)$`)
 	// aside matches the paths of what is not the tool as it ships today.
-	aside = regexp.MustCompile(`(?i)(^|/)(tests?|testing|e2e|examples?|samples?|demos?|hack|tools|scripts|docs?|documentation|site|releases?|contrib)(/|$)`)
+	aside = regexp.MustCompile(`(?i)(^|/)(tests?|testing|e2e|examples?|samples?|demos?|hack|tools|scripts|docs?|documentation|site|releases?|contrib|experimental)(/|$)`)
 )
 
 type object = *unstructured.Unstructured
@@ -75,6 +75,8 @@ func readRepository(ctx context.Context, root string) (*repository, error) {
 		// Templates, values and patches are YAML files too, so one that does not read is no fault.
 		if objects, err := manifest.Read(r.path(name)); err == nil {
 			r.manifests[name], left = objects, left-sizes[name]
+		} else if r.mayHoldUnreadRole(name) {
+			r.notes = append(r.notes, name+" seems to hold a role, but is no plain manifest")
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -82,6 +84,17 @@ func readRepository(ctx context.Context, root string) (*repository, error) {
 	}
 	r.findSources(ctx)
 	return r, nil
+}
+
+var roleKind = regexp.MustCompile(`(?m)^kind: *(Cluster)?Role(Binding)?\s*$`)
+
+// mayHoldUnreadRole is for a file that does not parse. A chart's templates are read when it is rendered.
+func (r *repository) mayHoldUnreadRole(name string) bool {
+	if aside.MatchString(name) || slices.Contains(strings.Split(name, "/"), "templates") {
+		return false
+	}
+	text, err := manifest.ReadText(r.path(name))
+	return err == nil && roleKind.Match(text)
 }
 
 func (r *repository) path(name string) string { return filepath.Join(r.root, filepath.FromSlash(name)) }

@@ -4,13 +4,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/framework/profile"
-	"github.com/kubeskew/kubeskew/framework/rbac"
 	"github.com/kubeskew/kubeskew/framework/webhook"
 )
 
@@ -30,19 +28,6 @@ func kindsWhere(covered func(fixtures.Kind) bool) []string {
 		return others
 	}
 	return workloads
-}
-
-// mayWrite lists the kinds on which the repository's roles allow one of the verbs.
-func (r *repository) mayWrite(verbs ...string) []string {
-	var rules []rbacv1.PolicyRule
-	for _, role := range r.objects(func(o object) bool { return o.GetKind() == "Role" || o.GetKind() == "ClusterRole" }) {
-		rules = append(rules, rbac.RulesIn(role.Object)...)
-	}
-	return kindsWhere(func(kind fixtures.Kind) bool {
-		return slices.ContainsFunc(verbs, func(verb string) bool {
-			return rbac.Allows(rules, rbac.Request{Verb: verb, Resource: kind.GVR.GroupResource()})
-		})
-	})
 }
 
 // A webhookEntry is one entry of a configuration.
@@ -76,23 +61,34 @@ func kindsAdmittedBy(webhooks ...webhookEntry) []string {
 	})
 }
 
+// kindsNamedBy leaves out what only a wildcard admits, if some rule names a kind. A catch-all mostly lets objects through.
+func kindsNamedBy(webhooks ...webhookEntry) []string {
+	specific := slices.DeleteFunc(slices.Clone(webhooks), func(w webhookEntry) bool {
+		return slices.Contains(valuesAt[string](w.fields, "rules[*].resources[*]"), "*")
+	})
+	if kinds := kindsAdmittedBy(specific...); len(kinds) > 0 {
+		return kinds
+	}
+	return kindsAdmittedBy(webhooks...)
+}
+
 func (w webhookEntry) admits(r resource) bool {
 	return webhook.MayAdmit(w.rules, r.GroupVersion().WithResource(r.Plural), r.ClusterScoped)
 }
 
-// labelsFor gives labels that one of the webhook's selectors picks. It is empty if an object needs none.
-func (w webhookEntry) labelsFor(selectorName string) profile.Object {
-	fields, _ := w.fields[selectorName].(map[string]any)
-	var selector metav1.LabelSelector
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) != nil {
-		return nil
-	}
+// labelsFor gives labels that one sort of selector picks in each of the webhooks. It is empty if an object needs none.
+func labelsFor(selectorName string, webhooks ...webhookEntry) profile.Object {
 	labels := profile.Object{}
-	for key, value := range webhook.LabelsFor(&selector) {
-		// The server sets this one itself.
-		if key != corev1.LabelMetadataName {
+	for _, w := range webhooks {
+		fields, _ := w.fields[selectorName].(map[string]any)
+		var selector metav1.LabelSelector
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) != nil {
+			continue
+		}
+		for key, value := range webhook.LabelsFor(&selector) {
 			labels[key] = value
 		}
 	}
+	delete(labels, corev1.LabelMetadataName) // the server sets this one itself
 	return literal(labels).(profile.Object)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/cmd/kubeskew/inspect/crd"
 	"github.com/kubeskew/kubeskew/fixtures/catalogue"
+	"github.com/kubeskew/kubeskew/framework/manifest"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/tool/hooks"
 	"github.com/kubeskew/kubeskew/framework/tool/setup"
@@ -77,6 +78,29 @@ func (r *repository) findSources(ctx context.Context) {
 	}
 	for _, dir := range charts[:min(len(charts), maxCharts)] {
 		r.addChart(ctx, dir)
+	}
+	r.patchWebhooks(ctx)
+}
+
+// patchWebhooks gives each configuration the webhooks that its kustomization makes of it.
+// controller-gen writes no selectors, so a kubebuilder project has them in patches.
+func (r *repository) patchWebhooks(ctx context.Context) {
+	built := map[string][]object{}
+	for _, configuration := range r.objects(hooks.IsConfiguration) {
+		from, _ := r.sourceOf(configuration, true)
+		if _, isBuilt := built[from.path]; !isBuilt && from.form == kustomization && manifest.IsLocalKustomization(r.path(from.path)) {
+			objects, err := setup.Render(ctx, r.root, []profile.Source{{Path: from.path}}, setup.Options{})
+			if err != nil {
+				r.notes = append(r.notes, err.Error())
+			}
+			built[from.path] = objects
+		}
+		for _, patched := range built[from.path] {
+			// Its name may have gained a prefix.
+			if patched.GetKind() == configuration.GetKind() && strings.Contains(patched.GetName(), configuration.GetName()) {
+				configuration.Object["webhooks"] = patched.Object["webhooks"]
+			}
+		}
 	}
 }
 

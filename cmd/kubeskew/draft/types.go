@@ -2,7 +2,6 @@ package draft
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,9 +22,11 @@ type choice struct {
 // choose returns the first way of testing the tool that fits the repository.
 func (d *drafter) choose(wanted profile.Type) (*choice, error) {
 	ways := []func() *choice{
+		d.webhookOfWorkloads,
 		func() *choice { return d.operator(slot{part: mainContainer}.worth()) },
 		func() *choice { return d.webhook(true) },
 		func() *choice { return d.operator(1) },
+		d.maker,
 		d.controller,
 		func() *choice { return d.webhook(false) },
 		d.sampledWebhook,
@@ -46,7 +47,7 @@ func (d *drafter) choose(wanted profile.Type) (*choice, error) {
 	case profile.Controller:
 		return &choice{wanted, "", func() { d.writeController(nil) }}, nil
 	}
-	return &choice{wanted, "", func() { d.writeCommand(wanted) }}, nil
+	return &choice{wanted, "", d.writeCommand}, nil
 }
 
 // operator drafts an operator, if some resource has slots whose worth is least or more.
@@ -56,7 +57,7 @@ func (d *drafter) operator(least int) *choice {
 		slots := r.slots()
 		return append(r.likeness(d.name), worthOf(slots), -len(slots[0].at))
 	})
-	if !found {
+	if !found || d.isHarmless && chosen.slots()[0].part != "fixture.spec" {
 		return nil
 	}
 	embedded := "parts of a pod"
@@ -84,7 +85,7 @@ func (d *drafter) writeOperator(r resource, others []string) {
 		d.guess("kinds", []string{slots[0].kind}, "that is what the resource embeds")
 	}
 	if slices.ContainsFunc(slots, func(s slot) bool { return strings.HasPrefix(s.part, mainContainer+".") }) {
-		d.guess("mainContainer", strings.ToLower(r.Kind), "give the name of the container that gets these parts")
+		d.comment("Add mainContainer, with the name of the container that gets these parts.")
 	}
 	why := "the parts that it embeds, and what its schema requires"
 	if len(others) > 0 {
@@ -110,6 +111,21 @@ func (d *drafter) writeOperator(r resource, others []string) {
 		child, why = slots[0].kind, "the same"
 	}
 	d.guess("children", []any{map[string]string{"kind": child}}, why)
+	d.needsControllers()
+}
+
+func (d *drafter) needsControllers() {
+	d.guess("controllers", true, "an operator may go on only once its pods are ready")
+}
+
+// webhookOfWorkloads is for a tool that mutates its users' Deployments, Jobs and the like. If one of its resources
+// embeds a pod, that is then made from the workload, and not the workload from it. An operator mutates only Pods.
+func (d *drafter) webhookOfWorkloads() *choice {
+	mutating := slices.DeleteFunc(webhooksIn(d.objects(hooks.IsConfiguration)), func(w webhookEntry) bool { return !w.mutates() })
+	if !slices.ContainsFunc(kindsNamedBy(mutating...), func(kind string) bool { return kind != "Pod" && isWorkloadKind(kind) }) {
+		return nil
+	}
+	return d.webhook(true)
 }
 
 func (d *drafter) webhook(mutating bool) *choice {
@@ -124,25 +140,30 @@ func (d *drafter) webhook(mutating bool) *choice {
 		return nil
 	}
 	// A tool often has one webhook for each kind.
-	kinds := kindsAdmittedBy(webhooksIn([]object{hook.configuration})...)
+	all := webhooksIn([]object{hook.configuration})
+	kinds := kindsNamedBy(all...)
+	called := slices.DeleteFunc(all, func(w webhookEntry) bool {
+		return !slices.ContainsFunc(kindsAdmittedBy(w), func(kind string) bool { return slices.Contains(kinds, kind) })
+	})
 	return &choice{profile.Webhook, "it has a " + hook.configuration.GetKind() + " for " + kinds[0], func() {
-		p := d.startWebhook(hook)
+		p := d.startWebhook(called)
 		d.guess("kinds", kinds, "from the webhook's rules")
-		d.optIn(p, hook.labelsFor("objectSelector"), mutating)
+		d.optIn(p, labelsFor("objectSelector", called...), mutating)
 	}}
 }
 
-func (d *drafter) startWebhook(hook webhookEntry, more ...any) program {
-	if labels := hook.labelsFor("namespaceSelector"); len(labels) > 0 {
+// startWebhook is for webhooks of one configuration.
+func (d *drafter) startWebhook(called []webhookEntry, more ...any) program {
+	if labels := labelsFor("namespaceSelector", called...); len(labels) > 0 {
 		more = append(more, profile.Object{"object": profile.Object{
 			"apiVersion": "v1", "kind": "Namespace", "metadata": profile.Object{"name": "${namespace}", "labels": labels},
 		}})
 	}
-	p, _ := d.start(profile.Webhook, hook.configuration, more...)
+	p, _ := d.start(profile.Webhook, called[0].configuration, more...)
 	return p
 }
 
-// optIn writes the opt-in and, for a tool that changes objects, owns. Only a run can show what it really changes.
+// optIn takes the labels of a selector or, for a tool that changes objects, an annotation from its source.
 func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 	key, hasKey := p.optInKey()
 	switch {
@@ -150,21 +171,28 @@ func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 		d.guess("optIn", profile.Object{"metadata": profile.Object{"labels": labels}}, "from the webhook's objectSelector")
 	case hasKey && changes:
 		d.guess("optIn", profile.Object{"metadata": profile.Object{"annotations": profile.Object{key: "true"}}}, "its source has this key")
-	case changes && len(p.ownKeys()) > 0:
-		key = p.ownKeys()[0]
-		d.comment("It may need an optIn. Its source has " + strings.Join(display.FirstOf(p.ownKeys(), 8), ", ") + ".")
-	}
-	if changes {
-		d.owns(key)
+	case changes:
+		d.comment("If it acts only on objects with some label or annotation, put that under optIn.")
 	}
 }
 
-func (d *drafter) owns(key string) {
-	domain, _, found := strings.Cut(key, "/")
-	if !found {
-		domain = "example.com"
+// maker is for an operator whose resource embeds no part of a pod. New fields reach its children only when others add them.
+func (d *drafter) maker() *choice {
+	owned := d.code.program(d.name, false).owned
+	children := slices.DeleteFunc(d.mayWrite("create"), func(kind string) bool { return !owned[kind] || !isWorkloadKind(kind) })
+	r, samples, found := d.sampled(func(r resource) bool {
+		target, _ := r.target()
+		return target == nil
+	})
+	if !found || len(children) == 0 {
+		return nil
 	}
-	d.guess("owns", []string{fmt.Sprintf(`metadata.annotations["%s/*"]`, domain)}, "list what it is meant to change; a run prints the lines to add")
+	return &choice{profile.Controller, "its " + r.Kind + " embeds no part of a pod, but it makes a " + children[0], func() {
+		d.start(profile.Controller, r.definition)
+		d.writeSamples(r, samples)
+		d.guess("children", []any{profile.Object{"kind": children[0], "takes": []any{}}}, "its controller owns this kind")
+		d.needsControllers()
+	}}
 }
 
 func (d *drafter) controller() *choice {
@@ -198,7 +226,6 @@ func (d *drafter) writeController(kinds []string) {
 	}
 	d.guess("trigger", []any{profile.Object{"apply": r.with(target)}}, "a "+r.Kind+" names the workload to act on")
 	d.comment("If it makes copies of the workload, list them under children.")
-	d.owns(r.Group + "/")
 }
 
 // sampled picks a resource of which the repository has a file of samples.
@@ -226,7 +253,7 @@ func (d *drafter) writeSamples(r resource, samples source) {
 	if _, isTaken := fixtures.KindNamed(kind); isTaken {
 		kind = r.GroupKind().String()
 	}
-	d.guess("kinds", []string{kind}, "no kind of Kubernetes' own was found to test it on")
+	d.guess("kinds", []string{kind}, "it acts on this resource")
 	d.guess("samples", []string{d.relative(samples.path)}, "objects of that kind")
 }
 
@@ -252,9 +279,9 @@ func (d *drafter) sampledWebhook() *choice {
 			crdFrom, _ := d.sourceOf(r.definition, false)
 			more = append(more, d.relative(crdFrom.path))
 		}
-		p := d.startWebhook(hook, more...)
+		p := d.startWebhook([]webhookEntry{hook}, more...)
 		d.writeSamples(r, samples)
-		d.optIn(p, hook.labelsFor("objectSelector"), hook.mutates())
+		d.optIn(p, labelsFor("objectSelector", hook), hook.mutates())
 	}}
 }
 
@@ -266,15 +293,11 @@ func (d *drafter) sampledController() *choice {
 	return &choice{profile.Controller, "it defines " + r.Kind + ", which embeds no part of a pod", func() {
 		d.start(profile.Controller, r.definition)
 		d.writeSamples(r, samples)
-		d.guess("owns", []string{"status", "metadata.finalizers"}, "list what it is meant to change")
 	}}
 }
 
 // writeCommand is for a tool that is given manifests, of which a repository tells little.
-func (d *drafter) writeCommand(toolType profile.Type) {
+func (d *drafter) writeCommand() {
 	d.binary(d.code.program(d.name, false))
 	d.guess("command", []string{"${binary}", "${input}"}, "add the arguments that make it read the manifests in ${input}")
-	if toolType == profile.Filter {
-		d.owns("")
-	}
 }
