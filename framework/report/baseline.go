@@ -124,8 +124,8 @@ func (b *Baseline) ApplyTo(r *result.Report) { r.Accept(b.Findings) }
 const stillFails = "still fails"
 
 // baselineFacts tells of each entry of the run's baseline whether it is fixed.
-func baselineFacts(r *result.Report) (out facts) {
-	named := func(checks []string) string { return strings.Join(display.FirstOf(checks, maxChecksNamed), ", ") }
+func baselineFacts(r *result.Report, mostChecks int) (out facts) {
+	named := func(checks []string) string { return strings.Join(display.FirstOf(checks, mostChecks), ", ") }
 	for i, s := range r.Standings() {
 		label, lines := "not tried", []string{fmt.Sprintf("entry %d, %s", i+1, cmp.Or(s.Finding, "with no name"))}
 		switch all := len(s.Failing)+len(s.Untried) == 0; {

@@ -33,7 +33,7 @@ func coverage(r *result.Report, levels []result.Conformance, most int) facts {
 
 	var out facts
 	out.prose("claimed", claimed(r))
-	out.prose("not tried", slices.Concat(notTried(r, ran, most), notTriedInDetail(r, ran, most), leftOutByFlags(r, ran))...)
+	out.prose("not tried", slices.Concat(notTried(r, ran, most), notTriedInDetail(r, ran, most), leftOutByFlags(r, ran, most))...)
 	if phrases := display.FirstOf(unseen.describe(r, len(ran)), most); len(phrases) > 0 {
 		out.prose("never seen", append([]string{"though the tool's own RBAC or webhook rules allow it:"}, phrases...)...)
 	}
@@ -88,8 +88,8 @@ func notTriedInDetail(r *result.Report, ran []result.Conformance, most int) []st
 	return append(lines, untriedOnOperator(r)...)
 }
 
-func leftOutByFlags(r *result.Report, ran []result.Conformance) (lines []string) {
-	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, maxBriefLines) {
+func leftOutByFlags(r *result.Report, ran []result.Conformance, most int) (lines []string) {
+	for _, line := range display.FirstOf(r.Options.FixturesLeftOut, most) {
 		lines = append(lines, "of --fixtures, "+line)
 	}
 	if r.Options.Checks != "" {

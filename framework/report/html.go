@@ -103,7 +103,7 @@ func (v *view) html(w io.Writer) error {
 
 		FindingsHeading: findingsHeading(findings),
 		Findings:        findings,
-		Baseline:        folded(v.accepted, linesInView),
+		Baseline:        folded(baselineFacts(v.Report, maxListedLines), linesInView),
 		Limits:          folded(exclusionsAndNotes(v.Report, maxListedLines), linesInView),
 		Subject:         folded(subject(v.Report), linesInView),
 		Files:           v.profileAndLogs(files),

@@ -257,3 +257,17 @@ func TestEvidencePastThePagesLimitIsOnlyLinked(t *testing.T) {
 	g.Expect(detailsIn(t, page).Findings[0].Manifest).NotTo(BeEmpty())
 	g.Expect(expectNoDeadLink(t, page, r.Folder)).To(ContainElement("field-099.yaml"))
 }
+
+func TestThePageFoldsLongListsAndDoesNotCutThem(t *testing.T) {
+	shape := rt.Small("1.30")
+	shape.Fields = 40
+	earlier := rt.Report(shape, rt.Damage("preserve.field-0", result.Lost))
+	r := under(t, "baseline", earlier, rt.Report(shape, rt.Damage("preserve.field-00", result.Lost)))
+	for n := range 20 {
+		r.Options.FixturesLeftOut = append(r.Options.FixturesLeftOut, fmt.Sprintf("file-%d.yaml has no workload", n))
+	}
+	g, page := NewWithT(t), render(t, r, "html")
+	g.Expect(page).To(And(ContainSubstring("file-19.yaml"), MatchRegexp(`These pass now: [^<]*field-039`)))
+	g.Expect(page).To(MatchRegexp(`<summary>and \d+ more</summary>`))
+	g.Expect(page).NotTo(MatchRegexp(`and \d+ more</div>`))
+}

@@ -26,7 +26,16 @@ type view struct {
 
 func newView(r *result.Report) *view {
 	levels := r.Conformance()
-	return &view{r, newMatrix(r), findingsOf(r), levels, r.Counts(), coverage(r, levels, maxCoverageLines), baselineFacts(r), r.Folder, ""}
+	return &view{
+		Report:     r,
+		matrix:     newMatrix(r),
+		findings:   findingsOf(r),
+		levels:     levels,
+		counts:     r.Counts(),
+		coverage:   coverage(r, levels, maxCoverageLines),
+		accepted:   baselineFacts(r, maxChecksNamed),
+		evidenceIn: r.Folder,
+	}
 }
 
 func toolName(r *result.Report) string {
