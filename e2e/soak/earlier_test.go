@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,7 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// earlierTrial has another version and verdict than any run that overwrites its report.
+// earlierTrial has another tool, version and verdict than any run that takes over its folder.
 var earlierTrial = trial{"controller", "v0.28", "patch", "1.32", nil}
 
 var earlier struct {
@@ -39,7 +40,8 @@ func withEarlierReport(t *testing.T, dir string) string {
 	return dir
 }
 
-// replacedEarlier fails the test unless the folder is wholly the earlier report, or wholly a new one.
+// replacedEarlier fails the test unless the folder is wholly the earlier report, or wholly a new one
+// with all of the earlier one in a subfolder.
 // A new report in which no version finished lies in a subfolder, which is taken away here.
 func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
 	t.Helper()
@@ -57,9 +59,15 @@ func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
 	if maps.Equal(now, earlier.files) {
 		return false
 	}
+	moved, err := filepath.Glob(filepath.Join(outcome.Dir, "earlier-report-*"))
+	must(t, err)
+	if !slices.ContainsFunc(moved, func(dir string) bool { return maps.Equal(filesOf(t, dir), earlier.files) }) {
+		t.Errorf("the earlier report is not whole in any of %q", moved)
+	}
 	for name, text := range earlier.files {
-		_, kept := now[name]
-		if ofCluster := strings.Contains(name, "/"); kept == ofCluster || now[name] == text {
+		_, isThere := now[name]
+		isOfItsCluster := strings.HasPrefix(name, "apiserver-")
+		if isThere == isOfItsCluster || now[name] == text {
 			t.Errorf("the earlier report is half overwritten, at %s", name)
 		}
 	}

@@ -65,12 +65,11 @@ func (d *Draft) Publish(keepEarlier func() bool) (earlierDir string, err error) 
 		if err := d.inheritPermissions(); err != nil {
 			return err
 		}
-		if keepEarlier() {
-			if earlierDir, err = d.moveToSubfolder(earlier); err != nil {
-				return err
-			}
+		if !keepEarlier() {
+			return process.ReplaceEntries(d.Dir, d.index, earlier, "")
 		}
-		return process.ReplaceEntries(d.Dir, d.index, earlier)
+		earlierDir = d.subfolder("earlier-report-")
+		return process.ReplaceEntries(d.Dir, d.index, earlier, filepath.Base(earlierDir))
 	})
 	return earlierDir, err
 }
@@ -96,20 +95,6 @@ func (d *Draft) writeList() error {
 		return err
 	}
 	return listed.write(d.Dir)
-}
-
-func (d *Draft) moveToSubfolder(entries []string) (string, error) {
-	subfolder := d.subfolder("earlier-report-")
-	if err := os.Mkdir(subfolder, 0o755); err != nil {
-		return "", err
-	}
-	for _, entry := range slices.Insert(slices.Clone(entries), 0, d.index) {
-		err := os.Rename(filepath.Join(d.folder, entry), filepath.Join(subfolder, entry))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	return subfolder, nil
 }
 
 // inheritPermissions makes each file as private as the one that it replaces.
@@ -154,7 +139,7 @@ func Fill(folder, index string, write func(dir string) error) error {
 		if err := checkEmpty(folder, filepath.Base(draft.Dir)); err != nil {
 			return err
 		}
-		return process.ReplaceEntries(draft.Dir, index, nil)
+		return process.ReplaceEntries(draft.Dir, index, nil, "")
 	})
 }
 
