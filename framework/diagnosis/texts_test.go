@@ -52,10 +52,11 @@ func TestTheFilesHaveNoUnknownKey(t *testing.T) {
 }
 
 func TestTheDocsListEveryMechanism(t *testing.T) {
-	const page, header = "../../docs/reading-a-failure.md", "| Mechanism | Meaning |\n| --- | --- |\n"
+	const page, header = "../../docs/reading-a-failure.md", "| Mechanism | Meaning | Fix |\n| --- | --- | --- |\n"
 	table := header
 	for _, mechanism := range Mechanisms() {
-		table += fmt.Sprintf("| `%s` | %s |\n", mechanism.ID, strings.TrimSuffix(mechanism.Meaning, "."))
+		meaning, fix := strings.TrimSuffix(mechanism.Meaning, "."), strings.TrimSuffix(mechanism.Remedy, ".")
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", mechanism.ID, meaning, fix)
 	}
 
 	g, tableInPage := NewWithT(t), regexp.MustCompile(`(?m)^\| Mechanism \|.*\n(\|.*\n)*`)
