@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -195,7 +196,7 @@ func (r *runner) test(ctx context.Context, run *planned, root, published string)
 		if err := run.SaveInputs(root); err != nil {
 			return fmt.Errorf("saving the run's inputs: %w", err)
 		}
-		progress.Done(toolRow, fmt.Sprintf("%s %s", run.Tool.Name, run.Tool.Version))
+		progress.Done(toolRow, strings.TrimSpace(run.Tool.Name+" "+run.Tool.Version))
 		close(built)
 		return nil
 	})

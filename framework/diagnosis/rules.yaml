@@ -47,7 +47,9 @@ setup-rejected:
 exited-at-start:
   message: "before it acted, {detail}"
   nextStep: "Give the tool what its log asks for: a flag in command, a variable in env, a CRD in setup, or inCluster for a service account."
-not-started: {message: "{detail}"}
+not-started:
+  message: "{detail}"
+  nextStep: Read the tool's log, and check the profile's command, setup and ready.
 idle: {message: "the tool did not do its job on any plain fixture"}
 crd-missing:
   message: "the server has no {detail}"

@@ -226,5 +226,5 @@ func summary(cluster result.Cluster, results []result.Result) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
 		}
 	}
-	return fmt.Sprintf("%s: %s (%.1f s)", cluster.ServerVersion, strings.Join(parts, ", "), cluster.Seconds)
+	return cluster.ServerVersion + ": " + strings.Join(parts, ", ")
 }

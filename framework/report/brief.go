@@ -33,9 +33,9 @@ func (f *finding) briefFacts(folder string) facts {
 	}
 	example := f.example()
 	evidence := diagnosisOf(example)
-	out.verbatim("diff", display.FirstOf(evidence.Diff, briefDiffLines)...)
+	out.verbatim("diff", briefDiff(evidence.Diff)...)
 	if !f.future || example.Reason != result.Lost {
-		addBriefMessage(&out, f.mostTelling())
+		f.addBriefMessage(&out, f.mostTelling())
 	}
 	if f.future {
 		out.prose("how tested", aboutFutureField)
@@ -52,6 +52,14 @@ func (f *finding) briefFacts(folder string) facts {
 	}
 	out.verbatim("rerun", f.rerun())
 	return out
+}
+
+// briefDiff does not count what it leaves out, since a report has only the start of a long diff.
+func briefDiff(lines []string) []string {
+	if len(lines) <= briefDiffLines+1 {
+		return lines
+	}
+	return append(lines[:briefDiffLines:briefDiffLines], "[...]")
 }
 
 // briefExtent tells what the title has no room for.
@@ -90,13 +98,13 @@ func (f *finding) mostTelling() *result.Result {
 var furtherErrors = regexp.MustCompile(`( is invalid: \[.*?), (spec|metadata|status)\.\S+: .*\]$`)
 
 // addBriefMessage keeps only the last error of a log that the message quotes.
-func addBriefMessage(out *facts, r *result.Result) {
+func (f *finding) addBriefMessage(out *facts, r *result.Result) {
 	lines := splitLines(r.Message)
 	if len(lines) == 0 {
 		return
 	}
 	first, rest := display.Clip(furtherErrors.ReplaceAllString(lines[0], "$1, ...]"), briefTextLength), lines[1:]
-	if quotesLog(r) {
+	if f.quotesLog(r) {
 		out.prose("message", first)
 		out.prose("its log", lastError(rest))
 		return
@@ -121,10 +129,10 @@ func (f *finding) briefGap(folder string) facts {
 		out.prose("error", messageLines(text)...)
 	}
 	if clusterOf(f.report, example.Target()).Error == "" {
-		addBriefMessage(&out, example)
+		f.addBriefMessage(&out, example)
 	}
 	logMayTell := f.whose == result.ByTool || f.whose == result.ByProfile
-	if logMayTell && !quotesLog(example) {
+	if logMayTell && !f.quotesLog(example) {
 		log, requests := f.toolActivity()
 		out.prose("its log", lastError(log))
 		out.verbatim("requests", lastOf(requests, briefRequests)...)

@@ -80,6 +80,11 @@ func TestAToolThatDoesNotStartGetsItsExitCodeLastErrorAndLog(t *testing.T) {
 		Not(MatchRegexp(`registering|main\.go|not tried| \?`)),
 	))
 	g.Expect(strings.Count(verbose(r), "widget-tls")).To(Equal(1))
+
+	r.Results = slices.DeleteFunc(r.Results, func(one result.Result) bool { return one.Check != rt.Sleep })
+	withOneCheck := render(t, r, TerminalFormat)
+	g.Expect(strings.Count(withOneCheck, "widget-tls")).To(Equal(1))
+	g.Expect(withOneCheck).NotTo(ContainSubstring("registering"))
 }
 
 func TestTheLastErrorOfALog(t *testing.T) {

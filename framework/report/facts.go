@@ -292,7 +292,7 @@ func messageLines(message string) []string {
 
 func (f *finding) addToolActivity(out *facts) {
 	log, requests := f.toolActivity()
-	if !quotesLog(f.example()) {
+	if !f.quotesLog(f.example()) {
 		var lines []string
 		for _, line := range lastOf(log, maxLogLines) {
 			lines = append(lines, "| "+display.Clip(line, 300))

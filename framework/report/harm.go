@@ -54,6 +54,8 @@ func harmToValue(r *result.Result) string {
 		return "left out of date"
 	case r.Reason == result.Lost, isRefused && removed > added:
 		return "dropped"
+	case (r.Reason == result.Changed || isRefused) && removed == 0 && added > 0:
+		return "added"
 	case r.Reason == result.Changed, isRefused && added > 0:
 		return "changed"
 	}

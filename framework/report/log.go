@@ -11,8 +11,12 @@ import (
 )
 
 // quotesLog says that whatever follows the first line of a result's message is from the tool's log.
-func quotesLog(r *result.Result) bool {
-	return r.Reason == result.Crashed || r.Reason == result.Blocked || exitedAtStart(r)
+func (f *finding) quotesLog(r *result.Result) bool {
+	if r.Reason == result.Crashed || r.Reason == result.Blocked || exitedAtStart(r) {
+		return true
+	}
+	log := strings.TrimSpace(clusterOf(f.report, r.Target()).ToolLog)
+	return log != "" && strings.HasSuffix(strings.TrimSpace(r.Message), "\n"+log)
 }
 
 func exitedAtStart(r *result.Result) bool {
