@@ -164,6 +164,9 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 	if p.needsServiceAccount() {
 		d.guess("inCluster", true, "it takes no kubeconfig")
 	}
+	if p.importsAny(certRotator) && !l.stopsRotation {
+		more = append(more, d.secretsToFill(from)...)
+	}
 	if needed != nil {
 		d.guess("setup", append([]any{d.relative(from.path)}, more...), "it has "+needed.GetName())
 	}
@@ -174,6 +177,25 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 		d.guess("ready", map[string]string{"log": "Starting workers"}, "controller-runtime logs this")
 	}
 	return p, needed
+}
+
+// certRotator keeps a webhook's certificate in a Secret, which must exist in the namespace that the tool runs in.
+const certRotator = "github.com/open-policy-agent/cert-controller/pkg/rotator"
+
+// secretsToFill are a source's empty Secrets, moved to the run's namespace.
+func (d *drafter) secretsToFill(from source) (sources []any) {
+	objects, isBuilt := d.built[from.path]
+	if !isBuilt {
+		objects = from.objects
+	}
+	for _, o := range objects {
+		if o.GetKind() == "Secret" && o.Object["data"] == nil && o.Object["stringData"] == nil {
+			sources = append(sources, profile.Object{"object": profile.Object{
+				"apiVersion": "v1", "kind": "Secret", "metadata": profile.Object{"name": literal(o.GetName())},
+			}})
+		}
+	}
+	return sources
 }
 
 func (d *drafter) binary(p program) {

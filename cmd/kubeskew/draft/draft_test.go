@@ -328,3 +328,14 @@ func TestGoodNewsIsGivenOnlyIfItIsSure(t *testing.T) {
 		})
 	}
 }
+
+func TestACertificateRotatorGetsItsSecret(t *testing.T) {
+	expectDraft(t, "", files{
+		"go.mod":                            "module example.com/tool\n",
+		"main.go":                           "package main\nimport _ `" + certRotator + "`",
+		"config/default/kustomization.yaml": "namePrefix: tool-\nnamespace: tool-system\nresources: [all.yaml]",
+		"config/default/all.yaml": "---\n" + configuration("Mutating", "", "pods", "") +
+			"---\n{apiVersion: v1, kind: Secret, metadata: {name: cert}}\n" +
+			"---\n{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {user: a}}\n",
+	}, "setup: [../My Tool/config/default, {object: {apiVersion: v1, kind: Secret, metadata: {name: tool-cert}}}]")
+}

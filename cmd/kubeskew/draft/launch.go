@@ -43,6 +43,8 @@ type launch struct {
 	fixedPorts []int
 	// takesPort says that the webhook is served on ${port}, and takesCert that it is given our certificate.
 	takesPort, takesCert bool
+	// stopsRotation says that a flag keeps the tool from making a certificate of its own.
+	stopsRotation bool
 	// callsOut are the flags whose defaults name another host.
 	callsOut []string
 	// otherEnv names the pod's variables that are not copied, since they may lead to real services. Addresses come first.
@@ -132,8 +134,11 @@ func withFlags(flags []flag, servesWebhooks bool) launch {
 		case !flagName.MatchString(f.name) || slices.ContainsFunc(flags[:i], func(earlier flag) bool { return earlier.name == f.name }):
 		case kubeconfigFlag.MatchString(f.name):
 			set(f, "${kubeconfig}")
-		case servesWebhooks && (webhooksFlag.MatchString(f.name) || noRotationFlag.MatchString(f.name)):
+		case servesWebhooks && webhooksFlag.MatchString(f.name):
 			set(f, "true")
+		case servesWebhooks && noRotationFlag.MatchString(f.name):
+			set(f, "true")
+			l.stopsRotation = true
 		case leaderFlag.MatchString(f.name):
 			set(f, "false")
 		case hostFlag.MatchString(f.name), addressFlag.MatchString(f.name) && f.value == "0.0.0.0":

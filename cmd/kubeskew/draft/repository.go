@@ -37,6 +37,8 @@ type repository struct {
 	// manifests has the objects of each file that is nothing but objects.
 	manifests map[string][]object
 	sources   []source
+	// built has the objects of the kustomizations that were built, by path.
+	built map[string][]object
 	// notes say what could not be read.
 	notes []string
 }

@@ -85,17 +85,17 @@ func (r *repository) findSources(ctx context.Context) {
 // patchWebhooks gives each configuration the webhooks that its kustomization makes of it.
 // controller-gen writes no selectors, so a kubebuilder project has them in patches.
 func (r *repository) patchWebhooks(ctx context.Context) {
-	built := map[string][]object{}
+	r.built = map[string][]object{}
 	for _, configuration := range r.objects(hooks.IsConfiguration) {
 		from, _ := r.sourceOf(configuration, true)
-		if _, isBuilt := built[from.path]; !isBuilt && from.form == kustomization && manifest.IsLocalKustomization(r.path(from.path)) {
+		if _, isBuilt := r.built[from.path]; !isBuilt && from.form == kustomization && manifest.IsLocalKustomization(r.path(from.path)) {
 			objects, err := setup.Render(ctx, r.root, []profile.Source{{Path: from.path}}, setup.Options{})
 			if err != nil {
 				r.notes = append(r.notes, err.Error())
 			}
-			built[from.path] = objects
+			r.built[from.path] = objects
 		}
-		for _, patched := range built[from.path] {
+		for _, patched := range r.built[from.path] {
 			// Its name may have gained a prefix.
 			if patched.GetKind() == configuration.GetKind() && strings.Contains(patched.GetName(), configuration.GetName()) {
 				configuration.Object["webhooks"] = patched.Object["webhooks"]
