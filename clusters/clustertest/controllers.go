@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -12,15 +13,14 @@ import (
 
 // StartControllers runs a real controller manager and scheduler against a
 // server until the test ends. They serve no port, and like those in a kind
-// node they have no gates turned on.
-func StartControllers(t testing.TB, version clusters.Version, kubeconfig string) {
-	dir := t.TempDir()
+// node they have no gates turned on. Every default controller runs, but for those that are left out.
+func StartControllers(t testing.TB, version clusters.Version, kubeconfig string, leftOut ...string) {
+	dir, controllers := t.TempDir(), strings.Join(append([]string{"*"}, leftOut...), ",-")
 	for name, flags := range map[string][]string{
 		"kube-scheduler": nil,
 		"kube-controller-manager": {
 			"--use-service-account-credentials", "--flex-volume-plugin-dir=" + dir,
-			// No kubelet sends heartbeats, so that controller would taint the node.
-			"--controllers=*,-nodelifecycle",
+			"--controllers=" + controllers,
 		},
 	} {
 		log, err := os.Create(filepath.Join(dir, name+".log"))

@@ -122,9 +122,8 @@ func (w *world) recordPods() *history {
 
 // waitsForSomeoneElse says that a check keeps a workload from becoming ready, in a real cluster too.
 func waitsForSomeoneElse(check *fixtures.Check) bool {
-	return check.MayBeDeclined() || slices.ContainsFunc(check.Fields, func(field fieldpath.Path) bool {
-		return slices.Contains([]string{"schedulingGates", "readinessGates", "managedBy"}, field[len(field)-1].Name)
-	})
+	namesAnotherController := func(field fieldpath.Path) bool { return field[len(field)-1].Name == "managedBy" }
+	return check.MayBeDeclined() || slices.ContainsFunc(check.Fields, namesAnotherController)
 }
 
 // workloads have, between them, every field that the server stores in every kind that makes Pods at once.
@@ -136,9 +135,11 @@ func workloads(minor int) (all []*unstructured.Unstructured) {
 			continue
 		}
 		checks := slices.DeleteFunc(fixtures.Checks(), func(check *fixtures.Check) bool {
-			return check.InStatus || !check.On(kind, server).Stored || waitsForSomeoneElse(check)
+			// These servers refuse to take a scheduling gate off a Pod whose containers have resource claims.
+			staysGated := check.ID == "preserve.scheduling-gates" && minor >= 27 && minor <= 31
+			return check.InStatus || !check.On(kind, server).Stored || waitsForSomeoneElse(check) || staysGated
 		})
-		for i, pack := range fixtures.PackAcrossGates(kind, server, checks) {
+		for i, pack := range fixtures.Pack(kind, server, checks) {
 			all = append(all, fixtures.Build(kind, fmt.Sprint(strings.ToLower(kind.Name), "-", i), namespace, pack).Object)
 		}
 	}
@@ -146,8 +147,10 @@ func workloads(minor int) (all []*unstructured.Unstructured) {
 }
 
 func TestEveryWorkloadBecomesReadyKeepsItsFieldsAndGoes(t *testing.T) {
+	t.Parallel()
 	for _, minor := range []int{clusters.OldestMinor, 30, 34} {
 		t.Run(fmt.Sprint("1.", minor), func(t *testing.T) {
+			t.Parallel()
 			w := withControllers(t, minor)
 			w.Expect(w.cluster.Info().HasControllers).To(BeTrue())
 			pods, all := w.recordPods(), workloads(minor)
@@ -167,7 +170,10 @@ func TestEveryWorkloadBecomesReadyKeepsItsFieldsAndGoes(t *testing.T) {
 			var everySpec strings.Builder
 			for uid, first := range pods.first {
 				latest := pods.latest[uid]
+				// The node binds a Pod, and opens the fixtures' scheduling gate.
 				unstructured.RemoveNestedField(latest.Object, "spec", "nodeName")
+				unstructured.RemoveNestedField(latest.Object, "spec", "schedulingGates")
+				unstructured.RemoveNestedField(first.Object, "spec", "schedulingGates")
 				w.Expect(latest.Object["spec"]).To(Equal(first.Object["spec"]), first.GetName())
 				w.Expect(latest.GetLabels()).To(Equal(first.GetLabels()), first.GetName())
 				w.Expect(latest.GetAnnotations()).To(Equal(first.GetAnnotations()), first.GetName())

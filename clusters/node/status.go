@@ -40,7 +40,7 @@ type condition struct {
 	LastTransitionTime metav1.Time             `json:"lastTransitionTime"`
 }
 
-var kubeletConditions = []corev1.PodConditionType{corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady}
+var kubeletConditions = []corev1.PodConditionType{corev1.PodScheduled, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady}
 
 // ofKubelet is the status without the conditions that others write, in a fixed order.
 func (s podStatus) ofKubelet() podStatus {
@@ -74,6 +74,8 @@ func runningStatus(p *pod, podIP string, now metav1.Time) podStatus {
 		PodIPs:             []corev1.PodIP{{IP: podIP}},
 		StartTime:          p.Status.StartTime,
 		Conditions: []condition{
+			// A real scheduler's "unschedulable" may have come just after the binding.
+			since(p, now, condition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}),
 			since(p, now, condition{Type: corev1.PodInitialized, Status: corev1.ConditionTrue}),
 			since(p, now, condition{Type: corev1.ContainersReady, Status: corev1.ConditionTrue}),
 			since(p, now, readiness(p)),

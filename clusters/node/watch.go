@@ -107,11 +107,15 @@ func (w *watch) work(ctx context.Context) {
 		if shutDown {
 			return
 		}
-		if err := w.handle(ctx, key); err != nil {
+		err := w.handle(ctx, key)
+		if err != nil {
 			w.report(ctx, "Pod "+key.name, err)
-			w.queue.AddRateLimited(key)
-		} else {
+		}
+		// What is invalid stays so until the Pod changes.
+		if err == nil || apierrors.IsInvalid(err) {
 			w.queue.Forget(key)
+		} else {
+			w.queue.AddRateLimited(key)
 		}
 		w.queue.Done(key)
 	}
@@ -133,7 +137,7 @@ func (w *watch) report(ctx context.Context, subject string, err error) {
 	if wasOutOfDate || ctx.Err() != nil {
 		return
 	}
-	line := fmt.Sprintf("%s: %v", subject, err)
+	line, _, _ := strings.Cut(fmt.Sprintf("%s: %v", subject, err), "\n")
 	if _, repeated := w.logged.LoadOrStore(line, true); !repeated {
 		w.log.Print(line)
 	}

@@ -37,7 +37,8 @@ type borrowed struct {
 
 func borrow(t *testing.T) borrowed {
 	info := clustertest.Start(t, clusters.Spec{Version: v130, Gates: fixtures.Gates(v130.Minor), Audit: true}).Info()
-	clustertest.StartControllers(t, v130, info.Kubeconfig)
+	// No kubelet sends heartbeats, so that controller would taint the node.
+	clustertest.StartControllers(t, v130, info.Kubeconfig, "nodelifecycle")
 	return borrowed{info, clientOf(info)}
 }
 
