@@ -27,5 +27,5 @@ func TestAnOperatorsOwnContainerIsTriedUnasked(t *testing.T) {
 
 	sidecarsOnly := try("own-closed")
 	sidecarsOnly.WantClean(t)
-	sidecarsOnly.WantOutput(t, `mainContainer: "server"`)
+	sidecarsOnly.WantOutput(t, "the tool's own container", `"server"`)
 }

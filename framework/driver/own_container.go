@@ -30,8 +30,6 @@ func (s *Scenario) TryOwnContainers() {
 	for _, probe := range probes {
 		if probe.response() == doesItsJob {
 			batches = append(batches, s.enrolLike(probe, "", s.containerBatches(probe.family))...)
-		} else if s.isRunning() {
-			s.recorder.Add(record.Event{Note: fmt.Sprintf(ownContainerNotTried, probe.OwnContainer)})
 		}
 	}
 	for len(batches) > 0 && s.isRunning() {
@@ -43,9 +41,6 @@ func (s *Scenario) TryOwnContainers() {
 		batches = pieces
 	}
 }
-
-const ownContainerNotTried = "container fields were tried only on a sidecar, since the tool made no child for a container " +
-	"with the name of its own. If users can change that container, put its fields in resource and add: mainContainer: %q"
 
 func (s *Scenario) createAndAwait(some []*Fixture) {
 	if len(some) > 0 {

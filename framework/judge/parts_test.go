@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
@@ -30,6 +32,14 @@ func withChild(profile, keys string) string {
 // forOwnContainer is a fixture that tries the operator's own container, which in a story has the usual name.
 func (s *story) forOwnContainer(checks ...string) *object {
 	return s.fixture(record.Fixture{Situation: result.Created, OwnContainer: "app"}, checks...)
+}
+
+func TestAnOwnContainerWithoutAChildIsUntried(t *testing.T) {
+	g, s := NewWithT(t), newStory(t).begin(operator)
+	s.forOwnContainer().handle()
+	g.Expect(s.hearing().UntriedContainers()).To(BeEmpty())
+	s.forOwnContainer(sleep).createResource().settle()
+	g.Expect(s.hearing().UntriedContainers()).To(ConsistOf("app"))
 }
 
 func TestPartsOfAFixture(t *testing.T) { judgeRows(t, partRows) }

@@ -56,6 +56,9 @@ func notTried(r *result.Report, ran []result.Conformance, most int) []string {
 			return slices.Contains(undecided[target], kind) || slices.Contains(r.Profile.KindsOutsideRules, kind)
 		})
 		untried.add(target, describeReadInVain(c.Cluster.ReadInVain))
+		for _, name := range c.Cluster.UntriedContainers {
+			untried.add(target, fmt.Sprintf("the tool's own container: if users can set it, add `mainContainer: %q` to the profile", name))
+		}
 		untried.add(target, listing("kinds: ", kinds))
 		untried.add(target, listing("webhook operations: ", r.Profile.OperationsLeftOut))
 		untried.add(target, listing("new fields that the profile owns or declines: ", c.NewFieldsLeftOut))

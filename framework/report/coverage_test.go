@@ -153,6 +153,12 @@ func TestWhatWasLeftOutOnPurposeIsNamed(t *testing.T) {
 	))
 }
 
+func TestAnUntriedContainerIsNamedWithoutVerbose(t *testing.T) {
+	r := rt.Report(rt.Small("1.30"))
+	r.Clusters[0].UntriedContainers = []string{"server"}
+	NewWithT(t).Expect(render(t, r, TerminalFormat)).To(MatchRegexp(`mainContainer:\s+"server"`))
+}
+
 func TestEverySituationHasWords(t *testing.T) {
 	for _, situation := range result.Situations() {
 		NewWithT(t).Expect(situationWords).To(HaveKey(situation))

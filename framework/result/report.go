@@ -156,6 +156,8 @@ type Cluster struct {
 	UntriedUpdates []string `json:"untriedUpdates,omitempty"`
 	// unlistedSituations were tried too, by a run that did not note whether the tool wrote.
 	unlistedSituations []Situation
+	// UntriedContainers are an operator's own, for which it made no child when a fixture's container had that name.
+	UntriedContainers []string `json:"untriedContainers,omitempty"`
 	// ReadInVain lists which of Pod and ReplicaSet the tool read, although there was none for want of the profile key controllers.
 	ReadInVain []string `json:"readInVain,omitempty"`
 	// Unexercised tells what the tool's own RBAC or webhook rules allow that no fixture drew out.

@@ -34,6 +34,7 @@ func (r *Report) tidyText() {
 		cluster := &r.Clusters[i]
 		cluster.Error, cluster.ToolLog = tidy(cluster.Error), tidy(cluster.ToolLog)
 		cluster.ReadInVain = tidyList(cluster.ReadInVain)
+		cluster.UntriedContainers = tidyList(cluster.UntriedContainers)
 		cluster.UntriedUpdates = tidyList(cluster.UntriedUpdates)
 		cluster.Notes, cluster.LastRequests, cluster.UncheckedFields = tidyList(cluster.Notes), tidyList(cluster.LastRequests), tidyList(cluster.UncheckedFields)
 	}

@@ -72,6 +72,7 @@ func (r *run) describeCluster(about *result.Cluster) {
 	}
 	about.Situations = timeline.Situations(r.main.Timelines()...)
 	about.ReadInVain = r.main.ReadInVain()
+	about.UntriedContainers = r.main.UntriedContainers()
 	about.UntriedUpdates = r.main.UntriedUpdates()
 	if r.session != nil {
 		about.Unexercised = r.main.Unexercised()

@@ -186,7 +186,7 @@ func HostileReport() *result.Report {
 	owned := &r.Checks[slices.IndexFunc(r.Checks, func(c result.Check) bool { return c.ID == Field(0) })]
 	owned.Fields, owned.NewField = []string{h}, true
 	cluster := &r.Clusters[0]
-	cluster.UntriedUpdates, cluster.ReadInVain = []string{h}, []string{h}
+	cluster.UntriedUpdates, cluster.ReadInVain, cluster.UntriedContainers = []string{h}, []string{h}, []string{h}
 	cluster.ServerVersion, cluster.Error, cluster.ToolLog, cluster.Notes, cluster.LastRequests = h, h, h, []string{h}, []string{h}
 	cluster.Situations, cluster.Unexercised = []result.Tried{{Name: h, Wrote: true}}, []string{h}
 	r.Finish()
