@@ -63,9 +63,10 @@
       verdict: fail
       findings:
         fail crd-schema: [apparmor-profile, resource-claims, recursive-read-only, selinux-change-policy, supplemental-groups-policy, ephemeral-volume]
+        fail two-handlers: [grpc-probes]
         warn crd-schema: [container-restart-rules, env-file-key, image-volume*, pod-certificate, selinux-mount-option, stop-signal]
         warn copy-to-child: [future.list-items]
-      summary: "`crd-schema`: its CRD prunes `appArmorProfile`, `claims[*].request`, three later fields, and the labels of an ephemeral volume"
+      summary: "`crd-schema`: its CRD prunes `appArmorProfile`, `claims[*].request`, three later fields, and the labels of an ephemeral volume. `two-handlers`: a gRPC probe on its own container is merged with its HTTP probe"
 
 - profile: prometheus-operator
   version: v0.95.2
