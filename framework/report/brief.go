@@ -39,9 +39,8 @@ func (f *finding) briefFacts(folder string) facts {
 	}
 	if f.future {
 		out.prose("how tested", aboutFutureField)
-	} else {
-		out = append(out, f.briefExtent()...)
 	}
+	out = append(out, f.briefExtent()...)
 	if !f.explained() {
 		out.verbatim("request", evidence.Request)
 	}
@@ -66,7 +65,7 @@ func briefDiff(lines []string) []string {
 func (f *finding) briefExtent() facts {
 	var out facts
 	worst := f.worstPart()
-	if names := worst.fieldNames(); len(names) > 2 {
+	if names := worst.fieldNames(); len(names) > 2 && !f.future {
 		out.prose("fields", strings.Join(display.FirstOf(names, briefFields), ", "))
 	}
 	if hasSeveralSettings(f.report) {
@@ -95,7 +94,7 @@ func (f *finding) mostTelling() *result.Result {
 }
 
 // furtherErrors finds the rest of a server's list of invalid fields, which mostly repeats the first for other containers.
-var furtherErrors = regexp.MustCompile(`( is invalid: \[.*?), (spec|metadata|status)\.\S+: .*\]$`)
+var furtherErrors = regexp.MustCompile(`( is invalid: \[.*?), (spec|metadata|status)\.\S+: .*`)
 
 // addBriefMessage keeps only the last error of a log that the message quotes.
 func (f *finding) addBriefMessage(out *facts, r *result.Result) {

@@ -66,6 +66,8 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 			[]string{"Deployment, Pod: `prestop-sleep` is dropped, so 1.30-1.31 refuse some updates"}},
 		"lost here and refused there": {edits{lost, refused},
 			[]string{"Deployment, Pod: `prestop-sleep` and 2 more fields are dropped, so 1.30-1.31 refuse the update"}},
+		"only its Pods are refused": {edits{sleepLost, onPod(func(r *result.Result) { r.Check, r.Reason = "rollout.completes", result.Rejected })},
+			[]string{sleepDropped + ", so a rollout fails"}},
 		"refused with nothing lost": {edits{refused, damaged(func(r *result.Result) { r.Diagnosis.Diff = nil })},
 			[]string{"Deployment, Pod: 1.30-1.31 refuse the update if the object has `prestop-sleep`"}},
 		"an error here and an exit there": {

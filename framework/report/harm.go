@@ -87,12 +87,16 @@ func (f *finding) whereAndRefusals() string {
 	var refusers set[string]
 	var refused *result.Result
 	for _, r := range f.results {
-		if r.Reason == result.Rejected {
+		// In a rollout, the server may store the tool's write and refuse only the Pods.
+		if r.Reason == result.Rejected && !isRollout(r) {
 			refusers.add(r.K8s)
 			refused = cmp.Or(refused, r)
 		}
 	}
 	onVersions := " on " + versionsInTitle(f.versions())
+	if refused == nil && slices.Contains(f.reasons(), result.Rejected) {
+		return onVersions + ", so a rollout fails"
+	}
 	if refused == nil {
 		return onVersions
 	}
