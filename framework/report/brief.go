@@ -16,7 +16,7 @@ const (
 	briefFields       = 3
 	briefMessageLines = 6
 	briefRequests     = 3
-	briefTextLength   = 240
+	briefTextLength   = 300
 )
 
 // briefFacts is what the reader needs for their next step: the diff, the cause, the fix and the command to rerun.
