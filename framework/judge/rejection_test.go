@@ -32,6 +32,19 @@ func rejectedForSleep(s *story) {
 
 var rejectionRows = []row{
 	{
+		name: "a rejected write in protobuf cannot show a field that kubeskew's own library has lost",
+		tell: func(s *story) {
+			const source = "preserve.resource-claims-source"
+			s.job.Version.Minor = 30
+			s.begin(controller).batch(source).handle()
+			batch := s.optional(result.Existing, sleep, source)
+			request := batch.update(done, dropSleep, drop(pod+".resourceClaims[*].source"))
+			request.Protobuf = !s.faulty
+			batch.reject(request, invalid)
+		},
+		ask: "preserve.resource-claims-source", want: warns(result.Rejected).in(result.Existing), twin: passes,
+	},
+	{
 		name: "a refused copy of the control is told in the server's words",
 		tell: func(s *story) {
 			control := s.start(controller).control()

@@ -153,11 +153,22 @@ func (w *Write) findChanges() (fresh []Change) {
 	}
 	for _, change := range w.differences(after) {
 		value, wasThere := earlier[changeKey{change.Type, change.Path.String()}]
-		if !wasThere || !diff.Equal(value, change.After) {
+		isFresh := !wasThere || !diff.Equal(value, change.After)
+		if isFresh && !w.cannotShow(change) {
 			fresh = append(fresh, change)
 		}
 	}
 	return w.withDefaultsAsLosses(fresh)
+}
+
+// cannotShow says that a rejected write may have had a value which it seems to lack. A protobuf body is read with
+// kubeskew's own k8s.io/api, which no longer has the fields that were withdrawn.
+func (w *Write) cannotShow(change Change) bool {
+	if w.Rejection == nil || w.Request == nil || !w.Request.Protobuf {
+		return false
+	}
+	field, _ := w.Target.ViewKind.Field(change.Whole.Path)
+	return change.Type == diff.Removed && field.LastLibrary != ""
 }
 
 // differences lists the leaves in which an object differs from Expected.
