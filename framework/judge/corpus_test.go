@@ -54,8 +54,7 @@ type familyOnServer struct {
 }
 
 func (f familyOnServer) family() plan.Family {
-	operation, isOptedOut := strings.CutPrefix(f.Case, "opt-out")
-	return plan.Family{Variant: f.Variant, Kind: f.Kind, Operation: strings.TrimPrefix(operation, "-"), OptedOut: isOptedOut}
+	return plan.FamilyOf(f.Variant, f.Kind, f.Case)
 }
 
 // differences are today's results, where they are not the release's.
@@ -97,13 +96,8 @@ func TestTheCorpusGetsTheResultsOfItsRelease(t *testing.T) {
 func replayRun(g Gomega, dir string, old release) (results []result.Result) {
 	hearings := map[string]hearing{}
 	for _, server := range old.Servers {
-		var recordings []*record.Recording
-		for _, file := range record.FilesIn(filepath.Join(dir, server.K8s)) {
-			recording, err := record.Load(file)
-			g.Expect(err).NotTo(HaveOccurred())
-			recordings = append(recordings, recording)
-		}
-		record.Sort(recordings)
+		recordings, err := record.LoadAll(filepath.Join(dir, server.K8s))
+		g.Expect(err).NotTo(HaveOccurred())
 
 		job := jobOf(g, filepath.Join(dir, "profile.yaml"), recordings[0].Header)
 		job.Library, job.Strict = old.Library, old.Strict

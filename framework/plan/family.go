@@ -31,6 +31,12 @@ func (a Family) Case() string {
 	return a.Operation
 }
 
+// FamilyOf is the family that a report names by its variant, kind and case.
+func FamilyOf(variant, kind, caseName string) Family {
+	operation, optedOut := strings.CutPrefix(caseName, "opt-out")
+	return Family{Variant: variant, Kind: kind, Operation: strings.TrimPrefix(operation, "-"), OptedOut: optedOut}
+}
+
 // Families lists every variant, kind and case that is to run. A kind of the user's own fixtures that no variant lists is tried in each.
 func (p *Plan) Families() (families []Family) {
 	variants := p.Profile.Scenarios()

@@ -87,7 +87,7 @@ func LoadAll(dir string) (recordings []*Recording, err error) {
 		}
 		recordings = append(recordings, recording)
 	}
-	Sort(recordings)
+	slices.SortStableFunc(recordings, func(a, b *Recording) int { return a.Number - b.Number })
 	return recordings, nil
 }
 
@@ -187,9 +187,4 @@ func decode(file io.ReadSeeker, withEvents bool) (*Recording, error) {
 		recording.Events = append(recording.Events, event)
 	}
 	return &recording, nil
-}
-
-// Sort puts the recordings of one cluster in the order in which they were made.
-func Sort(recordings []*Recording) {
-	slices.SortStableFunc(recordings, func(a, b *Recording) int { return a.Number - b.Number })
 }

@@ -65,12 +65,6 @@ func keyed(keysAndValues ...string) (labels ginkgo.Labels) {
 	return labels
 }
 
-// familyOf is the family that Labels was given.
-func familyOf(identity result.Identity) plan.Family {
-	operation, optedOut := strings.CutPrefix(identity.Case, "opt-out")
-	return plan.Family{Variant: identity.Variant, Kind: identity.Kind, Operation: strings.TrimPrefix(operation, "-"), OptedOut: optedOut}
-}
-
 // describe reads a spec's labels back.
 func describe(report ginkgo.SpecReport) (result.Check, result.Identity) {
 	labels, values := report.Labels(), map[string]string{}

@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/kubeskew/kubeskew/framework/judge"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -30,7 +31,7 @@ const resultEntry = "result"
 // It fails as inconclusive if the server did not store the field, or the tool did not act on it.
 func Writes() JudgedWrites {
 	_, identity := describe(ginkgo.CurrentSpecReport())
-	family := familyOf(identity)
+	family := plan.FamilyOf(identity.Variant, identity.Kind, identity.Case)
 	heard := current.hearingOf(identity.Check, family)
 	verdict := heard.Decide(identity.Check, family)
 	writes := JudgedWrites{
