@@ -36,6 +36,7 @@ const (
 	StuckFinalizer    = "stuck-finalizer"
 	SetupRefused      = "setup-refused"
 	CRDSchema         = "crd-schema"
+	oldValidation     = "old-validation"
 	strictDecode      = "strict-decode"
 	NewFieldOldServer = "new-field-old-server"
 	removedAPI        = "removed-api"
@@ -106,6 +107,8 @@ func mechanismInWords(violation judge.Violation) string {
 	switch {
 	case complaint.IsAboutUnknownField(violation.Detail):
 		return strictDecode
+	case violation.Write != nil && violation.Write.Channel == timeline.StatusMessage:
+		return oldValidation
 	case lacksPatchSchema, failedToUpgrade && isListed && check.IsNew():
 		return patchSchema
 	}

@@ -86,6 +86,10 @@
       The CRD does not offer this field. Add it; or, if that is meant, give the resource only the parts that it takes,
       such as "${pod.spec.containers}", or list the field under unsupported.
 
+- id: old-validation
+  meaning: The tool validates the object by rules of its own, and calls a value invalid that this server accepts.
+  remedy: Leave the validation of a pod template to the server, with a dry run if you need its answer first.
+
 - id: strict-decode
   meaning: The tool refuses a field or a value that it does not know, or stops at it.
   remedy: Ignore unknown fields, and take unknown values as they come.

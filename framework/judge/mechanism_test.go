@@ -75,6 +75,17 @@ var lostSidecar = fails(result.Lost, sidecarPath).neverSaying(addToOwns)
 
 var mechanismRows = []row{
 	{
+		name: "an operator that calls a new field invalid in the status has denied it, unless it does its job after all",
+		tell: func(s *story) {
+			batch := s.begin(operator).batch(sleep).createResource().callsInvalid()
+			if !s.faulty {
+				batch.makeChild(batch.name)
+			}
+			batch.settle()
+		},
+		ask: sleep, want: fails(result.Blocked).by("old-validation", "dry run").saying("Invalid value: 20"), twin: passes,
+	},
+	{
 		name: "a webhook removes a list and adds it again",
 		tell: func(s *story) {
 			s.begin(webhook).batch(sidecar).

@@ -30,7 +30,26 @@ func rejectedForSleep(s *story) {
 	s.piece(batch, tolerations).handle()
 }
 
+// callsInvalid is an operator's word, in the status of its resource, on a field that it will not take.
+func (o *object) callsInvalid() *object {
+	const message = "InvalidSpec: spec.template.spec.containers[0].lifecycle.preStop.sleep: Invalid value: 20"
+	return o.accept(onStatus(o.update(set("status.message", message))))
+}
+
 var rejectionRows = []row{
+	{
+		name: "such words prove nothing if the plain fixture gets them too",
+		tell: func(s *story) {
+			s.start(operator).control().handle().callsInvalid()
+			s.batch(sleep).createResource().callsInvalid().settle()
+		},
+		ask: sleep, want: unsure(result.NeverActed),
+	},
+	{
+		name: "and of an old field they are the operator's policy",
+		tell: func(s *story) { s.begin(operator).batch(tolerations).createResource().callsInvalid().settle() },
+		ask:  tolerations, want: inapplicable(result.Policy),
+	},
 	{
 		name: "a rejected write in protobuf cannot show a field that kubeskew's own library has lost",
 		tell: func(s *story) {

@@ -253,6 +253,6 @@ func TestAToolThatReadsPodsInVainIsToldOfControllers(t *testing.T) {
 	}
 	g.Expect(readInVain(newStory(t).begin(controller))).To(ConsistOf("Pod"))
 	g.Expect(readInVain(newStory(t).begin(podController))).To(BeEmpty(), "there were Pods")
-	g.Expect(readInVain(newStory(t).begin(controllers + controller))).To(BeEmpty(), "the profile has the key")
+	g.Expect(readInVain(newStory(t).begin(controllers+controller))).To(BeEmpty(), "the profile has the key")
 	g.Expect(newStory(t).begin(controller).hearing().ReadInVain()).To(BeEmpty(), "it reads none")
 }

@@ -39,6 +39,10 @@ func (f *fixtureLog) build() *Fixture {
 		}
 	}
 	fixture.Observations = f.observe(fixture)
+	if refusal := f.refusalWrite(fixture); refusal != nil {
+		fixture.Writes = append(fixture.Writes, refusal)
+		slices.SortStableFunc(fixture.Writes, byPosition)
+	}
 	return fixture
 }
 
@@ -56,9 +60,11 @@ func (f *fixtureLog) writes(fixture *Fixture) (writes []*Write) {
 		write.Phase, write.Situation = f.phaseAt(write.Position), f.situationAt(write.Position)
 		write.changes = sync.OnceValue(write.findChanges)
 	}
-	slices.SortStableFunc(writes, func(a, b *Write) int { return a.Position - b.Position })
+	slices.SortStableFunc(writes, byPosition)
 	return writes
 }
+
+func byPosition(a, b *Write) int { return a.Position - b.Position }
 
 func (f *fixtureLog) fixtureTarget() *Target {
 	target := &Target{Role: TheFixture, Resource: f.Resource, Name: f.Name, Kind: f.self.kind, ViewKind: f.kind}

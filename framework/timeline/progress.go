@@ -101,6 +101,10 @@ func (f *fixtureLog) findProgress() Progress {
 	if !now.Acted && mayHaveActed && f.hasMark(record.Triggered) {
 		now.Acted = f.build().Acted
 	}
+	if !now.Acted && !now.Rejected && len(f.phases) == 1 {
+		_, refusal := f.statedRefusal()
+		now.Rejected = refusal != ""
+	}
 	return now
 }
 

@@ -41,6 +41,7 @@ const (
 	FilterOutput
 	DeployerRun
 	ExitCode
+	StatusMessage
 )
 
 // A Write is one attempt to change an object.
