@@ -44,7 +44,7 @@ func controllerManagerFlags(serverGates []string) []string {
 // startControllers returns once the controller manager is at work.
 func (c *cluster) startControllers(ctx context.Context, binary binaries.Binary, logDir string) (err error) {
 	cmd := exec.Command(binary.Path, controllerManagerFlags(c.info.Gates)...)
-	cmd.Dir, cmd.Env = filepath.Dir(c.info.Kubeconfig), []string{} // none of the user's variables, as for the server
+	cmd.Dir, cmd.Env = filepath.Dir(c.info.Kubeconfig), frugalEnvironment()
 	if c.controllers, err = startComponent(cmd, filepath.Join(logDir, binaries.ControllerManager+".log")); err != nil {
 		return fmt.Errorf("%s %s: %w", binaries.ControllerManager, binary.Release, err)
 	}

@@ -13,11 +13,17 @@ import (
 func startServer(program, dir string, port int, spec clusters.Spec) (*component, error) {
 	cmd := exec.Command(program, flags(port, spec)...)
 	cmd.Dir, cmd.Env = dir, serverEnvironment()
+	if spec.Controllers {
+		cmd.Env = frugalEnvironment()
+	}
 	return startComponent(cmd, filepath.Join(spec.LogDir, "kube-apiserver.log"))
 }
 
 // serverEnvironment has none of the user's variables: KUBE_* and proxy settings change how it behaves.
 func serverEnvironment() []string { return []string{"GOGC=200"} }
+
+// frugalEnvironment trades some CPU for memory, since Pods and their every change fill the caches of a cluster with controllers.
+func frugalEnvironment() []string { return []string{"GOGC=50"} }
 
 func flags(port int, spec clusters.Spec) []string {
 	flags := []string{

@@ -53,10 +53,6 @@ func (k *kubelet) advance(ctx context.Context, p *pod) error {
 	case p.Spec.NodeName == "":
 		return k.bind(ctx, p)
 	}
-	if conditions := p.conditionsToOpen(metav1.Now()); conditions != nil {
-		_, err := patch(ctx, k.podsBeside(p), p.Name, map[string]any{"status": podStatus{Conditions: conditions}}, "status")
-		return err
-	}
 	status := runningStatus(p, k.addressOf(p), metav1.Now())
 	lastWritten, _ := k.written.Load(p.UID)
 	if lastWritten == p.ResourceVersion || equality.Semantic.DeepEqual(status, p.Status.ofKubelet()) {

@@ -65,6 +65,7 @@ func (s podStatus) condition(kind corev1.PodConditionType) condition {
 
 // runningStatus is what a kubelet reports once every container is up. It keeps the times that the Pod already has.
 func runningStatus(p *pod, podIP string, now metav1.Time) podStatus {
+	opened := p.conditionsToOpen(now)
 	status := podStatus{
 		ObservedGeneration: p.Generation,
 		Phase:              corev1.PodRunning,
@@ -78,9 +79,10 @@ func runningStatus(p *pod, podIP string, now metav1.Time) podStatus {
 			since(p, now, condition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}),
 			since(p, now, condition{Type: corev1.PodInitialized, Status: corev1.ConditionTrue}),
 			since(p, now, condition{Type: corev1.ContainersReady, Status: corev1.ConditionTrue}),
-			since(p, now, readiness(p)),
+			since(p, now, readiness(p, opened)),
 		},
 	}
+	status.Conditions = append(status.Conditions, opened...)
 	if status.StartTime == nil {
 		status.StartTime = &now
 	}
@@ -98,11 +100,12 @@ func runningStatus(p *pod, podIP string, now metav1.Time) podStatus {
 	return status
 }
 
-// readiness waits for the Pod's readiness gates.
-func readiness(p *pod) condition {
+// readiness waits for the Pod's readiness gates, except those that are being opened.
+func readiness(p *pod, opened []condition) condition {
+	known := podStatus{Conditions: slices.Concat(p.Status.Conditions, opened)}
 	var waiting []string
 	for _, gate := range p.Spec.ReadinessGates {
-		if p.Status.condition(gate.ConditionType).Status != corev1.ConditionTrue {
+		if known.condition(gate.ConditionType).Status != corev1.ConditionTrue {
 			waiting = append(waiting, fmt.Sprintf("the readiness gate %q is not True", gate.ConditionType))
 		}
 	}

@@ -82,6 +82,14 @@ func TestReadyWaitsForReadinessGates(t *testing.T) {
 		condition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: later}))
 }
 
+func TestAFixturesReadinessGateOpensInTheSameWrite(t *testing.T) {
+	g, p := NewWithT(t), runningPod(t)
+	p.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: "example.com/warm"}}
+	status := runningStatus(p, p.Status.PodIP, later)
+	g.Expect(status.condition("example.com/warm").Status).To(Equal(corev1.ConditionTrue))
+	g.Expect(status.condition(corev1.PodReady).Status).To(Equal(corev1.ConditionTrue))
+}
+
 func TestAStoppedPodHasNothingRunning(t *testing.T) {
 	g, p := NewWithT(t), runningPod(t)
 	status := stoppedStatus(p, later)
