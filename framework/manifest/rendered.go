@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,14 +32,13 @@ func (s *Survey) addRendered(files []string, render Renderer) (used map[string]b
 		}
 		return nil
 	}
-	all := kustomizationsIn(files)
+	kustomizations := outermostKustomizations(files)
 	for _, file := range files {
 		var err error
-		if k := all[realPath(filepath.Dir(file))]; isKustomization(file) && k != nil && k.isOutermost(all) {
-			if err = k.checkIsLocal(map[string]bool{}); err == nil {
-				err = add(file)
-			}
-		} else if isOutermostChart(file, files) {
+		switch k := kustomizations[realPath(file)]; {
+		case k != nil && !k.isLocal(map[string]bool{}):
+			err = errRemote
+		case k != nil, isOutermostChart(file, files):
 			err = add(file)
 		}
 		if err != nil {
@@ -82,10 +80,21 @@ func kustomizationsIn(files []string) map[string]*kustomization {
 	return all
 }
 
-// isOutermost is false for a base or a component, which means something only as a part of another.
-func (k *kustomization) isOutermost(all map[string]*kustomization) bool {
-	usesIt := func(other *kustomization) bool { return slices.Contains(other.resources(), k.dir) }
-	return k.Kind != types.ComponentKind && !slices.ContainsFunc(slices.Collect(maps.Values(all)), usesIt)
+// outermostKustomizations leaves out the bases and components, which mean something only as parts of others. They go by real paths.
+func outermostKustomizations(files []string) map[string]*kustomization {
+	all, isPart := kustomizationsIn(files), map[string]bool{}
+	for _, k := range all {
+		for _, path := range k.resources() {
+			isPart[path] = true
+		}
+	}
+	outermost := map[string]*kustomization{}
+	for _, k := range all {
+		if !isPart[k.dir] && k.Kind != types.ComponentKind {
+			outermost[k.file] = k
+		}
+	}
+	return outermost
 }
 
 var (
@@ -96,31 +105,25 @@ var (
 // IsLocalKustomization says that a folder has one, and that building it downloads nothing.
 func IsLocalKustomization(dir string) bool {
 	k, found := kustomizationOf(dir)
-	return found && k.checkIsLocal(map[string]bool{}) == nil
+	return found && k.isLocal(map[string]bool{})
 }
 
-// checkIsLocal keeps kustomize from downloading a file or cloning a repository.
-func (k *kustomization) checkIsLocal(seen map[string]bool) error {
+// isLocal is false if kustomize would download a file or clone a repository for it.
+func (k *kustomization) isLocal(seen map[string]bool) bool {
 	if seen[k.dir] {
-		return nil
+		return true
 	}
 	seen[k.dir] = true
 	if slices.ContainsFunc(k.otherInputs(), webURL.MatchString) {
-		return errRemote
+		return false
 	}
 	for _, path := range append(k.resources(), k.plugins()...) {
-		info, err := os.Stat(path)
-		if err != nil {
-			return errRemote
+		if _, err := os.Stat(path); err != nil {
+			return false
 		}
-		if !info.IsDir() {
-			continue
-		}
-		if inner, found := kustomizationOf(path); found {
-			if err := inner.checkIsLocal(seen); err != nil {
-				return err
-			}
+		if inner, found := kustomizationOf(path); found && !inner.isLocal(seen) {
+			return false
 		}
 	}
-	return nil
+	return true
 }

@@ -291,13 +291,14 @@ func TestAToolThatMutatesJobsIsAWebhookThoughItsResourceEmbedsAPod(t *testing.T)
 }
 
 func TestAnOperatorWhoseResourceEmbedsNoPod(t *testing.T) {
-	expectDraft(t, "", files{
+	text := expectDraft(t, "", files{
 		"go.mod":             "module example.com/cache\n",
 		"main.go":            "package main\nfunc main() { b.Owns(&appsv1.Deployment{}) }",
-		"crd.yaml":           definition("Cache", fields{"size": crdtest.Text()}),
+		"crd.yaml":           definition("Cache", fields{"size": fields{"type": "integer", "minimum": 2}}),
 		"role.yaml":          role("apps", "deployments", "create, update"),
-		"samples/small.yaml": "{apiVersion: example.com/v1, kind: Cache, metadata: {name: a}, spec: {size: small}}",
+		"samples/small.yaml": "{apiVersion: example.com/v1, kind: Cache, metadata: {name: a}, spec: {size: 2}}",
 	}, "kinds: [Cache]\nchildren: [{kind: Deployment, takes: []}]\ncontrollers: true")
+	NewWithT(t).Expect(text).To(And(ContainSubstring("$$((2 + ${attempt} % 2))"), ContainSubstring("caches.example.com/${case}")))
 }
 
 func TestGoodNewsIsGivenOnlyIfItIsSure(t *testing.T) {

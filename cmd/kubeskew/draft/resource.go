@@ -177,6 +177,20 @@ func (r resource) target() (values []slot, kinds []string) {
 	return nil, nil
 }
 
+// scalingStep changes the resource's size each time that it runs. It is nil if there is no size.
+func (r resource) scalingStep() profile.Object {
+	for _, name := range []string{"replicas", "size"} {
+		if field := r.Schema.Field("spec").Field(name); field["type"] == "integer" {
+			least := slices.Max(append(valuesAt[int64](field, "minimum"), 1))
+			// A patch step cannot do sums.
+			patch := fmt.Sprintf(`'{"spec": {%q: '$$((%d + ${attempt} %% 2))'}}'`, name, least)
+			target := r.Plural + "." + r.Group + "/${case}"
+			return profile.Object{"exec": []any{"sh", "-c", `kubectl patch "$$0" --type=merge -p ` + patch, target}}
+		}
+	}
+	return nil
+}
+
 // likeness says how much the resource seems to be the tool's main one.
 func (r resource) likeness(tool string) []int {
 	return []int{one(!r.ClusterScoped), one(strings.Contains(tool, strings.ToLower(r.Kind))), r.samples}

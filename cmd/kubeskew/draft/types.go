@@ -176,13 +176,14 @@ func (d *drafter) optIn(p program, labels profile.Object, changes bool) {
 	}
 }
 
-// maker is for an operator whose resource embeds no part of a pod. New fields reach its children only when others add them.
+// maker is for an operator whose resource embeds no part of a pod. New fields reach its child only when others add them,
+// and are at risk only when it then updates the child. So the resource must have a size to change.
 func (d *drafter) maker() *choice {
 	owned := d.code.program(d.name, false).owned
 	children := slices.DeleteFunc(d.mayWrite("create"), func(kind string) bool { return !owned[kind] || !isWorkloadKind(kind) })
 	r, samples, found := d.sampled(func(r resource) bool {
 		target, _ := r.target()
-		return target == nil
+		return target == nil && r.scalingStep() != nil
 	})
 	if !found || len(children) == 0 {
 		return nil
@@ -190,6 +191,7 @@ func (d *drafter) maker() *choice {
 	return &choice{profile.Controller, "its " + r.Kind + " embeds no part of a pod, but it makes a " + children[0], func() {
 		d.start(profile.Controller, r.definition)
 		d.writeSamples(r, samples)
+		d.guess("trigger", []any{r.scalingStep()}, "it must update its child, or nothing is tested; this needs kubectl")
 		d.guess("children", []any{profile.Object{"kind": children[0], "takes": []any{}}}, "its controller owns this kind")
 		d.needsControllers()
 	}}
