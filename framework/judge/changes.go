@@ -191,6 +191,8 @@ func isScaffolding(c change) bool {
 	return slices.ContainsFunc(c.trial.Scaffolding, c.Path.HasPrefix)
 }
 
+// repeatsASample is false of what another manager added to a child, since no other fixture has that.
 func repeatsASample(c change) bool {
-	return c.trial.Kind.Sampled && c.trial.IsPlain() && c.write.Target.Role != timeline.Other
+	isCoManagedChild := c.write.Target.Role == timeline.Child && c.write.Situation == result.CoManaged
+	return c.trial.Kind.Sampled && c.trial.IsPlain() && c.write.Target.Role != timeline.Other && !isCoManagedChild
 }

@@ -38,6 +38,16 @@ var sampleRows = []row{
 		ask:  route, want: fails(result.Lost, timeouts).by("typed-put", "JSON patch").neverSaying(strategicMerge), twin: passes,
 	},
 	{
+		name: "a sample's child loses another manager's new field",
+		tell: func(s *story) {
+			parent := s.routes("example.com/v1", "children: [{kind: Deployment, name: '${case}', takes: []}]").control().handle()
+			child := s.other("Deployment", parent.name).post()
+			parent.enter(result.CoManaged).managerAdds(child, set(groupsPath, []any{4242}), set(appArmorPath+".type", "RuntimeDefault"))
+			child.put(again, s.fault(dropAppArmor))
+		},
+		ask: plain, want: fails(result.Lost, appArmorPath).in(result.CoManaged), twin: passes,
+	},
+	{
 		name: "the control does not tell of it again",
 		tell: func(s *story) { s.routes("example.com/v1").sampled(drop(timeouts)) },
 		ask:  plain, want: passes,
