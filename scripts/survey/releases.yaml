@@ -21,6 +21,11 @@
         warn copy-to-child: *new
       summary: The Jobs that it makes lose the gated fields that 1.36 and 1.37 added. Every status, and every other kind, stays whole
 
+- profile: reloader-rollouts
+  version: v1.4.22
+  runs:
+    - {k8s: "1.30,1.34", verdict: pass, passes: [rollout.completes], summary: "Each restart rolls out, and the Pods have the sleep hook and the gRPC probes"}
+
 - profile: kubectl
   version: v1.34.3
   conda: kubernetes-client
@@ -124,7 +129,7 @@
   package: cmd
   source: true
   runs:
-    - k8s: "1.26,1.34"
+    - k8s: "1.25,1.34"
       verdict: fail
       findings:
         fail setup-refused: [plain, behaviour.stays-up]
