@@ -16,7 +16,8 @@ import (
 const (
 	mostTime   = 2 * time.Minute
 	mostMemory = 500 << 20
-	mostLog    = 3 << 20
+	// The log keeps 2 MiB of each of the two starts, and says what it left out.
+	mostLog = 2*(2<<20) + 1<<10
 )
 
 func TestAwkwardTools(t *testing.T) {

@@ -65,9 +65,9 @@ func replacedEarlier(t *testing.T, outcome *harness.Outcome) bool {
 		t.Errorf("the earlier report is not whole in any of %q", moved)
 	}
 	for name, text := range earlier.files {
-		_, isThere := now[name]
-		isOfItsCluster := strings.HasPrefix(name, "apiserver-")
-		if isThere == isOfItsCluster || now[name] == text {
+		textNow, isThere := now[name]
+		isInEveryReport := !strings.Contains(name, "/")
+		if isThere && textNow == text || !isThere && isInEveryReport {
 			t.Errorf("the earlier report is half overwritten, at %s", name)
 		}
 	}
