@@ -29,13 +29,6 @@ func (t *Table) Columns(gap int) string {
 	return writer.Render() + "\n"
 }
 
-// Boxed draws lines around the cells, which suits those of several lines.
-func (t *Table) Boxed() string {
-	writer := t.writer()
-	writer.Style().Options.SeparateRows = true
-	return writer.Render() + "\n"
-}
-
 // Markdown centres every column but the first.
 func (t *Table) Markdown() string {
 	writer := t.writer()
