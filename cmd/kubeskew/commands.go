@@ -13,7 +13,7 @@ func addCommands(root *cobra.Command) {
 		}},
 		{"If you are about to upgrade a cluster:", []*cobra.Command{inspectCommand(), auditCommand(), fieldsCommand()}},
 		{"If you sell a tool, or buy one:", []*cobra.Command{certifyCommand(), verifyCommand(), reproduceCommand()}},
-		{"To look after this machine:", []*cobra.Command{doctorCommand(), versionsCommand(), cleanCommand()}},
+		{"To look after this machine:", []*cobra.Command{doctorCommand(), versionsCommand(), cleanCommand(), versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
