@@ -9,7 +9,7 @@ inputs:
     description: The tool's profile, as a file or a built-in name
     required: true
   k8s:
-    description: Kubernetes versions, such as 1.30, 1.28-latest or all. By default those in the profile's k8s, or else 1.23-1.34
+    description: Kubernetes versions, such as 1.30, latest, 1.28-latest or all. By default those in the profile's k8s, or else 1.23-1.34
   backend:
     description: apiserver, kind or existing
     default: apiserver
@@ -86,6 +86,14 @@ runs:
         key: ${{ steps.locate.outputs.key }}
         # After an edit of the profile, most of the servers are the same.
         restore-keys: ${{ steps.locate.outputs.key-prefix }}
+
+    - if: steps.locate.outputs.tag != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/ci/download.sh"'
+      env:
+        KUBESKEW: ${{ steps.locate.outputs.program }}
+        REPOSITORY: ${{ steps.locate.outputs.repository }}
+        TAG: ${{ steps.locate.outputs.tag }}
 
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/build.sh"'

@@ -14,7 +14,7 @@ for platform in "$@"; do
   echo "building $name"
   mkdir -p "dist/$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
-  cp -R LICENSE README.md docs "dist/$name/"
+  cp -R CHANGELOG.md LICENSE README.md docs "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"
 done

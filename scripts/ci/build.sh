@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds kubeskew as $KUBESKEW, unless the cache has brought it.
+# Builds kubeskew as $KUBESKEW, unless the cache or download.sh has brought it.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -1,4 +1,4 @@
-// Package ci tests the action and the workflow by running their steps as a runner would.
+// Package ci tests the action and the workflows by running their steps as a runner would.
 package ci
 
 import (
@@ -16,6 +16,8 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures/specimens"
 )
+
+var workflows = []string{".github/workflows/ci.yml", ".github/workflows/release.yml"}
 
 type step struct {
 	ID, If, Run string
@@ -51,8 +53,10 @@ func TestTheCacheKeyCoversEveryPackageOfTheProgram(t *testing.T) {
 
 func TestNoExpressionIsScriptText(t *testing.T) {
 	steps := read(t, "action.yml").Runs.Steps
-	for _, job := range read(t, ".github/workflows/ci.yml").Jobs {
-		steps = append(steps, job.Steps...)
+	for _, workflow := range workflows {
+		for _, job := range read(t, workflow).Jobs {
+			steps = append(steps, job.Steps...)
+		}
 	}
 	NewWithT(t).Expect(steps).To(HaveEach(HaveField("Run", Not(ContainSubstring("${{")))))
 }

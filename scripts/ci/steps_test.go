@@ -3,6 +3,7 @@
 package ci
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,6 +31,10 @@ type job struct {
 	workspace, temp string
 	values          map[string]string
 	log, summary    string
+	// actionPath is where the runner unpacked the action. It is this checkout if empty.
+	actionPath string
+	// env overrides the runner's variables.
+	env []string
 }
 
 var expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
@@ -39,8 +44,10 @@ func (j *job) run(s step) (exit int) {
 	outputs, summary := filepath.Join(files, "outputs"), filepath.Join(files, "summary")
 	cmd := exec.CommandContext(j.t.Context(), "bash", "-eo", "pipefail", "-c", s.Run)
 	cmd.Dir = j.workspace
-	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+specimens.Checkout, "GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary,
+	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+cmp.Or(j.actionPath, specimens.Checkout),
+		"GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary,
 		"RUNNER_TEMP="+j.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64")
+	cmd.Env = append(cmd.Env, j.env...)
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+expression.ReplaceAllStringFunc(value, func(match string) string {
 			key := expression.FindStringSubmatch(match)[1]
@@ -64,6 +71,16 @@ func (j *job) run(s step) (exit int) {
 
 // action runs the action's own steps until one fails.
 func (j *job) action(with map[string]string) (exit int) {
+	if exit := j.install(with); exit != 0 {
+		return exit
+	}
+	j.restoreServer()
+	steps := read(j.t, "action.yml").Runs.Steps
+	return j.run(steps[slices.IndexFunc(steps, func(s step) bool { return s.ID == "run" })])
+}
+
+// install runs the action's own steps that come before the run, until one fails.
+func (j *job) install(with map[string]string) (exit int) {
 	action := read(j.t, "action.yml")
 	j.values, j.summary = map[string]string{}, ""
 	for name, input := range action.Inputs {
@@ -74,14 +91,24 @@ func (j *job) action(with map[string]string) (exit int) {
 		j.values["inputs."+name] = value
 	}
 	for _, s := range action.Runs.Steps {
-		if s.ID == "run" {
-			j.restoreServer()
+		if s.ID == "run" || exit != 0 {
+			break
 		}
-		if s.Run != "" && exit == 0 && (!strings.Contains(s.If, "has-go") || j.values["steps.locate.outputs.has-go"] != "true") {
+		if s.Run != "" && j.holds(s.If) {
 			exit = j.run(s)
 		}
 	}
 	return exit
+}
+
+// holds evaluates a step's condition, which is empty or of the form NAME != 'VALUE'.
+func (j *job) holds(condition string) bool {
+	if condition == "" {
+		return true
+	}
+	name, quoted, _ := strings.Cut(condition, " != ")
+	NewWithT(j.t).Expect(j.values).To(HaveKey(name))
+	return j.values[name] != strings.Trim(quoted, "'")
 }
 
 // restoreServer spares the action's empty cache a download.
@@ -187,12 +214,26 @@ func TestTheCacheKeyFollowsTheProfilesVersions(t *testing.T) {
 	}
 }
 
+// guidesWorkflow saves the first example of docs/ci.md, as its reader would.
+func guidesWorkflow(t *testing.T) string {
+	g := NewWithT(t)
+	guide, err := os.ReadFile(filepath.Join(specimens.Checkout, "docs", "ci.md"))
+	g.Expect(err).NotTo(HaveOccurred())
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(guide)[1]
+	path := filepath.Join(t.TempDir(), "kubeskew.yml")
+	g.Expect(os.WriteFile(path, example, 0o600)).To(Succeed())
+	return path
+}
+
 func TestLinters(t *testing.T) {
 	g := NewWithT(t)
 	scripts, err := filepath.Glob("*.sh")
 	g.Expect(err).NotTo(HaveOccurred())
-	workflow := filepath.Join(specimens.Checkout, ".github", "workflows", "ci.yml")
-	for _, command := range [][]string{append([]string{"shellcheck"}, scripts...), {"actionlint", workflow}} {
+	actionlint := []string{"actionlint", guidesWorkflow(t)}
+	for _, workflow := range workflows {
+		actionlint = append(actionlint, filepath.Join(specimens.Checkout, workflow))
+	}
+	for _, command := range [][]string{append([]string{"shellcheck"}, scripts...), actionlint} {
 		output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
 		g.Expect(err).NotTo(HaveOccurred(), "%s", output)
 	}
