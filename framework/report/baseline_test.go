@@ -84,6 +84,20 @@ func TestABaselineHoldsWhereTheSameFieldIsLostInTheSameWay(t *testing.T) {
 	}
 }
 
+func TestAFailureAboutNoFieldIsAcceptedOnlyWhereItWasSeen(t *testing.T) {
+	failing := func(check string, reason result.Reason, versions ...string) *result.Report {
+		return rt.Report(rt.Small(versions...), rt.Damage(check, reason), func(r *result.Result) { r.Paths = nil })
+	}
+	g := NewWithT(t)
+	for _, reason := range []result.Reason{result.Crashed, result.Rejected, result.Removed, result.Looping} {
+		earlier := failing(rt.Starts, reason, "1.23")
+		g.Expect(under(t, "baseline", earlier, failing(rt.Starts, reason, "1.23")).Verdict).To(Equal(result.Pass))
+		g.Expect(under(t, "baseline", earlier, failing(rt.Starts, reason, "1.23", "1.34")).Verdict).To(Equal(result.Fail))
+	}
+	stopsAtAField := func(k8s string) *result.Report { return failing(rt.Sleep, result.Blocked, k8s) }
+	g.Expect(under(t, "baseline", stopsAtAField("1.30"), stopsAtAField("1.34")).Verdict).To(Equal(result.Pass))
+}
+
 func TestABaselineOfTheLastReleaseHoldsOnAnotherVersion(t *testing.T) {
 	g := NewWithT(t)
 	baseline, err := ReadBaseline("testdata/baseline-0ced4bf.yaml")

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Accepted is one entry of a baseline: a fault that does not fail a run, on any version.
+// Accepted is one entry of a baseline: a fault that does not fail a run.
 type Accepted struct {
 	// Finding and Note are for people, and excuse nothing.
 	Finding string `json:"finding" yaml:"finding"`
@@ -22,8 +22,9 @@ type Accepted struct {
 	Fields []string `json:"fields,omitempty" yaml:"fields,omitempty"`
 }
 
-// A Scope selects results by their kind, variant, case and check. K8s, Backends and Gates only tell
-// where the fault was seen. An empty list stands for the default, such as the apiserver back end.
+// A Scope selects results by their kind, variant, case and check. K8s, Backends and Gates tell where
+// the fault was seen, and bind only a failure that is about no field. An empty list stands for the
+// default, such as the apiserver back end.
 type Scope struct {
 	K8s      []string `json:"k8s" yaml:"k8s,flow"`
 	Kinds    []string `json:"kinds,omitempty" yaml:"kinds,flow,omitempty"`
@@ -68,13 +69,24 @@ func (s *Scope) spans(axes []axis, i *Identity) bool {
 func (a *Accepted) selects(one *Result) bool {
 	listsCheck := func(s Scope) bool { return slices.Contains(s.Checks, one.Check) }
 	if slices.ContainsFunc(a.Where, listsCheck) {
-		return slices.ContainsFunc(a.Where, func(s Scope) bool { return listsCheck(s) && s.spans(objectAxes, &one.Identity) })
+		axes := objectAxes
+		if !one.isAboutAField() {
+			axes = allAxes
+		}
+		return slices.ContainsFunc(a.Where, func(s Scope) bool { return listsCheck(s) && s.spans(axes, &one.Identity) })
 	}
 	spans := func(axes []axis) bool {
 		return slices.ContainsFunc(a.Where, func(s Scope) bool { return s.spans(axes, &one.Identity) })
 	}
 	harmsRealField := IsOfTodaysFields(one.Check) && len(one.Paths) > 0
 	return harmsRealField && spans(objectAxes) && !spans(clusterAxes)
+}
+
+// isAboutAField is false for a failure such as a crash at the start. Nothing shows
+// that two of those, on different clusters, are the same fault.
+func (r *Result) isAboutAField() bool {
+	suite := SuiteOf(r.Check)
+	return len(r.Paths) > 0 || suite == PreserveSuite || suite == FutureSuite
 }
 
 // excuses says that a failure is the entry's fault: the same fields of the same kind, damaged in the same way.
