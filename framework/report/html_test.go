@@ -271,3 +271,11 @@ func TestThePageFoldsLongListsAndDoesNotCutThem(t *testing.T) {
 	g.Expect(page).To(MatchRegexp(`<summary>and \d+ more</summary>`))
 	g.Expect(page).NotTo(MatchRegexp(`and \d+ more</div>`))
 }
+
+func TestTheConformanceTableOpensTheChecksThatItCounts(t *testing.T) {
+	shape := rt.Small("1.30")
+	shape.Fields = 6
+	_, table, _ := strings.Cut(render(t, rt.Report(shape, rt.Damage("preserve.field", result.Lost)), "html"), `id="conformance"`)
+	table, _, _ = strings.Cut(table, "</table>")
+	NewWithT(t).Expect(table).To(MatchRegexp(`and 4 more<details.*preserve.field-002.*preserve.field-005</div></details>`))
+}

@@ -31,6 +31,8 @@ type Conformance struct {
 	NewFieldsLeftOut []string
 	// Why says what keeps the level from being conformant.
 	Why []string
+	// WhyInFull has every check of each reason in Why that names only the first few.
+	WhyInFull []string
 }
 
 // RequiredOn says whether conformance on a Kubernetes version needs the check to pass.
@@ -213,6 +215,7 @@ func (c *Conformance) explain(what string, checks []string) {
 	switch {
 	case len(checks) > named+1:
 		c.Why = append(c.Why, fmt.Sprintf("%s: %s and %d more", what, strings.Join(checks[:named], ", "), len(checks)-named))
+		c.WhyInFull = append(c.WhyInFull, what+": "+strings.Join(checks, ", "))
 	case len(checks) > 0:
 		c.Why = append(c.Why, what+": "+strings.Join(checks, ", "))
 	}
