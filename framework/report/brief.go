@@ -65,9 +65,7 @@ func briefDiff(lines []string) []string {
 func (f *finding) briefExtent() facts {
 	var out facts
 	worst := f.worstPart()
-	if names := worst.fieldNames(); len(names) > 2 && !f.future {
-		out.prose("fields", strings.Join(display.FirstOf(names, briefFields), ", "))
-	}
+	out.prose("fields", worst.fieldsBeyondTitle(briefFields))
 	if hasSeveralSettings(f.report) {
 		out.prose("versions", describeTargets(f.report, worst.clusters.items))
 	}
@@ -102,7 +100,7 @@ func (f *finding) addBriefMessage(out *facts, r *result.Result) {
 	if len(lines) == 0 {
 		return
 	}
-	first, rest := display.Clip(furtherErrors.ReplaceAllString(lines[0], "$1, ...]"), briefTextLength), lines[1:]
+	first, rest := clipMiddle(furtherErrors.ReplaceAllString(lines[0], "$1, ...]"), briefTextLength), lines[1:]
 	if f.quotesLog(r) {
 		out.prose("message", first)
 		out.prose("its log", lastError(rest))

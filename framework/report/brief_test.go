@@ -101,6 +101,27 @@ func TestTheLastErrorOfALog(t *testing.T) {
 	}
 }
 
+func TestALongLogLineKeepsItsError(t *testing.T) {
+	keys := strings.Repeat(`"controller":"widget",`, 30)
+	trace := `"main.main\n` + strings.Repeat(`\t\"/workspace/main.go:100\"\n`, 30) + `"`
+	for _, line := range []string{
+		`ERROR Reconciler error {` + keys + `"error":"no secret"}`,
+		`{"level":"error","msg":"Reconciler error",` + keys + `"error":"no secret","errorVerbose":` + trace + `,"stacktrace":` + trace + `}`,
+	} {
+		short := lastError([]string{line})
+		NewWithT(t).Expect(short).To(And(ContainSubstring("Reconciler error"), HaveSuffix(`"error":"no secret"}`), HaveLen(briefTextLength)))
+	}
+}
+
+func TestALongRefusalDoesNotFloodAFinding(t *testing.T) {
+	refusal := "Deployment is invalid: [spec.first: Forbidden, " + strings.Repeat("spec.containers[1].lifecycle: Forbidden, ", 150) + "spec.last: Forbidden]"
+	r := rt.Report(rt.Small("1.30"), rt.Damage(rt.Sleep, result.Rejected), func(r *result.Result) { r.Message = refusal })
+	for _, text := range []string{verbose(r), render(t, r, "markdown")} {
+		NewWithT(t).Expect(text).To(And(ContainSubstring("spec.first"), ContainSubstring("spec.last")))
+		NewWithT(t).Expect(strings.Count(text, "Forbidden")).To(BeNumerically("<", 20))
+	}
+}
+
 func TestAFindingDoesNotQuoteTheLogOfAnotherProcess(t *testing.T) {
 	g := NewWithT(t)
 	withLog := func(edits ...func(*result.Result)) string {

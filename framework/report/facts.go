@@ -45,6 +45,7 @@ const (
 	maxFieldsNamed  = 8
 	maxMessages     = 3
 	maxMessageLines = 12
+	maxQuoteLength  = 600
 	maxDiffLines    = 10
 	maxLogLines     = 12
 	maxRequestLines = 6
@@ -80,15 +81,17 @@ func (f *finding) rerun() string {
 	return rerunCommand(f.report, cluster, example)
 }
 
-// extent tells where the finding shows.
+// extent tells where the finding shows. Like the title, it keeps the warnings apart from the failures.
 func (f *finding) extent() facts {
 	var out facts
-	out.prose("versions", describeTargets(f.report, f.worstPart().clusters.items))
-	out.prose("also warns", f.warningsBeside())
-	out.prose("kinds", strings.Join(f.kinds(), ", "))
+	worst := f.worstPart()
+	out.prose("versions", describeTargets(f.report, worst.clusters.items))
+	out.prose("kinds", strings.Join(worst.kinds(), ", "))
 	out = append(out, f.scenarios()...)
-	out.prose("checks", strings.Join(display.FirstOf(f.checks(), maxChecksNamed), ", "))
-	out.verbatim("fields", display.FirstOf(f.fields(), maxFieldsNamed)...)
+	out.prose("checks", strings.Join(display.FirstOf(worst.checks(), maxChecksNamed), ", "))
+	out.prose("fields", worst.fieldsBeyondTitle(maxFieldsNamed))
+	out.verbatim("paths", display.FirstOf(worst.paths(), maxFieldsNamed)...)
+	out.prose("also warns", f.warningsBeside(), strings.Join(display.FirstOf(f.fieldsThatOnlyWarn(), maxFieldsNamed), ", "))
 	return out
 }
 
@@ -258,7 +261,7 @@ func (f *finding) messages() []string {
 	if len(f.results) == 0 {
 		return nil
 	}
-	messages := []string{f.results[0].Message}
+	messages := []string{shortMessage(f.results[0])}
 	var checks, gists set[string]
 	var reasons set[result.Reason]
 	for i, r := range f.results {
@@ -279,6 +282,18 @@ func (f *finding) messages() []string {
 	return messages
 }
 
+// shortMessage cuts a refusal, in which a server may list an error for every field of every container.
+func shortMessage(r *result.Result) string {
+	if r.Reason != result.Rejected && r.Reason != result.Blocked {
+		return r.Message
+	}
+	lines := splitLines(r.Message)
+	for i, line := range lines {
+		lines[i] = clipMiddle(line, maxQuoteLength)
+	}
+	return strings.Join(lines, "\n")
+}
+
 func messageLines(message string) []string {
 	lines := endsOf(splitLines(message), maxMessageLines/2)
 	for i, line := range lines {
@@ -295,7 +310,7 @@ func (f *finding) addToolActivity(out *facts) {
 	if !f.quotesLog(f.example()) {
 		var lines []string
 		for _, line := range lastOf(log, maxLogLines) {
-			lines = append(lines, "| "+display.Clip(line, 300))
+			lines = append(lines, "| "+shortLogLine(line))
 		}
 		out.verbatim("tool log", lines...)
 	}

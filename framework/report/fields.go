@@ -6,18 +6,19 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/framework/diagnosis"
+	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
-// fields lists the paths as a profile writes them, so that a field is listed once for all kinds.
-func (f *finding) fields() []string {
-	var fields set[string]
+// paths are as a profile writes them, so that each is listed once for all kinds.
+func (f *finding) paths() []string {
+	var paths set[string]
 	for _, r := range f.results {
 		for _, path := range r.Paths {
-			fields.add(result.PodRelative(r.Kind, path))
+			paths.add(result.PodRelative(r.Kind, path))
 		}
 	}
-	return fields.items
+	return paths.items
 }
 
 // fieldNames lists the fields as people name them, such as lifecycle.preStop.sleep. The example's come first.
@@ -28,6 +29,25 @@ func (f *finding) fieldNames() []string {
 		names.addAll(fieldNamesOf(r, fieldsOfCheck))
 	}
 	return names.items
+}
+
+// fieldsBeyondTitle is empty if the title names every field.
+func (f *finding) fieldsBeyondTitle(most int) string {
+	const inTitle = 2
+	names := f.fieldNames()
+	if len(names) <= inTitle || f.future || !f.status.damaged() {
+		return ""
+	}
+	return strings.Join(display.FirstOf(names, most), ", ")
+}
+
+// fieldsThatOnlyWarn are those of a failing finding that its title does not count.
+func (f *finding) fieldsThatOnlyWarn() []string {
+	if f.future {
+		return nil
+	}
+	counted := f.worstPart().fieldNames()
+	return slices.DeleteFunc(f.fieldNames(), func(name string) bool { return slices.Contains(counted, name) })
 }
 
 func fieldsByCheck(r *result.Report) map[string][]string {

@@ -112,3 +112,21 @@ func TestEveryFormatTellsTheSituationAndTheNextStep(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFieldsUnderATitleAreThoseThatItCounts(t *testing.T) {
+	g, shape := NewWithT(t), rt.Small("1.30")
+	shape.Fields = 5
+	r := rt.Report(shape, rt.Damage("preserve.field", result.Lost),
+		rt.Set(rt.Field(3), "", result.Warn, result.Lost), rt.Set(rt.Field(4), "", result.Warn, result.Lost))
+	g.Expect(verbose(r)).To(And(
+		ContainSubstring("`field-000` and 2 more fields are dropped"),
+		ContainSubstring("  fields      field-000, field-001, field-002\n"),
+		MatchRegexp(`  also warns  on 1.30\n +field-003, field-004\n`),
+		Not(ContainSubstring("pod.spec.field-003")),
+	))
+	_, index, _ := strings.Cut(render(t, r, "html"), `<nav id="index"`)
+	index, _, _ = strings.Cut(index, "</nav>")
+	failing, warning, _ := strings.Cut(index, "<summary>warnings for 2 more</summary>")
+	g.Expect(failing).To(And(ContainSubstring("field-002"), Not(ContainSubstring("field-003"))))
+	g.Expect(warning).To(And(ContainSubstring("field-003"), ContainSubstring("field-004")))
+}

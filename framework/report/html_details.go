@@ -133,7 +133,7 @@ func (v *view) cellFindings(c cell, cluster result.Cluster) []*finding {
 func (w *cellWriter) entry(f *finding) cellEntry {
 	entry := cellEntry{Status: f.status, Title: f.title(), Kinds: f.kinds(), NamesKinds: f.status.damaged()}
 	all := append(explanationInPage(f), f.scenarios()...)
-	all.verbatim("fields", f.fields()...)
+	all.verbatim("paths", f.paths()...)
 	for _, one := range folded(all, linesInView) {
 		key := strings.Join(slices.Concat([]string{one.Label}, one.Lines, one.More), "\n")
 		entry.Facts = append(entry.Facts, w.facts.add(key, one))

@@ -60,6 +60,6 @@ func extentInPage(f *finding) facts {
 	out.prose("kinds", strings.Join(f.kinds(), ", "))
 	out = append(out, f.scenarios()...)
 	out.verbatim("checks", f.checks()...)
-	out.verbatim("fields", f.fields()...)
+	out.verbatim("paths", f.paths()...)
 	return out
 }

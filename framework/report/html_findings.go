@@ -18,7 +18,9 @@ type pageFinding struct {
 	Label           string
 	Title           []titlePart
 	// Fields stand under the title at the top of the page, and MoreFields are folded there.
-	Fields, MoreFields      []pageField
+	Fields, MoreFields []pageField
+	// WarningFields are those that the title does not count. They are folded too.
+	WarningFields           []pageField
 	Facts, Timeline, Extent []pageFact
 	Links                   []pageLink
 }
@@ -64,7 +66,8 @@ func (v *view) pageFindings(files reportFiles) []pageFinding {
 			Extent:   folded(extentInPage(f), listItemsInView),
 			Links:    files.linksOf(f),
 		}
-		p.Fields, p.MoreFields = fold(damagedFields(f), fieldsInView(len(v.findings)))
+		p.Fields, p.MoreFields = fold(pageFields(f, f.worstPart().fieldNames()), fieldsInView(len(v.findings)))
+		p.WarningFields = pageFields(f, f.fieldsThatOnlyWarn())
 		if f.sameCauseAs != nil {
 			p.SameCauseAs = all[slices.Index(v.findings, f.sameCauseAs)].ID
 		}
@@ -109,20 +112,18 @@ func titleParts(title string) (parts []titlePart) {
 	return parts
 }
 
-// damagedFields lists a finding's real fields, the worst first, each with the versions that show it.
-func damagedFields(f *finding) (fields []pageField) {
+// pageFields gives some of a finding's real fields, each with the versions that show it.
+func pageFields(f *finding, names []string) (fields []pageField) {
 	if !f.status.damaged() || f.future {
 		return nil
 	}
-	var names set[string]
 	resultsOf, fieldsOfCheck := map[string][]*result.Result{}, fieldsByCheck(f.report)
 	for _, r := range f.results {
 		for _, name := range fieldNamesOf(r, fieldsOfCheck) {
-			names.add(name)
 			resultsOf[name] = append(resultsOf[name], r)
 		}
 	}
-	for _, name := range names.items {
+	for _, name := range names {
 		results := resultsOf[name]
 		fields = append(fields, pageField{display.Line(name), cellAddress(results[0]), outcomesByVersion(results)})
 	}

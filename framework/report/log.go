@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeskew/kubeskew/framework/display"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -33,10 +32,18 @@ func lastError(log []string) string {
 	}
 	for _, line := range slices.Backward(log) {
 		if errorLine.MatchString(line) {
-			return display.Clip(strings.TrimSpace(line), briefTextLength)
+			return shortLogLine(strings.TrimSpace(line))
 		}
 	}
-	return display.Clip(strings.TrimSpace(log[len(log)-1]), briefTextLength)
+	return shortLogLine(strings.TrimSpace(log[len(log)-1]))
+}
+
+// zapTrace matches the stack traces that zap adds to a line, after the error.
+var zapTrace = regexp.MustCompile(`, ?"(errorVerbose|stacktrace)": ?"(\\.|[^"\\])*"`)
+
+// shortLogLine keeps the error of a structured line, which comes after all its other keys.
+func shortLogLine(line string) string {
+	return clipMiddle(zapTrace.ReplaceAllString(line, ""), briefTextLength)
 }
 
 // logOf is the tool's log, or the cluster's folder if the result may come from a process with a log of its own.

@@ -88,7 +88,7 @@ FAIL Deployment, Pod: ` + "`prestop-sleep`" + ` is dropped, so 1.30-1.31, 1.34 r
   versions    1.30-1.31, 1.34
   kinds       Deployment, Pod
   checks      preserve.prestop-sleep
-  fields      pod.spec.prestop-sleep
+  paths       pod.spec.prestop-sleep
   example     preserve.prestop-sleep on 1.30, Deployment
   diff        - spec.template.spec.prestop-sleep: 5
   message     Deployment is invalid: spec.template.spec.prestop-sleep: must specify a handler type

@@ -75,3 +75,15 @@ func (s *set[T]) addAll(items []T) {
 		s.add(item)
 	}
 }
+
+// clipMiddle keeps both ends of a long line: the start says what failed, and a wrapped error ends with why.
+func clipMiddle(text string, limit int) string {
+	const mark = " [...] "
+	letters := []rune(text)
+	if len(letters) <= limit {
+		return text
+	}
+	start := limit / 3
+	end := limit - start - len(mark)
+	return string(letters[:start]) + mark + string(letters[len(letters)-end:])
+}
