@@ -145,7 +145,7 @@ func (s *Scenario) extraBatches(family *family) [][]*fixtures.Check {
 	checks := slices.DeleteFunc(s.lessSetAside(s.fieldChecks(family)), func(check *fixtures.Check) bool {
 		return !isForEverySituation(check) || !s.Tries(check, family.Family) || s.Fit(family.Family, check).Lacks != nil
 	})
-	return s.needed(fixtures.PackAcrossGates(kind, s.Server(), checks))
+	return s.needed(s.WithPodsThatStart(fixtures.PackAcrossGates(kind, s.Server(), checks)))
 }
 
 // isForEverySituation leaves out the checks of old fields, and those that a tool may have a policy on, such as paused.

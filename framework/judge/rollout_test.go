@@ -243,6 +243,26 @@ var rolloutRows = []row{
 	},
 }
 
+func TestAPodFixtureHasNoRollout(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).about(controllers + "children: [{kind: Service}]\n" + podController)
+	NewWithT(t).Expect(s.job.RolloutFamilies()).To(BeEmpty())
+}
+
+func TestASchedulingGateIsKeptFromAPodThatCannotBeUpdated(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	const gate = "preserve.scheduling-gates"
+	batchesFor := func(profile string, minor int) [][]*fixtures.Check {
+		s := newStory(t).about(profile)
+		s.job.Version.Minor = minor
+		return s.job.WithPodsThatStart([][]*fixtures.Check{s.checks([]string{sleep, gate, claims})})
+	}
+	g.Expect(batchesFor(controllers+controller, 31)).To(HaveExactElements(HaveLen(2), ConsistOf(HaveField("ID", gate))))
+	g.Expect(batchesFor(controllers+controller, 32)).To(HaveLen(1))
+	g.Expect(batchesFor(controller, 31)).To(HaveLen(1))
+}
+
 func TestAToolThatReadsPodsInVainIsToldOfControllers(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)

@@ -29,5 +29,5 @@ func (j *Job) Batches(family Family, checks []*fixtures.Check) [][]*fixtures.Che
 			shared = append(shared, check)
 		}
 	}
-	return slices.Concat(fixtures.Pack(j.Kind(family.Kind), j.Server(), shared), alone)
+	return slices.Concat(j.WithPodsThatStart(fixtures.Pack(j.Kind(family.Kind), j.Server(), shared)), alone)
 }
