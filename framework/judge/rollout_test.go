@@ -100,6 +100,15 @@ var controlledRows = []row{
 		ask: plain, want: fails(result.Changed, "spec.template.metadata.labels.app"), twin: passes,
 	},
 	{
+		name: "but not if the cluster has controllers that the profile did not ask for",
+		tell: func(s *story) {
+			s.recording.HasControllers = true
+			control := s.start(either(s, controllers, "") + controller).control().handle()
+			control.nextPod().askWebhook(allowWith("{op: replace, path: /metadata/labels/app, value: other}"))
+		},
+		ask: plain, want: fails(result.Changed, "spec.template.metadata.labels.app"), twin: passes,
+	},
+	{
 		name: "a typed PUT of a ReplicaSet",
 		tell: func(s *story) {
 			s.withControllers(controller).control().handle()

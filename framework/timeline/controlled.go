@@ -18,9 +18,10 @@ import (
 // Kubernetes' controllers make ReplicaSets and Pods from a workload's template. Those are the controlled objects.
 
 // controllingWorkload is the workload that an object names as its controller.
-func controllingWorkload(meta record.Meta) (key objectKey, isControlled bool) {
+// Only a profile that asks for controllers has their objects judged, even on a cluster that runs its own.
+func (l *Log) controllingWorkload(meta record.Meta) (key objectKey, isControlled bool) {
 	owner := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: meta.OwnerReferences})
-	if owner == nil {
+	if owner == nil || !l.job.Profile.Controllers {
 		return key, false
 	}
 	kind, _ := fixtures.KindNamed(owner.Kind)

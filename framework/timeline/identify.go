@@ -96,7 +96,7 @@ func (l *Log) objectFor(resource schema.GroupVersionResource, meta record.Meta, 
 	} else {
 		object.kind = l.sampledKinds[key.resource]
 	}
-	if controller, isControlled := controllingWorkload(meta); isControlled {
+	if controller, isControlled := l.controllingWorkload(meta); isControlled {
 		object.controller = &controller
 	}
 	l.objects[key] = object

@@ -253,7 +253,7 @@ func (l *Log) objectShownIn(recorded *record.Admission) *objectLog {
 		return object
 	}
 	meta.OwnerReferences = shown.OwnerReferences
-	if _, isControlled := controllingWorkload(meta); isControlled && l.timeline.HasControllers {
+	if _, isControlled := l.controllingWorkload(meta); isControlled {
 		return l.objectFor(recorded.Resource, meta, recorded.Object)
 	}
 	return nil
