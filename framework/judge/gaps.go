@@ -184,7 +184,10 @@ func notRecreated(t *trial) (string, bool) {
 }
 
 func serverDroppedField(e evidence) (string, bool) {
-	paths := e.trial.byOthers().droppedByServer[e.check]
+	var paths []string
+	for _, check := range e.checksOfFields() {
+		paths = append(paths, e.trial.byOthers().droppedByServer[check]...)
+	}
 	return strings.Join(paths, ", "), len(paths) > 0
 }
 
@@ -217,8 +220,10 @@ func changedByAnother(e evidence) (string, bool) {
 // lostInExecStep looks in every fixture with the check. The step may be the tool's own command line.
 func lostInExecStep(e evidence) (string, bool) {
 	for _, t := range e.trials {
-		if step, isLost := t.byOthers().lostInExecStep[e.check]; isLost {
-			return step, true
+		for _, check := range e.checksOfFields() {
+			if step, isLost := t.byOthers().lostInExecStep[check]; isLost {
+				return step, true
+			}
 		}
 	}
 	return "", false

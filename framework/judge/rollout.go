@@ -74,7 +74,8 @@ func podsWithoutFields(t *trial) (violations []Violation) {
 		}
 		for _, violation := range t.ofCheckedFields(t.damageBy(write)) {
 			isAllowed := len(t.byOthers().allowed.Overlapping(violation.Change.Path)) > 0
-			if violation.Change.Type == diff.Removed && !isAllowed {
+			_, wasLostInStep := t.byOthers().lostInExecStep[violation.Check]
+			if violation.Change.Type == diff.Removed && !isAllowed && !wasLostInStep {
 				violation.clarity = inferred
 				violations = append(violations, violation)
 			}
@@ -86,6 +87,17 @@ func podsWithoutFields(t *trial) (violations []Violation) {
 // ofCheckedFields leaves out what happens to the plain fixture's values too. That is a matter for preserve.plain.
 func (t *trial) ofCheckedFields(violations []Violation) []Violation {
 	return slices.DeleteFunc(violations, func(violation Violation) bool { return violation.Check == t.plainCheck() })
+}
+
+// checksOfFields are those whose fields a pass vouches for. A rollout has no fields of its own.
+func (e evidence) checksOfFields() (checks []string) {
+	if !e.isIn(result.RolloutSuite) {
+		return []string{e.check}
+	}
+	for _, part := range e.trial.Parts {
+		checks = append(checks, part.Check)
+	}
+	return checks
 }
 
 // rolloutStalled is a gap, in the control or in the fixture.
@@ -107,7 +119,7 @@ func makesNoPods(e evidence) (string, bool) {
 	return "", e.isIn(result.RolloutSuite) && !e.trial.control.Rollout.HadPods
 }
 
-// lacksPods is a gap: the plain fixture got Pods, and this one did not.
+// lacksPods is a gap: the plain fixture ended up with Pods, and this one did not.
 func lacksPods(e evidence) (string, bool) {
 	return "", e.isIn(result.RolloutSuite) && e.trial.control.Rollout.HadPods && !e.trial.Rollout.HadPods
 }

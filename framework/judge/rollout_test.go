@@ -223,6 +223,26 @@ var rolloutRows = []row{
 		ask: judge.RolloutCompletes, want: fails(result.Lost).under(judge.PodLacksField), twin: passes,
 	},
 	{
+		name: "a hook that the server does not store proves nothing",
+		tell: func(s *story) {
+			s.withControllers(controller).control().handle().rolledOut().nextPod().stored()
+			workload := s.enrol(record.Fixture{}, sleep, grpcProbes).baseline(s.fault(dropSleep)).handle()
+			workload.nextPod().stored()
+			workload.rolledOut()
+		},
+		ask: judge.RolloutCompletes, want: unsure(result.NotStored).under("not-stored"), twin: passes,
+	},
+	{
+		name: "one that an exec step took out may not be the tool's fault",
+		tell: func(s *story) {
+			workload := s.beginRollout(controller).handle()
+			workload.step(record.Step{Action: record.Write, Opaque: true, Name: "promote"}, func() { workload.stored(s.fault(dropSleep)) })
+			workload.nextPod().stored()
+			workload.rolledOut()
+		},
+		ask: judge.RolloutCompletes, want: unsure(result.Disturbed).under("lost-in-exec-step"), twin: passes,
+	},
+	{
 		name: "a rollout that is only slow is no failure",
 		tell: func(s *story) {
 			s.beginRollout(controller).handle().mark(record.RolloutStalled, "0 of 1 Pods are available")
