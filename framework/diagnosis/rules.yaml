@@ -128,7 +128,7 @@ rollout-stalled:
   whose: tool
   nextStep: Read the tool's log for what it waits for. If it is only slow, raise --timeout.
 pods-missing:
-  message: a plain {kind} got Pods, and the one with a sleep hook and gRPC probes got none
+  message: a plain {kind} ended up with Pods, and the one with a sleep hook and gRPC probes with none
   whose: tool
   nextStep: Read the tool's log for why it holds that workload back.
 not-replayed: {message: "a write of the tool's could not be replayed"}
@@ -152,4 +152,4 @@ no-child-takes-it: {message: "none of the children takes this field"}
 planted-not-taken: {message: "the resource takes no part in which this field is planted"}
 nowhere-to-plant: {message: "a plain {detail} has no list of objects"}
 not-shown-planted: {message: "the tool got the object in a way in which nothing can be planted, such as a WebSocket or a step of the profile"}
-no-pods: {message: "no Pod is made even for a plain {kind}, so nothing rolls out"}
+no-pods: {message: "even a plain {kind} ends up with no Pod, so nothing rolls out"}

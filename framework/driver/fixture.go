@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
@@ -47,8 +48,10 @@ type Fixture struct {
 	// fellBehind says that its children have not followed an edit, and wasDenied that a webhook has denied one.
 	fellBehind, wasDenied bool
 	isEndless, isSettled  bool
-	// hasStalled says that its rollout is no longer waited for.
-	hasStalled bool
+	// rollout is how the last wait for its Pods ended.
+	rollout record.FixtureState
+	// pastEvents are the failures to create a Pod that came before its last complete rollout.
+	pastEvents []corev1.Event
 }
 
 // A blueprint is all that is known of a fixture without a cluster.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -36,7 +36,7 @@ func (s *Scenario) UpdateWorkloads() {
 	if s.Profile.RunsOnManifests() {
 		return // a deployer has been run on an upgrade already
 	}
-	s.do(those(s.rollingOut(), func(f *Fixture) bool { return !f.hasStalled && f.wantsPods() }), func(f *Fixture, ctx context.Context) error {
+	s.do(those(s.rollingOut(), (*Fixture).wantsPods), func(f *Fixture, ctx context.Context) error {
 		if f.Places != nil {
 			return f.editAndTrigger(ctx, f.nudge())
 		}
@@ -45,78 +45,97 @@ func (s *Scenario) UpdateWorkloads() {
 	s.awaitOwnSteps()
 }
 
-// rollingOut lists the controls and the fixtures beside them, if the tool has done its job and was not rejected.
+// rollingOut lists the controls and the fixtures beside them, if the tool has done its job and nothing has stopped them.
 func (s *Scenario) rollingOut() []*Fixture {
 	all := s.gather(func(family *family) []*Fixture { return append([]*Fixture{family.control}, family.batches...) })
-	return those(all, func(f *Fixture) bool { return f.progress().Acted && !f.progress().Halted })
+	return those(all, func(f *Fixture) bool {
+		hasStopped := f.rollout == record.PodRefused || f.rollout == record.RolloutStalled
+		return f.progress().Acted && !f.progress().Halted && !hasStopped
+	})
 }
 
 // A Rollout is that of all the workloads that come of one fixture: itself, and what the tool makes of it.
 type Rollout struct {
 	fixture *Fixture
-	// lacks is what was missing at the last look.
+	// lacks is what was missing at the last look, or the server's answer to a controller.
 	lacks string
 }
 
-// A podRefusal is the server's answer to a controller, in the words of that controller's Event.
-type podRefusal string
-
-func (r podRefusal) Error() string { return string(r) }
+var errPodRefused = errors.New("the server has refused a Pod")
 
 // AwaitRollouts calls wait for each fixture, and records how that ended.
-// It does so again once the tool is quiet, since the tool may have been waiting for those Pods to go on.
+// It does so again once the tool is quiet. The tool may have been waiting for those Pods to go on,
+// and its webhook may deny a Pod only until its cache has the workload.
 func (s *Scenario) AwaitRollouts(wait func(context.Context, *Rollout) error) {
 	// An operator may create a workload with no replicas, and scale it up next.
-	s.hopeFor(s.rollingOut(), func(f *Fixture) bool { return !f.hasStalled && !f.wantsPods() })
-	s.awaitEachRollout(wait)
-	s.await(s.rollingOut(), func(f *Fixture) bool { return !f.hasStalled && f.isActing.Load() })
+	s.hopeFor(s.rollingOut(), func(f *Fixture) bool { return !f.wantsPods() })
+	first := s.rollingOut()
+	s.awaitEachRollout(first, wait)
+	refused := those(first, func(f *Fixture) bool { return f.rollout == record.PodRefused })
+
+	s.await(s.rollingOut(), func(f *Fixture) bool { return f.isActing.Load() })
 	s.awaitQuiet()
-	s.awaitEachRollout(wait)
+	s.awaitEachRollout(slices.Concat(s.rollingOut(), refused), wait)
 }
 
-func (s *Scenario) awaitEachRollout(wait func(context.Context, *Rollout) error) {
+func (s *Scenario) awaitEachRollout(all []*Fixture, wait func(context.Context, *Rollout) error) {
 	var waiting sync.WaitGroup
-	for _, f := range those(s.rollingOut(), func(f *Fixture) bool { return !f.hasStalled }) {
+	for _, f := range all {
 		waiting.Go(func() {
 			rollout := &Rollout{fixture: f}
 			err := wait(s.running.alive, rollout)
-			refusal, isRefused := errors.AsType[podRefusal](err)
-			f.hasStalled = err != nil
 			switch {
 			case err == nil:
-				f.mark(record.RolledOut, "")
-			case isRefused:
-				f.mark(record.PodRefused, refusal.Error())
+				f.rollout = record.RolledOut
+			case errors.Is(err, errPodRefused):
+				f.rollout = record.PodRefused
 			default:
-				f.mark(record.RolloutStalled, rollout.lacks)
+				f.rollout = record.RolloutStalled
 			}
+			f.mark(f.rollout, rollout.lacks)
 		})
 	}
 	waiting.Wait()
 }
 
 // IsComplete says that every workload is available, with Pods of its latest template.
-// It returns an error once the server has refused a Pod for what it holds, since that will not pass.
+// It returns an error once the server has refused a Pod for what it holds.
 func (r *Rollout) IsComplete(ctx context.Context) (bool, error) {
-	if r.lacks = r.fixture.rolloutLacks(); r.lacks == "" {
-		return true, nil
-	}
-	namespace := r.fixture.scenario.Namespace
+	f, namespace := r.fixture, r.fixture.scenario.Namespace
+	r.lacks = f.rolloutLacks()
 	events, err := namespace.Core.Events(namespace.Name).List(ctx, metav1.ListOptions{FieldSelector: "reason=FailedCreate"})
-	if err != nil {
+	switch {
+	case r.lacks == "" && err == nil:
+		f.pastEvents = events.Items
+		return true, nil
+	case r.lacks == "":
+		return true, nil
+	case err != nil:
 		r.lacks += "; " + err.Error()
 		return false, nil
 	}
-	for _, event := range events.Items {
-		if !strings.Contains(event.InvolvedObject.Name, r.fixture.Name) {
-			continue
-		}
-		r.lacks = event.Message
-		if strings.Contains(event.Message, " is invalid: ") || strings.Contains(event.Message, " denied the request") {
-			return false, podRefusal(event.Message)
+	for _, message := range failuresOf(f.workloads(), events.Items, f.pastEvents) {
+		r.lacks = message
+		if strings.Contains(message, " is invalid: ") || strings.Contains(message, " denied the request") {
+			return false, errPodRefused
 		}
 	}
 	return false, nil
+}
+
+// failuresOf lists the messages of the Events about some workloads, less those that have not recurred.
+func failuresOf(workloads []timeline.Workload, events, past []corev1.Event) (messages []string) {
+	for _, event := range events {
+		// A ReplicaSet's name begins with its Deployment's.
+		isAbout := func(workload timeline.Workload) bool {
+			return strings.HasPrefix(event.InvolvedObject.Name, workload.Name)
+		}
+		isSame := func(other corev1.Event) bool { return other.Name == event.Name && other.Count == event.Count }
+		if slices.ContainsFunc(workloads, isAbout) && !slices.ContainsFunc(past, isSame) {
+			messages = append(messages, event.Message)
+		}
+	}
+	return messages
 }
 
 func (f *Fixture) workloads() []timeline.Workload {
@@ -127,6 +146,10 @@ func (f *Fixture) isHandledThroughPods() bool {
 	return ask(f.scenario.recorder, func(log *timeline.Log) bool { return log.IsHandledThroughPods(f.Name) })
 }
 
+func (f *Fixture) childrenLackUpdate() bool {
+	return ask(f.scenario.recorder, func(log *timeline.Log) bool { return log.ChildrenLackUpdate(f.Name) })
+}
+
 func (f *Fixture) wantsPods() bool {
 	return slices.ContainsFunc(f.workloads(), func(workload timeline.Workload) bool { return workload.Kind.WantsPods(workload.Object) })
 }
@@ -135,12 +158,14 @@ func (f *Fixture) rolloutLacks() string {
 	if !f.progress().CaughtUp {
 		return "the watch has not shown the last write"
 	}
+	if f.childrenLackUpdate() && !f.progress().Rejected {
+		return "the tool has updated the plain fixture's child, and not this one's"
+	}
 	hasPod := false
 	for _, workload := range f.workloads() {
 		hasPod = hasPod || workload.Kind.IsPod()
 		if lacks := workload.Kind.RolloutLacks(workload.Object); lacks != "" {
-			name := (&unstructured.Unstructured{Object: workload.Object}).GetName()
-			return fmt.Sprintf("%s %s: %s", workload.Kind.Name, name, lacks)
+			return fmt.Sprintf("%s %s: %s", workload.Kind.Name, workload.Name, lacks)
 		}
 	}
 	if !hasPod && f.wantsPods() {

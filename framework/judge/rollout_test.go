@@ -263,6 +263,18 @@ var rolloutRows = []row{
 		ask:  judge.RolloutCompletes, want: unsure(result.NeverActed).under("pods-missing"),
 	},
 	{
+		name: "that is still there at the end",
+		tell: func(s *story) {
+			workload := s.beginRollout(controller).handle()
+			made := workload.nextPod().stored()
+			if s.faulty {
+				made.removed()
+			}
+			workload.rolledOut()
+		},
+		ask: judge.RolloutCompletes, want: unsure(result.NeverActed).under("pods-missing"), twin: passes,
+	},
+	{
 		name: "unless the plain fixture gets none either",
 		tell: func(s *story) {
 			s.withControllers(controller).control().handle().rolledOut()
@@ -290,6 +302,20 @@ func TestASchedulingGateIsKeptFromAPodThatCannotBeUpdated(t *testing.T) {
 	g.Expect(batchesFor(controllers+controller, 31)).To(HaveExactElements(HaveLen(2), ConsistOf(HaveField("ID", gate))))
 	g.Expect(batchesFor(controllers+controller, 32)).To(HaveLen(1))
 	g.Expect(batchesFor(controller, 31)).To(HaveLen(1))
+}
+
+func TestAChildIsOwedTheUpdateThatTheControlsChildGot(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	s := newStory(t).withControllers(operator)
+	control, workload := s.control().handle(), s.batch(sleep).handle()
+	control.ownerEdits(image, "next")
+	workload.ownerEdits(image, "next")
+	g.Expect(s.log().ChildrenLackUpdate(workload.name)).To(BeFalse(), "some children are never updated")
+	control.child.put(set(image, "next"))
+	g.Expect(s.log().ChildrenLackUpdate(workload.name)).To(BeTrue())
+	workload.child.put(set(image, "next"))
+	g.Expect(s.log().ChildrenLackUpdate(workload.name)).To(BeFalse())
 }
 
 func TestAToolThatReadsPodsInVainIsToldOfControllers(t *testing.T) {
