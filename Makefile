@@ -8,7 +8,7 @@ TAGS := kustomize_disable_go_plugin_support
 
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
-GO_TARGETS := build test test-e2e test-kind soak lint generate bench survey dist
+GO_TARGETS := build test test-e2e test-kind soak lint cross generate bench survey dist
 
 # Tools and servers are compiled with these flags too, so all share Go's cache. Debug data only costs time.
 $(GO_TARGETS): export CGO_ENABLED := 0
@@ -59,6 +59,11 @@ generate:
 lint:
 	scripts/tools.sh golangci-lint shellcheck
 	GOGC=200 scripts/lint.sh $(TAGS),e2e,kind,soak
+
+# One platform stands for both macOS and arm64, as each takes minutes to compile.
+cross:
+	GOOS=darwin GOARCH=arm64 $(FAST) go build ./...
+	GOOS=darwin GOARCH=arm64 $(FAST) go vet -tags $(TAGS),e2e,kind,soak ./...
 
 bench: build
 	scripts/tools.sh etcd

@@ -34,6 +34,18 @@ jobs:
         env:
           KUBESKEW: bin/kubeskew
 
+  cross:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make cross
+
   test-e2e:
     runs-on: ubuntu-24.04
     timeout-minutes: 90

@@ -66,7 +66,7 @@ func TestTheWorkflowRunsWhatALocalRunDoes(t *testing.T) {
 	script, err := os.ReadFile(filepath.Join(specimens.Checkout, ".ci", "run"))
 	g.Expect(err).NotTo(HaveOccurred())
 	local := regexp.MustCompile(`(?m)^make .*`).FindAllString(string(script), -1)
-	g.Expect(local).To(ContainElements("make test", "make test-e2e"))
+	g.Expect(local).To(ContainElements("make cross", "make test", "make test-e2e"))
 	var commands []string
 	for _, job := range read(t, ".github/workflows/ci.yml").Jobs {
 		for _, s := range job.Steps {
