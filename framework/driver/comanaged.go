@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -14,6 +13,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 	"github.com/kubeskew/kubeskew/framework/timeline"
+	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
 // A child holds a new field only if someone else put one there. Without that, a typed update of it goes unnoticed.
@@ -85,7 +85,7 @@ func (f *Fixture) coManage(ctx context.Context, ref timeline.ObjectRef) error {
 	return f.step(ctx, record.Stage, func(step *record.Step) error {
 		defer s.takeSlot()()
 		// The object may be immutable, or the tool's webhook may protect it. Without a version, it does not count as staged.
-		_ = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		_ = steps.RetryOnConflict(func() error {
 			object, err := api.Get(ctx, ref.Name, metav1.GetOptions{})
 			if err != nil || !fixtures.AddCoManagedFields(kind, object.Object, mayAdd) {
 				return err

@@ -72,7 +72,7 @@ func (s *Scenario) createControls(patience time.Duration) {
 		switch family := control.family; {
 		case family.response == untried && (isAlive || control.wasAnswered()):
 			family.response = control.response()
-		case family.response == doesItsJob && isAlive && !control.progress().Acted:
+		case family.response == doesItsJob && isAlive && !control.progress().Acted && !control.failedOnOurSide():
 			s.toolStopped = true
 			// A shorter wait proves nothing.
 			if patience >= s.Timeout || !slices.Contains(overdue, control) {
@@ -93,6 +93,12 @@ func (s *Scenario) enrolControls() (controls []*Fixture) {
 		}
 	}
 	return controls
+}
+
+// failedOnOurSide says that a step of kubeskew's failed for no reason that the tool could have caused.
+func (f *Fixture) failedOnOurSide() bool {
+	failure := f.progress().Failure
+	return failure != nil && failure.Cause == timeline.Unexplained
 }
 
 // response is what the tool has done for a control.

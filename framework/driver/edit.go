@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
@@ -17,6 +16,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/tool/launch"
+	"github.com/kubeskew/kubeskew/framework/tool/steps"
 )
 
 // cacheLag lets an edit reach the tool's cache before its trigger does.
@@ -55,7 +55,7 @@ func (f *Fixture) edit(ctx context.Context, edits []fixtures.Edit) error {
 	}
 	return f.step(ctx, record.Write, func(step *record.Step) error {
 		defer f.scenario.takeSlot()()
-		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		return steps.RetryOnConflict(func() error {
 			object, err := f.api().Get(ctx, f.storedAs, metav1.GetOptions{})
 			if err != nil {
 				return err

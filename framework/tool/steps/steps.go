@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/clusters"
@@ -88,7 +87,7 @@ func (r Runner) patch(ctx context.Context, patch profile.Patch) (*unstructured.U
 	if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
 		raw = client.RawPatch(types.StrategicMergePatchType, body)
 	}
-	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	err = RetryOnConflict(func() error {
 		if patch.Status {
 			return r.Client.Status().Patch(ctx, object, raw, client.FieldOwner(clusters.ProfileFieldManager))
 		}
