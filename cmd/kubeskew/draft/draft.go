@@ -171,7 +171,7 @@ func (d *drafter) start(toolType profile.Type, needed object, more ...any) (prog
 		d.guess("setup", append([]any{d.relative(from.path)}, more...), "it has "+needed.GetName())
 	}
 	if from.hasWebhooks() {
-		d.serving(from, l, p)
+		d.serving(from, l, p, needed)
 	}
 	if toolType != profile.Webhook && (p.names["NewControllerManagedBy"] || p.names["NewManager"] && p.importsAny("sigs.k8s.io/controller-runtime")) {
 		d.guess("ready", map[string]string{"log": "Starting workers"}, "controller-runtime logs this")
@@ -212,7 +212,14 @@ func (d *drafter) binary(p program) {
 }
 
 // serving writes the webhook's port, and a hint about its certificate, where no flag of the tool sets them.
-func (d *drafter) serving(from source, l launch, p program) {
+// If the needed object configures webhooks for one operation alone, it writes that too.
+func (d *drafter) serving(from source, l launch, p program, needed object) {
+	keys := profile.Object{}
+	var reasons []string
+	if operations := operationsAdmittedBy(needed); len(operations) == 1 {
+		keys["operations"] = operations
+		reasons = append(reasons, "its rules name no other operation")
+	}
 	if !l.takesPort {
 		port := int64(defaultWebhookPort)
 		for _, service := range from.objects {
@@ -222,7 +229,11 @@ func (d *drafter) serving(from source, l launch, p program) {
 				}
 			}
 		}
-		d.guess("webhook", map[string]int64{"port": port}, "no flag moves the port of its webhooks")
+		keys["port"] = port
+		reasons = append(reasons, "no flag moves the port of its webhooks")
+	}
+	if len(keys) > 0 {
+		d.guess("webhook", keys, strings.Join(reasons, ", and "))
 	}
 	// controller-runtime finds the certificate by default.
 	if !l.takesCert && !p.importsAny("sigs.k8s.io/controller-runtime") {

@@ -200,7 +200,7 @@ func TestControllers(t *testing.T) {
 	inCluster: true
 	kinds: [Deployment, DaemonSet]
 	optIn: {metadata: {annotations: {restarter.example.org/auto: "true"}}}`)
-	expectDraft(t, profile.Webhook, repository, "type: webhook\nkinds: [Service]\nwebhook: {port: 9443}")
+	expectDraft(t, profile.Webhook, repository, "type: webhook\nkinds: [Service]\nwebhook: {operations: [CREATE], port: 9443}")
 	expectDraft(t, profile.Filter, repository, `command: ["${binary}", "${input}"]`)
 
 	repository["deploy/crd.yaml"] = definition("Canary", fields{"targetRef": crdtest.Object(fields{
@@ -262,6 +262,21 @@ func main() {
 		command: ["${binary}", --enable-webhooks=true, --disable-cert-rotation=true, "--tls-crt=${certDir}/tls.crt", "--kube-config=${kubeconfig}"]
 		fixedPorts: [8080]`)
 	NewWithT(t).Expect(text).To(ContainSubstring("put that under optIn"))
+}
+
+func TestAWebhookIsTriedOnTheOperationsThatItMutates(t *testing.T) {
+	admitting := func(sort, operations string) string {
+		return strings.Replace(configuration(sort, "", "pods", ""), "[CREATE]", operations, 1)
+	}
+	for operations, want := range map[string]string{
+		"[CREATE]":         "{operations: [CREATE], port: 9443}",
+		"[UPDATE, DELETE]": "{operations: [UPDATE], port: 9443}",
+		"[CREATE, UPDATE]": "{port: 9443}",
+		"['*']":            "{port: 9443}",
+	} {
+		hooks := admitting("Mutating", operations) + "---\n" + admitting("Validating", "[CREATE, UPDATE]")
+		expectDraft(t, "", files{"hooks.yaml": hooks}, "webhook: "+want)
+	}
 }
 
 func TestSelectorsThatAKustomizationPatchesIn(t *testing.T) {

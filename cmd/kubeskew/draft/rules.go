@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -59,6 +60,27 @@ func kindsAdmittedBy(webhooks ...webhookEntry) []string {
 			return webhook.MayAdmit(w.rules, kind.GVR, kind.ClusterScoped)
 		})
 	})
+}
+
+// operationsAdmittedBy lists those on a fixture for which a configuration's webhooks are called.
+// Any other object admits none.
+func operationsAdmittedBy(configuration object) (operations []admissionv1.OperationType) {
+	if configuration == nil {
+		return nil
+	}
+	webhooks := webhooksIn([]object{configuration})
+	for _, operation := range []admissionv1.OperationType{admissionv1.Create, admissionv1.Update} {
+		kinds := kindsWhere(func(kind fixtures.Kind) bool {
+			request := webhook.Request{Operation: operation, Resource: kind.GVR, ClusterScoped: kind.ClusterScoped}
+			return slices.ContainsFunc(webhooks, func(w webhookEntry) bool {
+				return webhook.MatchRules(w.rules, request) != webhook.Never
+			})
+		})
+		if len(kinds) > 0 {
+			operations = append(operations, operation)
+		}
+	}
+	return operations
 }
 
 // kindsNamedBy leaves out what only a wildcard admits, if some rule names a kind. A catch-all mostly lets objects through.
