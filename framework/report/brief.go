@@ -119,6 +119,7 @@ func (f *finding) briefGap(folder string) facts {
 	if f.report.Counts().Pass > 0 {
 		out.prose("kinds", strings.Join(f.kinds(), ", "))
 		out.prose("variants", strings.Join(f.variants(), ", "))
+		out.prose("cases", strings.Join(f.cases(), ", "))
 		out.prose("checks", strings.Join(display.FirstOf(f.checks(), briefFields), ", "))
 	}
 	errors := f.clusterErrors()

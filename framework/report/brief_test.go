@@ -137,6 +137,17 @@ func TestAFindingDoesNotQuoteTheLogOfAnotherProcess(t *testing.T) {
 	})).NotTo(ContainSubstring("last words"))
 }
 
+func TestAWebhookThatActsOnlyOnCreationIsToldWhichCaseWasNotJudged(t *testing.T) {
+	shape := rt.Small("1.30")
+	shape.Cases = []string{"create", "update"}
+	r := rt.Report(shape, func(r *result.Result) {
+		if r.Case == "update" {
+			r.Outcome, r.Reason = result.Inconclusive, result.NeverActed
+		}
+	})
+	NewWithT(t).Expect(render(t, r, TerminalFormat)).To(ContainSubstring("  cases       update\n"))
+}
+
 func TestOnlyKindsThatWereLeftOutAreNotTried(t *testing.T) {
 	r := rt.Report(rt.Small("1.30"), func(r *result.Result) {
 		if r.Kind == "Pod" {

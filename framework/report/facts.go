@@ -136,10 +136,14 @@ func (f *finding) variants() []string {
 	return f.distinct(func(r *result.Result) string { return r.Variant })
 }
 
+func (f *finding) cases() []string {
+	return f.distinct(func(r *result.Result) string { return r.Case })
+}
+
 func (f *finding) scenarios() facts {
 	var out facts
 	out.prose("variants", strings.Join(f.variants(), ", "))
-	out.prose("cases", strings.Join(f.distinct(func(r *result.Result) string { return r.Case }), ", "))
+	out.prose("cases", strings.Join(f.cases(), ", "))
 	out.prose("situations", display.FirstOf(f.distinct(describeSituation), len(situationWords))...)
 	return out
 }
