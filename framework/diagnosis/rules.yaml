@@ -153,3 +153,4 @@ planted-not-taken: {message: "the resource takes no part in which this field is 
 nowhere-to-plant: {message: "a plain {detail} has no list of objects"}
 not-shown-planted: {message: "the tool got the object in a way in which nothing can be planted, such as a WebSocket or a step of the profile"}
 no-pods: {message: "even a plain {kind} ends up with no Pod, so nothing rolls out"}
+nothing-to-roll-out: {message: "a plain workload rolls out, but the profile gives the tool neither a sleep hook nor a gRPC probe"}

@@ -53,6 +53,7 @@ var excusesForPass = []rule[evidence]{
 	notApplicable("nowhere-to-plant", result.ServerLacksField, hasNowhereToPlant),
 	notApplicable("not-shown-planted", result.NoProxy, wasNotShownPlanted),
 	notApplicable("no-pods", result.NotTaken, makesNoPods),
+	notApplicable("nothing-to-roll-out", result.NotTaken, hasNeitherField),
 }
 
 // isUnselected says that the webhook's own configuration keeps a fixture from it.

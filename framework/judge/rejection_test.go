@@ -38,6 +38,14 @@ func (o *object) callsInvalid() *object {
 
 var rejectionRows = []row{
 	{
+		name: "words that the operator has taken back are no denial",
+		tell: func(s *story) {
+			batch := s.begin(operator).batch(sleep).createResource().callsInvalid()
+			batch.accept(onStatus(batch.update(either(s, unchanged, set("status.message", "waiting"))))).settle()
+		},
+		ask: sleep, want: fails(result.Blocked), twin: unsure(result.NeverActed),
+	},
+	{
 		name: "such words prove nothing if the plain fixture gets them too",
 		tell: func(s *story) {
 			s.start(operator).control().handle().callsInvalid()

@@ -119,6 +119,11 @@ func makesNoPods(e evidence) (string, bool) {
 	return "", e.isIn(result.RolloutSuite) && !e.trial.control.Rollout.HadPods
 }
 
+// hasNeitherField says that the profile declines, overwrites or does not take both the hook and the probes.
+func hasNeitherField(e evidence) (string, bool) {
+	return "", e.isIn(result.RolloutSuite) && e.trial.IsPlain()
+}
+
 // lacksPods is a gap: the plain fixture ended up with Pods, and this one did not.
 func lacksPods(e evidence) (string, bool) {
 	return "", e.isIn(result.RolloutSuite) && e.trial.control.Rollout.HadPods && !e.trial.Rollout.HadPods

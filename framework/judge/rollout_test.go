@@ -275,7 +275,16 @@ var rolloutRows = []row{
 		ask: judge.RolloutCompletes, want: unsure(result.NeverActed).under("pods-missing"), twin: passes,
 	},
 	{
-		name: "unless the plain fixture gets none either",
+		name: "a plain workload that rolls out proves nothing of the hook and the probes",
+		tell: func(s *story) {
+			control := s.withControllers(controller).control().handle()
+			control.nextPod().stored()
+			control.rolledOut()
+		},
+		ask: judge.RolloutCompletes, want: inapplicable(result.NotTaken).under("nothing-to-roll-out"),
+	},
+	{
+		name: "no Pod is needed if the plain fixture gets none either",
 		tell: func(s *story) {
 			s.withControllers(controller).control().handle().rolledOut()
 			s.batch(sleep).handle().rolledOut()

@@ -13,14 +13,16 @@ import (
 // validationError is how Kubernetes' validation code names a field, in a server and in a tool that imports it.
 var validationError = regexp.MustCompile(`[\w\]]: (Invalid value|Required value|Unsupported value|Duplicate value|Forbidden|Too many|Too long)\b`)
 
-// statedRefusal finds the tool's last write to the status, if that calls the fixture invalid and the control's never did.
+// statedRefusal finds the write that left the status calling the fixture invalid, if the control's status never did.
 func (f *fixtureLog) statedRefusal() (sent request, message string) {
 	control := f.log.controls[f.Family]
 	if control == nil || control == f || slices.ContainsFunc(control.self.requests, callsItInvalid) {
 		return sent, ""
 	}
 	for _, sent := range slices.Backward(f.self.requests) {
-		if callsItInvalid(sent) && f.phaseAt(sent.at) == 0 {
+		// A patch that leaves the message out leaves it standing.
+		replacesStatus := sent.Subresource == "status" && sent.Verb == "update" && sent.Succeeded()
+		if f.phaseAt(sent.at) == 0 && (replacesStatus || callsItInvalid(sent)) {
 			return sent, validationErrorIn(sent)
 		}
 	}
