@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -35,4 +37,19 @@ func TestWebhookForAnotherVersionOfTheKind(t *testing.T) {
 		t.Error("a kind for which the webhook is never called is listed as not tried")
 	}
 	runWith("Exact").Want(t, want{Check: "*.plain", Outcome: notApplicable, Reason: result.NotSelected})
+}
+
+// Some tools point their CRD's conversion at their own Service as they start. Here a step does that for the specimen.
+func TestSecondStartAfterTheConversionWasRedirected(t *testing.T) {
+	t.Parallel()
+	crd := filepath.Join(filepath.Dir(specimens.Profile("conversion")), "manifests", "widgets-converted.yaml")
+	specimen := edited(t, harness.Specimen(t, "webhook", "v0.28", "append"), "owns:", `setup: ["`+crd+`"]
+given:
+  - patch:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      name: widgets.specimen.kubeskew.io
+      merge: {spec: {conversion: {webhook: {clientConfig: {url: null, service: {namespace: tool, name: tool}}}}}}
+owns:`)
+	harness.Run(t, specimen, "--k8s", "1.30", "--kinds", "Deployment", "--checks", "prestop-sleep").WantClean(t)
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -9,10 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/record/relay"
 )
 
@@ -74,6 +78,16 @@ func RouteConversion(crd *unstructured.Unstructured, through *relay.Relay, toolA
 		"url":      through.Passthrough(localURL(client, toolAddress)),
 		"caBundle": base64.StdEncoding.EncodeToString(through.CAPEM()),
 	}, place...)
+}
+
+// TakeBackConversion undoes a tool's change of a routed conversion to its own Service. An apply would leave
+// that Service beside the URL, and the server takes only one of the two.
+func TakeBackConversion(ctx context.Context, c client.Client, routed *unstructured.Unstructured) error {
+	patch := map[string]any{}
+	place := fieldpath.MustParse("spec.conversion")
+	fieldpath.Set(patch, place, fieldpath.Get(routed.DeepCopy().Object, place))
+	fieldpath.Set(patch, place.With(fieldpath.Fields("webhook", "clientConfig", "service")...), nil)
+	return client.IgnoreNotFound(c.Patch(ctx, routed.DeepCopy(), client.RawPatch(types.MergePatchType, record.ToJSON(patch))))
 }
 
 func localURL(client admission.WebhookClientConfig, toolAddress string) string {

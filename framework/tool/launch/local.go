@@ -145,7 +145,11 @@ func (t *Tool) routeWebhooks(ctx context.Context, manifests []*unstructured.Unst
 	t.Webhooks, t.sources = webhooks, append(t.sources, through)
 	t.relayed.Store(len(webhooks) > 0)
 	for _, crd := range converting {
-		if err := hooks.RouteConversion(crd, through, t.webhookAddress()); err != nil {
+		err := hooks.RouteConversion(crd, through, t.webhookAddress())
+		if err == nil && n.setUp {
+			err = hooks.TakeBackConversion(ctx, n.Client, crd)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("setup: CRD %s: %w", crd.GetName(), err)
 		}
 	}
