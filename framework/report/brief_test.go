@@ -45,9 +45,10 @@ func TestARunFitsOnOneScreen(t *testing.T) {
 
 func TestAFirstRunTeachesFourTerms(t *testing.T) {
 	g := NewWithT(t)
-	glossary, err := os.ReadFile("../../docs/terms.md")
+	guide, err := os.ReadFile("../../docs/test-your-tool.md")
 	g.Expect(err).NotTo(HaveOccurred())
-	entries := regexp.MustCompile(`(?m)^\| ([A-Z][a-z ]+) \|`).FindAllStringSubmatch(string(glossary), -1)
+	_, glossary, _ := strings.Cut(string(guide), "\n## Terms\n")
+	entries := regexp.MustCompile(`(?m)^\| ([A-Z][a-z ]+) \|`).FindAllStringSubmatch(glossary, -1)
 	g.Expect(len(entries)).To(BeNumerically(">", 15))
 	for name := range mostLines {
 		text := strings.ToLower(render(t, realReport(t, name), TerminalFormat))

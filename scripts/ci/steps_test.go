@@ -214,10 +214,10 @@ func TestTheCacheKeyFollowsTheProfilesVersions(t *testing.T) {
 	}
 }
 
-// guidesWorkflow saves the first example of docs/ci.md, as its reader would.
+// guidesWorkflow saves the first workflow in docs/running.md, as its reader would.
 func guidesWorkflow(t *testing.T) string {
 	g := NewWithT(t)
-	guide, err := os.ReadFile(filepath.Join(specimens.Checkout, "docs", "ci.md"))
+	guide, err := os.ReadFile(filepath.Join(specimens.Checkout, "docs", "running.md"))
 	g.Expect(err).NotTo(HaveOccurred())
 	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(guide)[1]
 	path := filepath.Join(t.TempDir(), "kubeskew.yml")
