@@ -15,8 +15,8 @@ import (
 
 const rolloutCompletes = "rollout.completes"
 
-// runWithControllers runs a v0.28 specimen on 1.30, with that key added to its profile.
-func runWithControllers(t *testing.T, profile, kinds, fault, checks string) *harness.Outcome {
+// runWithControllers runs that check with a v0.28 specimen on 1.30, and the key added to its profile.
+func runWithControllers(t *testing.T, profile, kinds, fault string) *harness.Outcome {
 	t.Helper()
 	original := harness.Specimen(t, profile, "v0.28", fault)
 	specimen := harness.Narrowed(t, original, kinds)
@@ -26,7 +26,7 @@ func runWithControllers(t *testing.T, profile, kinds, fault, checks string) *har
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	NewWithT(t).Expect(os.WriteFile(specimen[0], append(text, "controllers: true\n"...), 0o600)).To(Succeed())
 
-	outcome := harness.Run(t, specimen, "--k8s", "1.30", "--checks", checks)
+	outcome := harness.Run(t, specimen, "--k8s", "1.30", "--checks", "rollout")
 	wantSameResults(t, outcome, harness.Command(t, "rejudge", outcome.Dir))
 	return outcome
 }
@@ -34,20 +34,20 @@ func runWithControllers(t *testing.T, profile, kinds, fault, checks string) *har
 func TestRolloutOfAWorkloadWhoseHookWasEmptied(t *testing.T) {
 	t.Parallel()
 	const kinds = "Deployment, StatefulSet, DaemonSet"
-	outcome := runWithControllers(t, "deployment", kinds, "put", "rollout")
+	outcome := runWithControllers(t, "deployment", kinds, "put")
 	outcome.WantExit(t, 1)
 	outcome.Want(t,
 		want{Check: rolloutCompletes, Outcome: fail, Reason: result.Rejected, Mechanism: "typed-put", Names: []string{"preStop.sleep"}},
 		want{Check: rolloutCompletes, Kind: "StatefulSet", Outcome: fail, Says: []string{"refuses its Pods", "must specify a handler type"}},
 	)
-	runWithControllers(t, "deployment", kinds, "patch", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+	runWithControllers(t, "deployment", kinds, "patch").Want(t, want{Check: rolloutCompletes, Outcome: pass})
 }
 
 func TestPodWebhookMeetsThePodsOfADeployment(t *testing.T) {
 	t.Parallel()
-	outcome := runWithControllers(t, "webhook", "Pod", "owned-typed", "rollout")
+	outcome := runWithControllers(t, "webhook", "Pod", "owned-typed")
 	outcome.Want(t, want{Check: rolloutCompletes, Outcome: fail, Reason: result.Rejected, Mechanism: "webhook-typed-diff"})
-	runWithControllers(t, "webhook", "Pod", "append", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+	runWithControllers(t, "webhook", "Pod", "append").Want(t, want{Check: rolloutCompletes, Outcome: pass})
 }
 
 func TestRolloutOfWhatAToolMakes(t *testing.T) {
@@ -55,8 +55,8 @@ func TestRolloutOfWhatAToolMakes(t *testing.T) {
 	for _, profile := range []string{"operator", "deployer"} {
 		t.Run(profile, func(t *testing.T) {
 			t.Parallel()
-			runWithControllers(t, profile, "Deployment", "typed", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: fail})
-			runWithControllers(t, profile, "Deployment", "unstructured", "rollout").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+			runWithControllers(t, profile, "Deployment", "typed").Want(t, want{Check: rolloutCompletes, Outcome: fail})
+			runWithControllers(t, profile, "Deployment", "unstructured").Want(t, want{Check: rolloutCompletes, Outcome: pass})
 		})
 	}
 }

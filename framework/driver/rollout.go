@@ -105,14 +105,12 @@ func (r *Rollout) IsComplete(ctx context.Context) (bool, error) {
 	r.lacks = f.rolloutLacks()
 	events, err := namespace.Core.Events(namespace.Name).List(ctx, metav1.ListOptions{FieldSelector: "reason=FailedCreate"})
 	switch {
-	case r.lacks == "" && err == nil:
+	case err != nil:
+		r.lacks = strings.TrimPrefix(r.lacks+"; "+err.Error(), "; ")
+		return false, nil //nolint:nilerr // the next look may succeed
+	case r.lacks == "":
 		f.pastEvents = events.Items
 		return true, nil
-	case r.lacks == "":
-		return true, nil
-	case err != nil:
-		r.lacks += "; " + err.Error()
-		return false, nil
 	}
 	for _, message := range failuresOf(f.workloads(), events.Items, f.pastEvents) {
 		r.lacks = message

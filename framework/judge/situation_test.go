@@ -236,6 +236,21 @@ var situationRows = []row{
 		ask: sleep, want: fails(result.Changed).in(result.Edited), twin: passes,
 	},
 	{
+		name: "nor does an older child, which never had the value that was then changed",
+		tell: func(s *story) {
+			control := s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1")
+			control.makeChild(control.name + "-2")
+			batch := s.batch(sleep).handle().ownerSets(sleepPath+".seconds", int64(7))
+			batch.makeChild(batch.name + "-2")
+			batch.ownerSets(sleepPath+".seconds", int64(9))
+			if !s.faulty {
+				batch.makeChild(batch.name + "-3")
+			}
+			batch.overdue()
+		},
+		ask: sleep, want: fails(result.Changed).in(result.Edited), twin: passes,
+	},
+	{
 		name: "a child that the tool makes only once owes no edit",
 		tell: func(s *story) {
 			control := s.start(operator).control().handle().ownerSets(greeting+".value", "hello-1")

@@ -19,6 +19,7 @@ type Propagation struct {
 
 // Propagation looks at the children as they were at the end of a phase.
 func (f *Fixture) Propagation(phase int, rule *ChildRule) (best Propagation) {
+	var fewestLagging int
 	for _, child := range slices.Backward(f.Children) {
 		stored := f.Latest(child, phase)
 		if child.ChildRule != rule || stored == nil {
@@ -26,6 +27,7 @@ func (f *Fixture) Propagation(phase int, rule *ChildRule) (best Propagation) {
 		}
 		values := fieldpath.Finder{Object: child.View(stored)}
 		var stale []Edit
+		lagging := 0
 		for _, edit := range f.Edits {
 			if edit.Phase != phase || !child.Takes(edit.Path) {
 				continue
@@ -35,13 +37,23 @@ func (f *Fixture) Propagation(phase int, rule *ChildRule) (best Propagation) {
 				best.Arrived = true
 			} else if !edit.Adds && diff.Equal(value, edit.From) {
 				stale = append(stale, edit)
+				lagging++
+			} else if f.hadEarlier(edit, value) {
+				lagging++
 			}
 		}
-		if best.Child == nil || len(stale) < len(best.Stale) {
-			best.Child, best.Stale = child, stale
+		if best.Child == nil || lagging < fewestLagging {
+			best.Child, best.Stale, fewestLagging = child, stale, lagging
 		}
 	}
 	return best
+}
+
+// hadEarlier says that an edited field had a value before some earlier edit. A child that was left behind then still has it.
+func (f *Fixture) hadEarlier(edit Edit, value any) bool {
+	return value != nil && slices.ContainsFunc(f.Edits, func(earlier Edit) bool {
+		return earlier.Phase < edit.Phase && earlier.Path.String() == edit.Path.String() && diff.Equal(value, earlier.From)
+	})
 }
 
 // FollowsEdits says that, for this plain fixture, the tool brought one sort of child up to date after an edit.

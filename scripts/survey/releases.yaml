@@ -101,10 +101,8 @@
         warn copy-to-child in deployment: [future.pod-spec, future.list-items, container-restart-rules, env-file-key, hostname-override, pod-certificate, stop-signal]
         # Its refused pack is split, and alone the check of IP families is a headless Service too.
         fail unknown in generated: [service-headless, service-ip-families]
-        <<: &flagger
-          warn typed-put in generated: [future.spec, future.list-items]
-          inconclusive no-control in copied: ["*"]
-      says: &refused ["must be empty when `clusterIP` is not specified"]
+        warn typed-put in generated: &service [future.spec, future.list-items]
+      passes: [rollout.completes]
       summary: A Canary cannot take `trafficDistribution`. See [below](#flagger) for the rest
 
 - profile: flagger
@@ -118,9 +116,8 @@
       findings:
         warn copy-to-child in deployment: [future.pod-spec, future.list-items]
         fail unknown in generated: [service-headless]
-        <<: *flagger
-      passes: [service-traffic-distribution]
-      says: *refused
+        warn typed-put in generated: *service
+      passes: [service-traffic-distribution, rollout.completes]
       summary: "`trafficDistribution` passes. The rest is as in v1.41.0"
 
 - profile: lws
@@ -133,11 +130,11 @@
       verdict: fail
       findings:
         fail setup-refused: [plain, behaviour.stays-up]
-        inconclusive never-acted: ["*"] # the rest, on 1.26
+        inconclusive never-acted: ["*"] # the rest, on 1.25
         warn copy-to-child: [future.pod-spec, future.list-items]
-      passes: [prestop-sleep, apparmor-profile, pod-resources]
-      says: ["estimated rule cost exceeds budget", "webhook: CREATE of pods"]
-      summary: "`setup-refused`: 1.26 refuses one of its CRDs. It passes on 1.34, where the report says that its webhook for Pods was never called"
+      passes: [prestop-sleep, apparmor-profile, pod-resources, rollout.completes]
+      says: ["estimated rule cost exceeds budget"]
+      summary: "`setup-refused`: 1.25 refuses one of its CRDs. On 1.34 its leaders, its workers and its webhook for Pods keep every field"
 
 - profile: argo-rollouts
   version: v1.8.3
@@ -145,7 +142,17 @@
   package: cmd/rollouts-controller
   source: true
   runs:
-    - {k8s: "1.34", verdict: fail, summary: To be measured}
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        fail crd-schema: [apparmor-profile, pod-huge-pages, pod-resources, recursive-read-only, resource-claims, selinux-change-policy, supplemental-groups-policy]
+        fail old-validation: [dns-relaxed-search, env-host-ips, env-relaxed-name, sidecar-resize-policy, sleep-zero]
+        warn crd-schema: [container-restart-rules, env-file-key, hostname-override, selinux-mount-option, stop-signal]
+        warn old-validation: [container-restart-policy]
+        warn typed-put: [image-volume*, pod-certificate]
+        warn copy-to-child: [future.pod-spec, future.list-items]
+      passes: [rollout.completes]
+      summary: "`crd-schema`: its CRD prunes `appArmorProfile`, pod-level `resources` and more. `old-validation`: it calls `sleep.seconds: 0` and four other values invalid"
 
 - profile: argo-rollouts
   version: v1.11.0
@@ -154,7 +161,14 @@
   go: go1.26.10
   source: true
   runs:
-    - {k8s: "1.34", verdict: pass, summary: To be measured}
+    - k8s: "1.34"
+      verdict: fail
+      findings:
+        fail old-validation: [dns-relaxed-search, env-relaxed-name, sidecar-resize-policy, sleep-zero]
+        warn old-validation: [container-restart-policy, container-restart-rules]
+        warn copy-to-child: [future.pod-spec, future.list-items]
+      passes: [rollout.completes, apparmor-profile, pod-resources]
+      summary: "It keeps every field that v1.8.3 loses. `old-validation`: it still calls `sleep.seconds: 0` and three other values invalid"
 
 - profile: vault-injector
   version: v1.7.6
@@ -174,9 +188,9 @@
       verdict: fail
       findings:
         fail webhook-typed-diff: [apparmor-profile, ephemeral-attributes-class, ephemeral-data-source-namespace, grpc-probe*, native-sidecar, pod-os,
-          "*-sleep", scheduling-gates, sidecar-*, topology-match-label-keys, topology-min-domains, topology-node-policies]
-        warn webhook-typed-diff: [affinity-match-label-keys, cluster-trust-bundle, host-users, proc-mount, recursive-read-only, resize-policy, resource-claims-source]
-        warn copy-to-child: [future.pod-spec, future.list-items]
+          "*-sleep", scheduling-gates, sidecar-*, topology-match-label-keys, topology-min-domains, topology-node-policies, rollout.completes]
+        warn webhook-typed-diff: [affinity-match-label-keys, cluster-trust-bundle, host-users, proc-mount, recursive-read-only, resize-policy, resource-claims-source,
+          future.pod-spec, future.list-items]
       summary: "`webhook-typed-diff`: its webhook strips sleep hooks and grpc probes, so the user's own update is refused"
 
 - profile: kruise-rollouts
@@ -186,7 +200,7 @@
     - k8s: "1.30"
       verdict: fail
       findings:
-        fail copy-to-child: [apparmor-profile, ephemeral-attributes-class, native-sidecar, "*-sleep", sidecar-*]
+        fail copy-to-child: [apparmor-profile, ephemeral-attributes-class, native-sidecar, "*-sleep", sidecar-*, rollout.completes]
         warn copy-to-child: [future.pod-spec, future.list-items, affinity-match-label-keys, cluster-trust-bundle, recursive-read-only, resize-policy]
       passes: [grpc-probes]
       summary: "`copy-to-child`: the Deployment stays intact, but its canary is refused for a sleep hook, and loses a sidecar's `restartPolicy`"
