@@ -8,6 +8,19 @@ if [ $# -eq 0 ]; then
   set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 fi
 
+# The licences of Go and of each linked module ask that their notices go with the program.
+copy_notices() {
+  local module dir
+  {
+    echo "go $(go env GOROOT)"
+    go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/kubeskew
+  } | sort -u | while read -r module dir; do
+    mkdir -p "$1/$module"
+    find "$dir/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
+      -exec install -m 644 {} "$1/$module/" \;
+  done
+}
+
 rm -rf dist
 for platform in "$@"; do
   name="kubeskew-$version-${platform/\//-}"
@@ -15,6 +28,7 @@ for platform in "$@"; do
   mkdir -p "dist/$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
   cp -R CHANGELOG.md LICENSE README.md docs "dist/$name/"
+  GOOS=${platform%/*} GOARCH=${platform#*/} copy_notices "dist/$name/licenses"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"
 done

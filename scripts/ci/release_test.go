@@ -3,6 +3,7 @@
 package ci
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -116,6 +117,12 @@ func TestTheActionInstallsWhatTheWorkflowReleased(t *testing.T) {
 		changed[name] = []byte(content)
 		return changed
 	}
+
+	t.Run("the archive has the licences of the libraries", func(t *testing.T) {
+		list := exec.Command("tar", "-tzf", "-")
+		list.Stdin = bytes.NewReader(release[archive])
+		NewWithT(t).Expect(list.Output()).To(And(ContainSubstring("/licenses/go/LICENSE"), ContainSubstring("/licenses/k8s.io/client-go/LICENSE")))
+	})
 
 	t.Run("a tag downloads, and then uses the cache", func(t *testing.T) {
 		g, j := NewWithT(t), pinnedJob(t, tag, release)
