@@ -18,7 +18,6 @@ type expectation struct {
 	Findings map[string][]string `json:"findings"`
 	Passes   []string            `json:"passes"`
 	Says     []string            `json:"says"`
-	Summary  string              `json:"summary"`
 }
 
 func shortName(check string) string { return strings.TrimPrefix(check, result.PreserveSuite+".") }

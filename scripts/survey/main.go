@@ -47,6 +47,9 @@ func (s *survey) take(ctx context.Context) (err error) {
 	if s.dir, err = filepath.Abs(s.dir); err != nil {
 		return err
 	}
+	if s.write && s.only != "*" {
+		return errors.New("-write needs every release: drop -only, and add -reuse to keep the reports that you have")
+	}
 	releases, err := readReleases(releasesFile)
 	if err != nil {
 		return err
@@ -60,11 +63,14 @@ func (s *survey) take(ctx context.Context) (err error) {
 	var rows []row
 	var wrong []error
 	for _, r := range releases {
-		found, err := s.try(ctx, r)
+		report, err := s.try(ctx, r)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		rows, wrong = append(rows, found...), append(wrong, err)
+		rows = append(rows, row{r, report})
+		if err != nil {
+			wrong = append(wrong, fmt.Errorf("%s: %w", r.name(), err))
+		}
 	}
 	if s.fetchOnly {
 		return errors.Join(wrong...)
@@ -79,39 +85,30 @@ func (s *survey) take(ctx context.Context) (err error) {
 	return rewriteTable(manual, rows)
 }
 
-// try has a row without a report for a release that no registry supplies. That is no error.
-func (s *survey) try(ctx context.Context, r release) (rows []row, err error) {
+// try gives no report for a release that no registry supplies. That is no error.
+func (s *survey) try(ctx context.Context, r release) (*result.Report, error) {
 	settings, err := r.supply(ctx, filepath.Join(s.dir, r.name()))
 	if errors.Is(err, errNotSupplied) {
 		log.Printf("%s: %v", r.name(), err)
-		return []row{{release: r}}, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.name(), err)
-	}
-	if s.fetchOnly {
 		return nil, nil
 	}
-	var wrong []error
-	for _, want := range r.Runs {
-		name := r.name() + " on " + want.K8s
-		report, err := s.run(ctx, r, want.K8s, settings)
-		if err != nil {
-			wrong = append(wrong, fmt.Errorf("%s: %w", name, err))
-			continue
-		}
-		differences := want.differences(report)
-		log.Printf("%s: %s in %.0f s, with %d differences", name, report.Verdict, report.Seconds, len(differences))
-		if len(differences) > 0 {
-			wrong = append(wrong, fmt.Errorf("%s, in %s:\n  %s", name, report.Folder, strings.Join(differences, "\n  ")))
-		}
-		rows = append(rows, row{r, want, report})
+	if err != nil || s.fetchOnly {
+		return nil, err
 	}
-	return rows, errors.Join(wrong...)
+	report, err := s.run(ctx, r, settings)
+	if err != nil {
+		return nil, err
+	}
+	differences := r.differences(report)
+	log.Printf("%s on %s: %s in %.0f s, with %d differences", r.name(), r.K8s, report.Verdict, report.Seconds, len(differences))
+	if len(differences) > 0 {
+		return report, fmt.Errorf("in %s:\n  %s", report.Folder, strings.Join(differences, "\n  "))
+	}
+	return report, nil
 }
 
-func (s *survey) run(ctx context.Context, r release, k8s string, settings []string) (*result.Report, error) {
-	out := filepath.Join(s.dir, r.name(), "report-"+k8s)
+func (s *survey) run(ctx context.Context, r release, settings []string) (*result.Report, error) {
+	out := filepath.Join(s.dir, r.name(), "report")
 	if report, err := result.Read(out); s.reuse && err == nil {
 		return report, nil
 	}
@@ -123,7 +120,7 @@ func (s *survey) run(ctx context.Context, r release, k8s string, settings []stri
 		return nil, err
 	}
 	defer output.Close()
-	cmd := exec.Command(s.kubeskew, append([]string{"run", r.Profile, "--k8s", k8s, "--watch", "0s", "--out", out}, settings...)...)
+	cmd := exec.Command(s.kubeskew, append([]string{"run", r.Profile, "--k8s", r.K8s, "--watch", "0s", "--out", out}, settings...)...)
 	cmd.Stdout, cmd.Stderr = output, output
 	ended := process.Run(ctx, cmd) // a failing tool gives an exit code too, so the report decides
 	report, err := result.Read(out)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,37 +21,54 @@ import (
 
 var errNotSupplied = errors.New("no registry supplies it")
 
-// supply gives the flags with which the release's profile finds it. A program that is in dir already is used as it is.
+// supply gives the flags with which the release's profile finds it. What is in dir already is used as it is.
 func (r release) supply(ctx context.Context, dir string) (flags []string, err error) {
-	if r.Module == "" && r.Conda == "" {
-		return nil, nil // the profile pins it
+	program := filepath.Join(dir, "bin", cmp.Or(r.Program, r.Profile))
+	number := strings.TrimPrefix(r.Version, "v")
+	switch {
+	case r.Module != "":
+		return r.fromModule(ctx, program)
+	case r.Conda != "":
+		conda := []string{"micromamba", "create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix", dir, r.Conda + "=" + number}
+		return set("binary", program), install(ctx, program, append(conda, r.With...))
+	case r.NPM != "":
+		npm := []string{"npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", dir, r.NPM + "@" + number}
+		return set("src", dir), install(ctx, filepath.Join(dir, "node_modules", r.NPM), append(npm, r.With...))
 	}
-	program := filepath.Join(dir, "bin", r.Profile)
-	_, missing := os.Stat(program)
-	flags = []string{"--set", "binary=" + program}
-	if r.Conda != "" && missing != nil {
-		return flags, r.install(ctx, dir)
-	}
-	if missing == nil && !r.Source {
-		return flags, nil
-	}
-	source, err := r.download(ctx)
-	if err == nil && missing != nil {
-		err = r.build(ctx, source, program)
-	}
-	if r.Source {
-		flags = append(flags, "--set", "src="+source)
-	}
-	return flags, err
+	return nil, nil // the profile pins it
 }
 
-func (r release) install(ctx context.Context, prefix string) error {
-	_, err := output(ctx, exec.Command("micromamba", "create", "--quiet", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge",
-		"--prefix", prefix, r.Conda+"="+strings.TrimPrefix(r.Version, "v")))
-	if err != nil {
+func set(variable, value string) []string { return []string{"--set", variable + "=" + value} }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// install runs a package manager's command, unless what it would make is there.
+func install(ctx context.Context, made string, command []string) error {
+	if exists(made) {
+		return nil
+	}
+	if _, err := output(ctx, exec.Command(command[0], command[1:]...)); err != nil {
 		return fmt.Errorf("%w: %w", errNotSupplied, err)
 	}
 	return nil
+}
+
+func (r release) fromModule(ctx context.Context, program string) (flags []string, err error) {
+	flags = set("binary", program)
+	if exists(program) && !r.Source {
+		return flags, nil
+	}
+	source, err := r.download(ctx)
+	if err == nil && !exists(program) {
+		err = r.build(ctx, source, program)
+	}
+	if r.Source {
+		flags = append(flags, set("src", source)...)
+	}
+	return flags, err
 }
 
 func (r release) download(ctx context.Context) (source string, err error) {

@@ -21,8 +21,8 @@ func TestEveryBuiltInProfileIsSurveyedAndInTheManual(t *testing.T) {
 	var surveyed []string
 	for _, r := range releases {
 		surveyed = append(surveyed, r.Profile)
-		g.Expect(r.Runs).NotTo(BeEmpty(), r.name())
-		g.Expect(strings.Contains(string(page), "| `"+r.Profile+"` | "+r.Version+" |")).To(BeTrue(), "the manual lacks "+r.name())
+		g.Expect([]string{r.Tool, r.Loses, r.K8s, string(r.Verdict)}).NotTo(ContainElement(""), r.name())
+		g.Expect(strings.Contains(string(page), "| "+r.Version+" | `"+r.Profile+"` | "+r.Loses+" |")).To(BeTrue(), "the manual lacks "+r.name())
 	}
 	g.Expect(surveyed).To(ContainElements(profiles.Names()))
 }
@@ -40,6 +40,24 @@ func TestAnExtraFindingDiffersAsAMissingOneDoes(t *testing.T) {
 	g.Expect(differences(result.Fail, plain, sleep)).To(BeEmpty())
 	g.Expect(differences(result.Fail, plain, sleep, one("env", result.Fail, "typed-put"))).To(ConsistOf("not expected, fail typed-put: [env]"))
 	g.Expect(differences(result.Pass)).To(ConsistOf("the verdict is pass, not fail", "missing, fail typed-put: *-sleep", "missing, pass: plain", "the report does not say: handler"))
+}
+
+func TestTheTableNamesTheVersionsThatFail(t *testing.T) {
+	on := func(k8s string, outcome result.Outcome) result.Result {
+		return result.Result{Identity: result.Identity{K8s: k8s}, Outcome: outcome}
+	}
+	passing := &result.Report{Verdict: result.Pass, Results: []result.Result{on("1.34", result.Warn)}}
+	failing := &result.Report{Verdict: result.Fail, Results: []result.Result{on("1.29", result.Pass), on("1.30", result.Fail), on("1.31", result.Fail)}}
+	lines := strings.Split(table([]row{
+		{release{Tool: "B", Version: "v3", Profile: "b", Loses: "Nothing"}, nil},
+		{release{Tool: "a", Version: "v1", Profile: "a", Loses: "Nothing"}, passing},
+		{release{Tool: "Z", Version: "v2", Profile: "z", Loses: "Hooks"}, failing},
+	}), "\n")
+	NewWithT(t).Expect(lines[2:5]).To(Equal([]string{
+		"| Z | v2 | `z` | Hooks | 1.30-1.31 | 1.29-1.31 |",
+		"| a | v1 | `a` | Nothing | none | 1.34 |",
+		"| B | v3 | `b` | Not run: no registry supplied it |  |  |",
+	}))
 }
 
 func TestASubmoduleComesFromTheRegistry(t *testing.T) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/kubeskew/kubeskew/framework/report"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -14,33 +16,41 @@ const tableStart, tableEnd = "<!-- make survey writes this table -->\n", "<!-- e
 // A row has no report if the release could not be had.
 type row struct {
 	release release
-	want    expectation
 	report  *result.Report
 }
 
+// table puts the releases that fail first, and otherwise goes by the tool's name.
 func table(rows []row) string {
-	text := "| Profile | Release | `k8s.io/api` | Servers | Verdict | Results | What it shows |\n" + strings.Repeat("| --- ", 7) + "|\n"
-	for _, r := range rows {
-		cells := []string{"`" + r.release.Profile + "`", r.release.Version, "", "", "not run", "", "No registry supplied it"}
-		if r.report != nil {
-			copy(cells[2:], []string{cmp.Or(r.report.Tool.Library, "not told"), r.want.K8s, string(r.report.Verdict), tally(r.report.Counts()), r.want.Summary})
+	var failing, others []string
+	for _, r := range slices.SortedStableFunc(slices.Values(rows), byTool) {
+		line := "| " + strings.Join(r.cells(), " | ") + " |\n"
+		if r.report != nil && r.report.Verdict == result.Fail {
+			failing = append(failing, line)
+		} else {
+			others = append(others, line)
 		}
-		text += "| " + strings.Join(cells, " | ") + " |\n"
 	}
-	return text
+	heading := "| Tool | Release | Profile | What it loses | Fails on | Tested on |\n" + strings.Repeat("| --- ", 6) + "|\n"
+	return heading + strings.Join(append(failing, others...), "")
 }
 
-func tally(counts result.Counts) string {
-	var parts []string
-	for _, count := range []struct {
-		number  int
-		outcome result.Outcome
-	}{{counts.Pass, result.Pass}, {counts.Fail, result.Fail}, {counts.Warn, result.Warn}, {counts.Inconclusive, result.Inconclusive}} {
-		if count.number > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count.number, count.outcome))
+func byTool(a, b row) int {
+	return cmp.Compare(strings.ToLower(a.release.Tool), strings.ToLower(b.release.Tool))
+}
+
+func (r row) cells() []string {
+	names := []string{r.release.Tool, r.release.Version, "`" + r.release.Profile + "`"}
+	if r.report == nil {
+		return append(names, "Not run: no registry supplied it", "", "")
+	}
+	var failed, tested []string
+	for _, found := range r.report.Results {
+		tested = append(tested, found.K8s)
+		if found.Outcome == result.Fail {
+			failed = append(failed, found.K8s)
 		}
 	}
-	return strings.Join(parts, ", ")
+	return append(names, r.release.Loses, cmp.Or(report.VersionRanges(failed), "none"), report.VersionRanges(tested))
 }
 
 func rewriteTable(file string, rows []row) error {
