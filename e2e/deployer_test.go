@@ -59,6 +59,15 @@ func TestDeployerThatNeverRemovesAField(t *testing.T) {
 		want{Check: "*.apparmor-profile", Outcome: fail, Reason: result.Changed, Situation: result.Edited, Mechanism: "stale-copy"})
 }
 
+// A strategic merge mixes up two ports with one number. The way that the tool then takes must not answer for its usual one.
+func TestDeployerThatFallsBackIsJudgedOnItsUsualWayToo(t *testing.T) {
+	t.Parallel()
+	const replace = `kubectl replace -f "$1"`
+	deploying(t, `kubectl create -f "$1" || kubectl patch -f "$1" --patch-file "$1" || `+replace).Want(t,
+		want{Check: "*.prestop-sleep", Outcome: fail, Reason: result.Changed, Situation: result.Edited, Mechanism: "stale-copy"})
+	deploying(t, `kubectl create -f "$1" || kubectl patch -f "$1" --patch-file "$1"; `+replace).WantClean(t)
+}
+
 func TestDeployerThatDeploysNothingDoesNotPass(t *testing.T) {
 	t.Parallel()
 	deploying(t, `kubectl apply --dry-run=server -f "$1"`).Want(t, want{Outcome: inconclusive, Reason: result.NeverActed})

@@ -21,7 +21,7 @@
 
 - id: patch-schema
   meaning: The tool works out an upgrade's patch from its own structs, and fails on a field that they lack.
-  remedy: &servers-schema Apply on the server side, or work the patch out with the server's schema and not with the tool's own structs.
+  remedy: Apply on the server side, or work the patch out with the server's schema and not with the tool's own structs.
 
 - id: webhook-typed-diff
   meaning: The webhook compares the raw object with its typed copy, as admission.PatchResponseFromRaw does, so its patch removes what the copy lacks.
@@ -64,10 +64,10 @@
   remedy: Keep the user's items in their order, and put the tool's own before or after them.
 
 - id: stale-copy
-  meaning: The tool puts back, or leaves in a copy, a value that the owner has changed or removed.
+  meaning: The tool puts back, or leaves in place, a value that the owner has changed or removed.
   remedy: On each change, take the whole spec from the object as it is now, and compare it as unstructured data.
   remedyFor:
-    deployer: *servers-schema
+    deployer: Apply on the server side, which also removes what only the last manifest had, and skip no manifest because it looks the same in the tool's structs.
 
 - id: stuck-finalizer
   meaning: The tool never removes its finalizer from an object with new fields.

@@ -51,7 +51,7 @@ func harmToValue(r *result.Result) string {
 	case r.Mechanism == diagnosis.Reordered:
 		return "reordered"
 	case r.Mechanism == diagnosis.StaleCopy:
-		return "left out of date"
+		return "left stale"
 	case r.Reason == result.Lost, isRefused && removed > added:
 		return "dropped"
 	case (r.Reason == result.Changed || isRefused) && removed == 0 && added > 0:

@@ -93,8 +93,7 @@ func (f *fixtureLog) findProgress() Progress {
 				continue
 			}
 			now.Answered = now.Answered || !object.isUnlisted() && !sent.DryRun && !mayBeRetried(sent.Request)
-			// A deployer may recover as it likes until it exits.
-			now.Rejected = now.Rejected || !f.Deployed && f.isNewRejection(object, sent)
+			now.Rejected = now.Rejected || f.isNewRejection(object, sent)
 		}
 	}
 	mayHaveActed := f.output != nil || len(f.self.calls)+len(controlledCalls)+len(f.toolRequests()) > 0 || f.toolWroteToControlled()
@@ -128,7 +127,8 @@ func (f *fixtureLog) isNewRejection(object *objectLog, sent request) bool {
 	}
 	control := f.log.controls[f.Family]
 	if control == nil || control == f {
-		return !isSideWrite
+		// A deployer that recovers from a rejection here only shows its usual way.
+		return !isSideWrite && !f.Deployed
 	}
 	for _, theirs := range slices.Concat([]*objectLog{control.self}, control.children, control.related) {
 		for _, other := range theirs.requests {
