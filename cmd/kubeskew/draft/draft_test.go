@@ -212,12 +212,25 @@ func TestControllers(t *testing.T) {
 	trigger: [{apply: {apiVersion: example.com/v1, kind: Canary, metadata: {name: "${case}"}, spec: {targetRef: {apiVersion: "${fixture.apiVersion}", kind: "${kind}", name: "${case}"}}}}]`)
 }
 
+func TestAControllerThatWritesOnlyAStatus(t *testing.T) {
+	expectDraft(t, "", files{"role.yaml": role("", "services/status", "update")}, "type: controller\nkinds: [Service]")
+}
+
+func TestTheChildIsWhatTheResourcesOwnControllerOwns(t *testing.T) {
+	expectDraft(t, "", files{
+		"crd.yaml": definition("Cluster", fields{"template": crdtest.Template(33)}),
+		"main.go":  "package main\nfunc main() { b.For(&v1.Task{}).Owns(&batchv1.Job{}); b.For(&v1.Cluster{}).Named(name).Owns(&corev1.Pod{}) }",
+	}, "children: [{kind: Pod}]")
+}
+
 func TestAToolOfCustomResourcesIsTestedOnItsSamples(t *testing.T) {
 	repository := files{
 		"crd.yaml":           definition("Bucket", fields{"region": crdtest.Text()}),
 		"samples/small.yaml": "{apiVersion: example.com/v1, kind: Bucket, metadata: {name: a}, spec: {region: north}}",
 	}
 	const samples = "kinds: [Bucket]\nsamples: [../My Tool/samples/small.yaml]\n"
+	expectDraft(t, "", repository, samples+"type: controller")
+	repository["dev-env/another.yaml"] = definition("Prometheus", fields{"template": crdtest.Template(34)})
 	expectDraft(t, "", repository, samples+"type: controller")
 	repository["hooks/all.yaml"] = configuration("Mutating", "example.com", "buckets", "")
 	expectDraft(t, "", repository, samples+"type: webhook\nsetup: [../My Tool/hooks, ../My Tool/crd.yaml]")

@@ -26,6 +26,8 @@ type program struct {
 	flags map[string][]flag
 	// names are the identifiers after a dot, texts the string literals, and owned the kinds in Owns(&v1.Kind{}).
 	names, texts, owned map[string]bool
+	// ownedBy has those kinds again, by the kind that their controller is For.
+	ownedBy map[string][]string
 }
 
 // A flag is one that the source defines. It has a value only if its default can be read from the source.
@@ -81,7 +83,10 @@ func (s goSource) program(name string, isWebhook bool) program {
 	mains := slices.DeleteFunc(slices.Sorted(maps.Keys(s.packages)), func(dir string) bool {
 		return aside.MatchString(dir) || strings.Contains(dir, "internal/") || !slices.ContainsFunc(s.parse(dir, parser.PackageClauseOnly), func(f *ast.File) bool { return f.Name.Name == "main" })
 	})
-	p := program{imports: map[string]bool{}, flags: map[string][]flag{}, names: map[string]bool{}, texts: map[string]bool{}, owned: map[string]bool{}}
+	p := program{
+		imports: map[string]bool{}, flags: map[string][]flag{},
+		names: map[string]bool{}, texts: map[string]bool{}, owned: map[string]bool{}, ownedBy: map[string][]string{},
+	}
 	p.dir, _ = best(mains, func(dir string) []int {
 		base := path.Base(dir)
 		return []int{one(webhookLike.MatchString(base) == isWebhook), one(base == name || toolLike.MatchString(base)), -len(dir)}
@@ -144,12 +149,8 @@ func (p program) read(dir string, files []*ast.File) {
 			continue
 		}
 		if method.Sel.Name == "Owns" && len(call.Args) > 0 {
-			ast.Inspect(call.Args[0], func(node ast.Node) bool {
-				if kind, isName := node.(*ast.SelectorExpr); isName {
-					p.owned[kind.Sel.Name] = true
-				}
-				return true
-			})
+			kind, owner := kindIn(call.Args[0]), reconciledKind(method.X)
+			p.owned[kind], p.ownedBy[owner] = true, append(p.ownedBy[owner], kind)
 		}
 		// The arguments are: perhaps a variable, the name, perhaps a letter, the default and the usage.
 		if form := definesFlag.FindStringSubmatch(method.Sel.Name); form != nil && len(call.Args) == 3+one(form[3] != "")+one(form[4] != "") {
@@ -159,6 +160,30 @@ func (p program) read(dir string, files []*ast.File) {
 			}
 		}
 	}
+}
+
+// kindIn reads an expression such as &appsv1.Deployment{}.
+func kindIn(expression ast.Expr) string {
+	for node := range ast.Preorder(expression) {
+		if name, isQualified := node.(*ast.SelectorExpr); isQualified {
+			return name.Sel.Name
+		}
+	}
+	return ""
+}
+
+// reconciledKind finds the call of For in a chain of calls that builds a controller.
+func reconciledKind(chain ast.Expr) string {
+	for node := range ast.Preorder(chain) {
+		call, isCall := node.(*ast.CallExpr)
+		if !isCall || len(call.Args) == 0 {
+			continue
+		}
+		if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && method.Sel.Name == "For" {
+			return kindIn(call.Args[0])
+		}
+	}
+	return ""
 }
 
 func (p program) importsAny(prefixes ...string) bool {

@@ -25,7 +25,7 @@ var (
 	// foreign folders hold other people's code, or broken files on purpose.
 	foreign = regexp.MustCompile(`^(\..*|_.*|vendor|node_modules|testdata|third[_-]party)$`)
 	// aside matches the paths of what is not the tool as it ships today.
-	aside = regexp.MustCompile(`(?i)(^|/)(tests?|testing|e2e|examples?|samples?|demos?|hack|tools|scripts|docs?|documentation|site|releases?|contrib|experimental)(/|$)`)
+	aside = regexp.MustCompile(`(?i)(^|/)(tests?|testing|e2e|dev|dev-env|examples?|samples?|demos?|hack|tools|scripts|docs?|documentation|site|releases?|contrib|experimental)(/|$)`)
 )
 
 type object = *unstructured.Unstructured

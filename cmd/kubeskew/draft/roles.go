@@ -14,15 +14,17 @@ import (
 func isRBAC(o object) bool { return o.GroupVersionKind().Group == rbacv1.GroupName }
 
 // mayWrite lists the kinds on which the repository's roles allow one of the verbs.
-// A right to one named object, which is mostly the tool's own Deployment, does not count.
-func (r *repository) mayWrite(verbs ...string) []string {
+func (r *repository) mayWrite(verbs ...string) []string { return r.mayWriteTo("", verbs...) }
+
+// mayWriteTo is that for a subresource. A right to one named object, which is mostly the tool's own Deployment, does not count.
+func (r *repository) mayWriteTo(subresource string, verbs ...string) []string {
 	var rules []rbacv1.PolicyRule
 	for _, roleOrBinding := range r.objects(isRBAC) {
 		rules = append(rules, rbac.RulesIn(roleOrBinding.Object)...)
 	}
 	return kindsWhere(func(kind fixtures.Kind) bool {
 		return slices.ContainsFunc(verbs, func(verb string) bool {
-			all, _ := rbac.AllowedObjects(rules, rbac.Request{Verb: verb, Resource: kind.GVR.GroupResource()})
+			all, _ := rbac.AllowedObjects(rules, rbac.Request{Verb: verb, Resource: kind.GVR.GroupResource(), Subresource: subresource})
 			return all
 		})
 	})

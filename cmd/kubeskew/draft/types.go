@@ -100,7 +100,8 @@ func (d *drafter) writeOperator(r resource, others []string) {
 	made := d.mayWrite("create")
 	child, _ := best([]string{"StatefulSet", "Deployment", "DaemonSet", "ReplicaSet", "CronJob", "Job", "Pod"}, func(kind string) []int {
 		return []int{
-			one(kind == slots[0].kind && (slices.Contains(made, kind) || len(made) == 0)), one(p.owned[kind]), one(slices.Contains(made, kind)),
+			one(kind == slots[0].kind && (slices.Contains(made, kind) || len(made) == 0)),
+			one(slices.Contains(p.ownedBy[r.Kind], kind)), one(p.owned[kind]), one(slices.Contains(made, kind)),
 			one(kind == "Deployment" && len(made)+len(p.owned) == 0),
 		}
 	})
@@ -199,6 +200,9 @@ func (d *drafter) maker() *choice {
 
 func (d *drafter) controller() *choice {
 	kinds := d.mayWrite("update", "patch")
+	if len(kinds) == 0 {
+		kinds = d.mayWriteTo("status", "update", "patch")
+	}
 	if len(kinds) == 0 {
 		return nil
 	}
