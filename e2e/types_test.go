@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"path/filepath"
 	"testing"
 
+	"github.com/kubeskew/kubeskew/e2e/harness"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -65,6 +67,14 @@ func TestFilters(t *testing.T) {
 		{"filter:Deployment,StatefulSet", "v0.28", "garble", "", "1.30", "plain", stream(result.Unparsable)},
 		{"filter:Deployment,StatefulSet", "v0.28", "ignore-opt-out", "", "1.30", "plain", []want{{Case: "opt-out", Outcome: fail, Reason: result.Changed}, {Case: "-", Outcome: pass}}},
 	})
+}
+
+func TestAnEditReachesEachCopyOfAPart(t *testing.T) {
+	t.Parallel()
+	specimen := harness.Specimen(t, "operator", "v0.28", "unstructured")
+	twice := edited(t, specimen, `{template: "${pod}"}`, `{spare: "${pod}", template: "${pod}"}`)
+	twice = edited(t, twice, "manifests/", filepath.Dir(specimen[0])+"/manifests/")
+	harness.Run(t, twice, "--k8s", "1.34", "--checks", "plain,prestop-sleep").WantClean(t)
 }
 
 func TestOperators(t *testing.T) {

@@ -98,7 +98,7 @@ waited-in-vain: {message: "kubeskew waited in vain for {detail}"}
 deleted-before-acting: &deleted {message: "the fixture was deleted, and not made again"}
 container-missing: {message: "the child has no {detail}; give the name of the container that takes these parts as mainContainer"}
 gave-up: {message: "the tool's last write was not stored: {detail}"}
-child-missing: {message: "the tool did not write every child that the profile names"}
+child-missing: {message: "the tool did not write, or did not update, a child that the profile names: {detail}"}
 acted-outside-owns: {message: "the tool changed nothing under owns, but did act outside it"}
 job-not-done: {message: "the tool saw the fixture, but its job was not done: no change under owns, or actedWhen never held"}
 nothing-deployed: {message: "the tool exited with 0, and the object that it was given is not there, or is not of its making"}

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
+	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/tool/launch"
 	"github.com/kubeskew/kubeskew/framework/tool/steps"
@@ -93,30 +94,48 @@ func (f *Fixture) update(ctx context.Context, object *unstructured.Unstructured,
 	return next, nil
 }
 
-// applyEdits changes an object in memory, and returns the edits that it made.
+// applyEdits changes an object in memory, wherever it holds the edited value, and returns the edits that it made.
 func (f *Fixture) applyEdits(object map[string]any, edits []fixtures.Edit) (made []fixtures.Edit) {
 	declined := f.job.DeclinedFields(f.Family.Variant, f.kind)
+	places := f.everyPlace
+	if places == nil {
+		places = []profile.Place{{}} // the object is the fixture
+	}
 	for _, edit := range edits {
-		path, removed := f.inObject(edit.Path), f.inObject(edit.Removes)
-		canRemove := removed != nil && removed.Last().Kind == fieldpath.FieldStep
-		if path == nil || edit.Removes != nil && !canRemove || plan.Declining(declined, edit.Path) != nil {
+		if plan.Declining(declined, edit.Path) != nil {
 			continue
 		}
-		current := fieldpath.Get(object, path)
-		if edit.From == nil {
-			edit.From = current
+		wasMade := false
+		for _, place := range places {
+			wasMade = applyEditAt(place, object, &edit) || wasMade
 		}
-		if current == nil && !edit.Adds || !diff.Equal(current, edit.From) {
-			continue
+		if wasMade {
+			made = append(made, edit)
 		}
-		if edit.Removes != nil {
-			fieldpath.Remove(object, removed)
-		} else {
-			fieldpath.Put(object, path, edit.To)
-		}
-		made = append(made, edit)
 	}
 	return made
+}
+
+// applyEditAt makes an edit in one place, if it belongs there. An edit that names no old value gains the one that it found.
+func applyEditAt(place profile.Place, object map[string]any, edit *fixtures.Edit) (wasMade bool) {
+	path, isInPlace := edit.Path.Rebase(place.From, place.To)
+	removed, removesInPlace := edit.Removes.Rebase(place.From, place.To)
+	if !isInPlace || edit.Removes != nil && (!removesInPlace || removed.Last().Kind != fieldpath.FieldStep) {
+		return false
+	}
+	current := fieldpath.Get(object, path)
+	if edit.From == nil {
+		edit.From = current
+	}
+	if current == nil && !edit.Adds || !diff.Equal(current, edit.From) {
+		return false
+	}
+	if edit.Removes != nil {
+		fieldpath.Remove(object, removed)
+	} else {
+		fieldpath.Put(object, path, edit.To)
+	}
+	return true
 }
 
 // inObject maps a path of the fixture to the object that we create. It is nil if an operator's resource does not take that part.

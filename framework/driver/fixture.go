@@ -66,6 +66,8 @@ type blueprint struct {
 	vars         profile.Vars
 	// built is the fixture, and object what we create: the same, or a custom resource around its parts.
 	built, object *unstructured.Unstructured
+	// everyPlace says where object holds parts of built. Unlike the recorded Places, it has each copy of a part.
+	everyPlace []profile.Place
 	// optInPaths are where the profile's optIn put values.
 	optInPaths []fieldpath.Path
 	// overwritten are the checks whose fields the profile has replaced.

@@ -27,15 +27,17 @@ func (operator) wrap(f *Fixture) error {
 	f.object = &unstructured.Unstructured{Object: runtime.DeepCopyJSON(resource)}
 	f.object.SetName(f.Name)
 	f.object.SetNamespace(f.Vars["namespace"])
-	f.Kind, f.Places = f.object.GetKind(), plan.Places(template, f.kind, f.built.Object)
+	given := plan.Places(template, f.kind, f.built.Object)
+	f.everyPlace = slices.Clone(given)
 	// Also note where the parts that the fixture lacks would go, since an edit may add one.
 	// In a list that may be unknown, as later items have moved up.
 	for _, place := range plan.Places(f.profile.Resource, f.kind, f.built.Object) {
 		inList := slices.ContainsFunc(place.To, func(step fieldpath.Step) bool { return step.Kind == fieldpath.IndexStep })
-		if !plan.Takes(f.Places, place.From) && (!inList || fieldpath.Get(resource, place.To[:len(place.To)-1]) != nil) {
-			f.Places = append(f.Places, place)
+		if !plan.Takes(given, place.From) && (!inList || fieldpath.Get(resource, place.To[:len(place.To)-1]) != nil) {
+			f.everyPlace = append(f.everyPlace, place)
 		}
 	}
+	f.Kind, f.Places = f.object.GetKind(), plan.Distinct(f.everyPlace)
 	return nil
 }
 

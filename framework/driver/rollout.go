@@ -188,4 +188,5 @@ func (f *Fixture) putInDeployment() {
 	// The tool may have a webhook for Deployments too. That has a family of its own.
 	fieldpath.Set(deployment.Object, bypassPath, "true")
 	f.object, f.Kind, f.Resource = deployment, kind.Name, kind.GVR
+	f.everyPlace = f.Places
 }

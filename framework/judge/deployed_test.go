@@ -22,7 +22,7 @@ var deployerRows = []row{
 		tell: func(s *story) {
 			s.begin(deployer).batch(sleep).install().upgrade(seconds, 21, "", done, set(seconds, either(s, 20, 21))).settle()
 		},
-		ask: sleep, want: fails(result.Changed, seconds).in(result.Edited).by("stale-copy", "server's schema"), twin: passes,
+		ask: sleep, want: fails(result.Changed, seconds).in(result.Edited).by("stale-copy", "Apply on the server side"), twin: passes,
 	},
 	{
 		name: "an upgrade must remove what the manifest no longer has",

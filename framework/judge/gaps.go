@@ -159,7 +159,10 @@ func lastWriteWasNotStored(t *trial) (string, bool) {
 
 func lacksAChild(t *trial) (string, bool) {
 	wroteAnything := slices.ContainsFunc(t.Writes, func(write *timeline.Write) bool { return write.Request != nil })
-	return "", len(t.Profile.ChildRules) > 0 && wroteAnything
+	if t.MissingChild == nil || !wroteAnything {
+		return "", false
+	}
+	return t.MissingChild.String(), true
 }
 
 func changedTheFixture(t *trial) (string, bool) {

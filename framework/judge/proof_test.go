@@ -120,7 +120,7 @@ var proofRows = []row{
 		tell: func(s *story) {
 			s.start("type: operator\nresource: {apiVersion: example.com/v1, kind: Widget, spec: {template: '${pod}'}}\nchildren: [{kind: Deployment}, {kind: Service}]").control().handle()
 		},
-		ask: plain, want: neverActed.saying("every child"),
+		ask: plain, want: neverActed.saying("a child that the profile names: Service"),
 	},
 	{
 		name: "an operator's update must show in the child",

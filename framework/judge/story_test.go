@@ -288,7 +288,7 @@ func (s *story) enrol(f record.Fixture, checks ...string) *object {
 	case tool.Type == profile.Deployer:
 		f.Deployed = true
 	case tool.Type == profile.Operator:
-		f.Kind, f.Places = "Widget", plan.Places(scenario.Resource, kind, built.Object.Object)
+		f.Kind, f.Places = "Widget", plan.Distinct(plan.Places(scenario.Resource, kind, built.Object.Object))
 		f.Resource = schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "widgets"}
 	}
 	s.add(record.Event{Fixture: &f})

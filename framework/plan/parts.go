@@ -8,8 +8,8 @@ import (
 	"github.com/kubeskew/kubeskew/framework/profile"
 )
 
-// Places lists where an operator's resource holds the parts of a fixture.
-// Wildcards are resolved where they match one item. A part that lies in another, or that the kind cannot have, is left out.
+// Places lists where an operator's resource holds the parts of a fixture. It may hold one twice, as for a head and its workers.
+// Wildcards are resolved where they match one item. A part that the kind cannot have is left out.
 func Places(resource profile.Object, kind fixtures.Kind, fixture map[string]any) (places []profile.Place) {
 	for _, place := range profile.Places(resource) {
 		from, applies := kind.Resolve(place.From)
@@ -19,9 +19,19 @@ func Places(resource profile.Object, kind fixtures.Kind, fixture map[string]any)
 				break
 			}
 		}
-		if applies && !Takes(places, from) {
-			places = slices.DeleteFunc(places, func(inner profile.Place) bool { return inner.From.HasPrefix(from) })
+		if applies {
 			places = append(places, profile.Place{From: from, To: place.To})
+		}
+	}
+	return places
+}
+
+// Distinct keeps one place for each part, and none for a part that lies in another.
+func Distinct(all []profile.Place) (places []profile.Place) {
+	for _, place := range all {
+		if !Takes(places, place.From) {
+			places = slices.DeleteFunc(places, func(inner profile.Place) bool { return inner.From.HasPrefix(place.From) })
+			places = append(places, place)
 		}
 	}
 	return places
@@ -75,7 +85,7 @@ func (p *Plan) sketch(family Family, check *fixtures.Check) (fixtures.Fixture, [
 	built := fixtures.Build(kind, "name", "namespace", []*fixtures.Check{check})
 	scenario, main, _ := p.Scenario(family).WithMainContainer(p.Profile.Variables().With(profile.Vars{"case": "name", "kind": kind.Name}))
 	built.RenameMainContainer(kind, main)
-	return built, Places(scenario.Resource, kind, built.Object.Object)
+	return built, Distinct(Places(scenario.Resource, kind, built.Object.Object))
 }
 
 // inOtherContainer says that a path lies in a container of which no part is taken. No other container needs that one.

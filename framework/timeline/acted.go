@@ -20,13 +20,8 @@ func (f *fixtureLog) toolActed(fixture *Fixture) bool {
 		return f.wasDeployed()
 	case f.Family.OptedOut || f.Validated:
 		return f.wasLetThrough(fixture)
-	case f.missingContainer() != nil:
+	case f.missingContainer() != nil || f.missingChild(fixture) != nil:
 		return false
-	}
-	for _, rule := range f.profile.ChildRules {
-		if !f.wroteChild(fixture, rule) {
-			return false
-		}
 	}
 	didSomething := len(f.profile.ChildRules) > 0 || slices.ContainsFunc(fixture.Writes, f.changedWhatItOwns)
 	if len(f.profile.ActedWhen) == 0 {
@@ -48,6 +43,16 @@ func (f *fixtureLog) wasLetThrough(fixture *Fixture) bool {
 		return made.Allowed && made.Error == "" && isForThisCase
 	})
 	return isStored && (f.Filtered || wasAdmitted)
+}
+
+// missingChild finds the first of the profile's children that the tool has not written.
+func (f *fixtureLog) missingChild(fixture *Fixture) *ChildRule {
+	for _, rule := range f.profile.ChildRules {
+		if !f.wroteChild(fixture, rule) {
+			return rule
+		}
+	}
+	return nil
 }
 
 // wroteChild says that the tool wrote a child and, in an operator's update case, brought it up to date.

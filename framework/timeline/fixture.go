@@ -68,6 +68,8 @@ type Observations struct {
 	WaitingFor string
 	// MissingContainer is one that a child lacks, although the profile puts parts of the fixture into it.
 	MissingContainer fieldpath.Path
+	// MissingChild is one of the profile's children that the tool did not write, or did not bring up to date.
+	MissingChild *ChildRule
 	// MissingAfterRun says that the tool was run on the manifest and succeeded, and the object is not there or not of its making.
 	MissingAfterRun bool
 	// Webhook is how far the server lets the fixture get towards the tool's webhooks, if it must meet them.

@@ -16,6 +16,7 @@ func (f *fixtureLog) observe(fixture *Fixture) Observations {
 		Settled:          f.hasMark(record.Settled),
 		WaitingFor:       f.waitingFor(0),
 		MissingContainer: f.missingContainer(),
+		MissingChild:     f.missingChild(fixture),
 		MissingAfterRun:  len(f.runs()) > 0 && !f.wasDeployed(),
 		Webhook:          f.Reach,
 		WebhookCalls:     len(f.self.calls) + len(f.controlledCalls()),

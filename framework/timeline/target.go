@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -62,6 +63,9 @@ type ChildRule struct {
 	// takes is nil if the child takes all that it can.
 	takes []fieldpath.Path
 }
+
+// String gives the child's kind, and its name if the profile has one.
+func (r *ChildRule) String() string { return strings.TrimSpace(r.Kind.Name + " " + r.nameGlob) }
 
 // IsMadeFromFixture says that the target is a child or a copy.
 func (t *Target) IsMadeFromFixture() bool { return t.Role == Child || t.Role == Copy }
