@@ -42,6 +42,18 @@ fi
 	harness.Run(t, scripted(t, strings.Replace(refused, "NEXT", "done", 1)), args...).WantClean(t)
 }
 
+func TestAToolForLoadBalancersMeetsNoFixtureThatDefiesItsOptIn(t *testing.T) {
+	t.Parallel()
+	tool := scripted(t, `kubectl get services -o json |
+jq -r '.items[] | select(.spec.type == "LoadBalancer" and .metadata.annotations.balanced == null) | .metadata.name' |
+xargs -r -I NAME kubectl annotate --overwrite service NAME balanced=true
+`)
+	tool = edited(t, tool, "kinds: [Deployment]", "kinds: [Service]\noptIn: {spec: {type: LoadBalancer}}")
+	outcome := harness.Run(t, tool, "--k8s", "1.34", "--checks", "plain,service-headless,service-load-balancer,status")
+	outcome.WantClean(t)
+	outcome.Want(t, want{Check: "*.service-headless", Outcome: result.NotApplicable, Reason: result.Owned}, want{Check: "*.service-load-balancer", Outcome: pass})
+}
+
 func TestChildThatIsAppliedIsJudgedForFutureFields(t *testing.T) {
 	t.Parallel()
 	applying := func(edit string) *harness.Outcome {

@@ -32,7 +32,7 @@ server-lacks-field: {message: "{detail}"}
 status-managed: {message: "this cluster's controllers write the status; the apiserver back end tests it, without the key controllers"}
 kind-not-allowed: {message: "a {detail} has no namespace, so one is made on an existing cluster only with --may-create {detail}"}
 server-lacks-kind: {message: "this server has no {detail}"}
-overwritten: {message: "the profile's optIn or set overwrites the field"}
+overwritten: {message: "the profile's optIn or set overwrites the field, or cannot go with it"}
 
 # The recording proves nothing.
 interrupted: {message: "the run was interrupted"}

@@ -35,7 +35,7 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 	f.Parts = recordedParts(built.Parts)
 	f.built, f.object = built.Object, built.Object
 	f.addScaffolding()
-	beforeOptIn := f.built.DeepCopy().Object
+	f.beforeOptIn = f.built.DeepCopy()
 
 	// Opt the pod in before wrap copies it into a custom resource, and the outer object after.
 	f.optInPaths = nil
@@ -53,7 +53,7 @@ func (f *Fixture) build(namespace string, vars profile.Vars) error {
 		return err
 	}
 	f.Manifest = record.ToJSON(f.built.Object)
-	f.overwritten = f.findOverwritten(built.Parts, beforeOptIn)
+	f.overwritten = f.findOverwritten(built.Parts)
 	return nil
 }
 

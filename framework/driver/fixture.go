@@ -66,6 +66,8 @@ type blueprint struct {
 	vars         profile.Vars
 	// built is the fixture, and object what we create: the same, or a custom resource around its parts.
 	built, object *unstructured.Unstructured
+	// beforeOptIn is the fixture without the profile's values.
+	beforeOptIn *unstructured.Unstructured
 	// everyPlace says where object holds parts of built. Unlike the recorded Places, it has each copy of a part.
 	everyPlace []profile.Place
 	// optInPaths are where the profile's optIn put values.
@@ -74,7 +76,8 @@ type blueprint struct {
 	overwritten []*fixtures.Check
 }
 
-// prepare names and builds a fixture for the running tool. It is false if the profile overwrites all its checks.
+// prepare names and builds a fixture for the running tool. It is false if the profile overwrites all its checks,
+// or if those would opt a bystander in.
 func (s *Scenario) prepare(f *Fixture) (isBuilt bool, err error) {
 	f.scenario, f.start, f.job, f.Family = s, s.running, s.Job, f.family.Family
 	if f.kind, err = s.Namespace.Kind(s.ctx, f.Family.Kind); err != nil {
@@ -92,6 +95,9 @@ func (s *Scenario) prepare(f *Fixture) (isBuilt bool, err error) {
 		if f.dropOverwritten(); len(f.checks) == 0 {
 			return false, nil
 		}
+	}
+	if f.Situation == result.Bystander && f.hasValuesOfOptIn() {
+		return false, nil
 	}
 	if f.Situation != result.Bystander {
 		if err := s.toolType.locate(f); err != nil {

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kubeskew/kubeskew/framework/diff"
 	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
+	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -91,11 +93,11 @@ func (f *Fixture) inItsContainers(path fieldpath.Path) []fieldpath.Path {
 }
 
 // findOverwritten lists the checks whose field the profile has replaced, or that lack a value which they need.
-func (f *Fixture) findOverwritten(parts []fixtures.Part, beforeOptIn map[string]any) (overwritten []*fixtures.Check) {
+func (f *Fixture) findOverwritten(parts []fixtures.Part) (overwritten []*fixtures.Check) {
 	if len(f.profile.OptIn)+len(f.profile.Set)+len(f.profile.OptOut) == 0 {
 		return nil
 	}
-	before, now := fieldpath.Finder{Object: beforeOptIn}, fieldpath.Finder{Object: f.built.Object}
+	before, now := fieldpath.Finder{Object: f.beforeOptIn.Object}, fieldpath.Finder{Object: f.built.Object}
 	for i, part := range parts {
 		if part.Check.IsControl() || plan.IsOwn(part.Check.ID) {
 			continue
@@ -114,4 +116,28 @@ func (f *Fixture) findOverwritten(parts []fixtures.Part, beforeOptIn map[string]
 		}
 	}
 	return overwritten
+}
+
+// hasValuesOfOptIn is true of a fixture whose checks happen to set them all, such as a Service's type.
+func (f *Fixture) hasValuesOfOptIn() bool {
+	optIn, err := profile.Expand(f.profile.OptIn, f.vars)
+	if err != nil || len(optIn) == 0 {
+		return false
+	}
+	optedIn := profile.Merge(f.built.Object, f.valuesFor(thePod, optIn))
+	optedIn = profile.Merge(optedIn, f.valuesFor(theRest, optIn))
+	return diff.Equal(optedIn, f.built.Object)
+}
+
+// noteClashWithOptIn is for an invalid fixture with one check. If the server takes that check alone, and the profile's
+// values alone, then the two cannot go together, as a headless Service cannot be a load balancer.
+func (f *Fixture) noteClashWithOptIn(ctx context.Context) {
+	control := f.family.control
+	isOneOfOurChecks := len(f.checks) == 1 && !f.checks[0].IsControl() && !plan.IsOwn(f.checks[0].ID)
+	if !isOneOfOurChecks || f.Situation != "" || f.WithStatus || control == nil || !control.progress().Acted {
+		return
+	}
+	if _, err := f.apiOf(f.kind.GVR).Create(ctx, f.pastWebhooks(f.beforeOptIn), asDryRun); err == nil {
+		control.mark(record.Overwritten, f.checks[0].ID)
+	}
 }

@@ -47,12 +47,16 @@ func (f *Fixture) createUnseen(ctx context.Context) error {
 
 // storeWithoutTool creates the fixture past the tool's webhooks, to learn its baseline.
 func (f *Fixture) storeWithoutTool(ctx context.Context, options metav1.CreateOptions) error {
-	object := f.built
+	return f.store(ctx, f.pastWebhooks(f.built), options)
+}
+
+// pastWebhooks gives the object with the label that the tool's webhooks are not called for, if it has any.
+func (f *Fixture) pastWebhooks(object *unstructured.Unstructured) *unstructured.Unstructured {
 	if len(f.scenario.running.tool.Webhooks) > 0 {
 		object = object.DeepCopy()
 		fieldpath.Set(object.Object, bypassPath, "true")
 	}
-	return f.store(ctx, object, options)
+	return object
 }
 
 func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, options metav1.CreateOptions) error {
@@ -60,6 +64,9 @@ func (f *Fixture) store(ctx context.Context, object *unstructured.Unstructured, 
 	return f.step(ctx, record.Baseline, func(step *record.Step) error {
 		defer f.scenario.takeSlot()()
 		stored, err := f.create(ctx, f.kind.GVR, f.withoutStatus(object), options)
+		if apierrors.IsInvalid(err) {
+			f.noteClashWithOptIn(ctx)
+		}
 		if err == nil && isForReal && object.Object["status"] != nil {
 			stored, err = f.writeStatus(ctx, stored)
 		}

@@ -267,7 +267,7 @@ const (
 	RolledOut      FixtureState = "rolled-out"
 	PodRefused     FixtureState = "pod-refused"
 	RolloutStalled FixtureState = "rollout-stalled"
-	// Overwritten says, on a control, that no fixture has the check that Detail names, as the profile overwrites its field.
+	// Overwritten says, on a control, that no stored fixture has the check that Detail names, as the profile overwrites its field or clashes with it.
 	Overwritten FixtureState = "overwritten"
 )
 
