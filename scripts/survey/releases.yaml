@@ -235,3 +235,101 @@
   passes: [grpc-probes, future.pod-spec]
   says: [may not specify more than 1 handler type]
   loses: Nothing, but [our example overlay](#ytt-with-a-sleep-overlay) writes what servers refuse
+
+- tool: yq
+  profile: yq
+  version: v4.53.2
+  conda: go-yq
+  k8s: "1.34"
+
+- tool: cdk8s
+  profile: cdk8s
+  version: v2.70.106
+  npm: cdk8s
+  with: [constructs]
+  k8s: "1.34"
+
+- tool: Ansible
+  profile: ansible
+  version: v13.4.0
+  conda: ansible
+  with: [python-kubernetes=35.0.0]
+  program: ansible-playbook
+  k8s: "1.34"
+
+- tool: OpenTofu
+  profile: opentofu
+  version: v1.11.5
+  conda: opentofu
+  with: [terraform-provider-kubernetes=3.1.0]
+  program: tofu
+  k8s: "1.34"
+
+- tool: Kyverno CLI
+  profile: kyverno-cli
+  version: v1.17.1
+  conda: kyverno-cli
+  program: kyverno
+  k8s: "1.34"
+
+- tool: Tilt
+  profile: tilt
+  version: v0.36.3
+  conda: tilt
+  k8s: "1.34"
+
+- tool: KubeRay
+  profile: kuberay
+  version: v1.8.0
+  module: github.com/ray-project/kuberay/ray-operator
+  source: true
+  k8s: "1.34"
+
+- tool: MetalLB
+  profile: metallb
+  version: v0.16.2
+  module: go.universe.tf/metallb
+  package: controller
+  source: true
+  k8s: "1.34"
+
+- tool: Vertical Pod Autoscaler
+  profile: vpa
+  version: v1.8.1
+  module: k8s.io/autoscaler/vertical-pod-autoscaler
+  package: pkg/admission-controller
+  source: true
+  k8s: "1.34"
+
+- tool: Azure Workload Identity
+  profile: azure-workload-identity
+  version: v1.6.3
+  module: github.com/Azure/azure-workload-identity
+  package: cmd/webhook
+  go: go1.27.3
+  source: true
+  k8s: "1.34"
+
+- tool: Kueue
+  profile: kueue
+  version: v0.17.8
+  module: sigs.k8s.io/kueue
+  package: cmd/kueue
+  source: true
+  k8s: "1.34"
+
+- tool: JobSet
+  profile: jobset
+  version: v0.13.0
+  module: sigs.k8s.io/jobset
+  go: go1.27.3
+  source: true
+  k8s: "1.34"
+
+- tool: EKS Pod Identity Webhook
+  profile: eks-pod-identity-webhook
+  version: v0.6.19
+  module: github.com/aws/amazon-eks-pod-identity-webhook
+  go: go1.27.3
+  source: true
+  k8s: "1.34"
