@@ -61,6 +61,38 @@ func TestRolloutOfWhatAToolMakes(t *testing.T) {
 	}
 }
 
+func TestAnImmutableResourceIsNotUpdated(t *testing.T) {
+	t.Parallel()
+	const widgets = `setup:
+  - object:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: widgets.specimen.kubeskew.io}
+      spec:
+        group: specimen.kubeskew.io
+        scope: Namespaced
+        names: {kind: Widget, plural: widgets}
+        versions:
+          - name: v1
+            served: true
+            storage: true
+            schema:
+              openAPIV3Schema:
+                type: object
+                properties:
+                  spec:
+                    type: object
+                    properties: {template: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+                    x-kubernetes-validations: [{rule: self == oldSelf, message: is immutable}]
+`
+	runWith := func(keys string) *harness.Outcome {
+		specimen := edited(t, harness.Specimen(t, "operator", "v0.28", "unstructured"), "setup: [manifests/widgets.yaml]\n", widgets+keys)
+		return harness.Run(t, specimen, "--k8s", "1.30", "--checks", "rollout,prestop-sleep")
+	}
+	runWith("").WantOutput(t, "set operations to [CREATE]")
+	runWith("operations: [CREATE]\ncontrollers: true\n").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+}
+
 func TestToolThatEditsAWorkloadsPods(t *testing.T) {
 	testPairs(t, []pair{
 		{"pod-agent", "v0.28", "update", "patch", "1.30", "plain,prestop-sleep,grpc-probes", []want{

@@ -107,6 +107,9 @@ func explainRejectedControl(gap *result.Result, fixture *timeline.Fixture) {
 	for _, write := range fixture.ToolWrites() {
 		switch {
 		case write.Rejection == nil:
+		case fixture.Profile.Resource != nil && write.Step != nil && len(write.Step.Edits) > 0:
+			gap.NextStep = "If the resource cannot be changed once it exists, set operations to [CREATE]."
+			return
 		case write.Request != nil && write.Request.Code == http.StatusUnprocessableEntity:
 			gap.Whose = result.ByTool
 			gap.NextStep = "The server finds the tool's write invalid even for a plain object. Mend the tool, or what the profile gives it."

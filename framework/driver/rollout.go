@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/fixtures"
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/plan"
 	"github.com/kubeskew/kubeskew/framework/profile"
 	"github.com/kubeskew/kubeskew/framework/record"
 	"github.com/kubeskew/kubeskew/framework/timeline"
@@ -36,13 +37,19 @@ func (s *Scenario) UpdateWorkloads() {
 	if s.Profile.RunsOnManifests() {
 		return // a deployer has been run on an upgrade already
 	}
-	s.do(those(s.rollingOut(), (*Fixture).wantsPods), func(f *Fixture, ctx context.Context) error {
+	updated := those(s.rollingOut(), func(f *Fixture) bool { return f.wantsPods() && !s.hasImmutableResource(f.Family) })
+	s.do(updated, func(f *Fixture, ctx context.Context) error {
 		if f.Places != nil {
 			return f.editAndTrigger(ctx, f.nudge())
 		}
 		return f.editAndTrigger(ctx, f.nextControlEdits())
 	})
 	s.awaitOwnSteps()
+}
+
+// hasImmutableResource says that an operator's profile leaves the update out of its operations.
+func (s *Scenario) hasImmutableResource(family plan.Family) bool {
+	return s.Profile.TakesParts() && !slices.Contains(s.Operations(family), plan.Update)
 }
 
 // rollingOut lists the controls and the fixtures beside them, if the tool has done its job and nothing has stopped them.

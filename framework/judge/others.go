@@ -53,11 +53,23 @@ func (found *changesByOthers) add(c change, isLater bool) {
 	case isLater:
 	case actor == timeline.ExecStep || actor == timeline.ProfileStep || isOwned(c):
 		found.allowed.Add(c.Path, true)
-	case actor == timeline.Cluster && !isExempt(changeExemptions, c):
+	case actor == timeline.Cluster && !isExempt(changeExemptions, c) && !c.opensGateThatToolKept():
 		for _, check := range c.trial.checksAt(c.Path) {
 			found.changedByCluster[check] = c.Path.String()
 		}
 	}
+}
+
+var schedulingGates = fieldpath.MustParse("pod.spec.schedulingGates")
+
+// opensGateThatToolKept says that a scheduling gate, which is there to be removed, went after the tool had written the Pod.
+func (c change) opensGateThatToolKept() bool {
+	if !c.write.Target.Kind.IsPod() || !c.kind.RelativeToPod(c.Path).HasPrefix(schedulingGates) {
+		return false
+	}
+	return slices.ContainsFunc(c.trial.ToolWrites(), func(earlier *timeline.Write) bool {
+		return earlier.Target == c.write.Target && earlier.Stored != nil && earlier.Position < c.write.Position
+	})
 }
 
 // isUnexplainedLoss says that a new field vanished, and that neither the step's command nor the rest of the profile names it.
