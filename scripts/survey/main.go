@@ -87,7 +87,8 @@ func (s *survey) take(ctx context.Context) (err error) {
 
 // try gives no report for a release that no registry supplies. That is no error.
 func (s *survey) try(ctx context.Context, r release) (*result.Report, error) {
-	settings, err := r.supply(ctx, filepath.Join(s.dir, r.name()))
+	dir := filepath.Join(s.dir, r.name())
+	settings, err := r.supply(ctx, dir)
 	if errors.Is(err, errNotSupplied) {
 		log.Printf("%s: %v", r.name(), err)
 		return nil, nil
@@ -95,7 +96,7 @@ func (s *survey) try(ctx context.Context, r release) (*result.Report, error) {
 	if err != nil || s.fetchOnly {
 		return nil, err
 	}
-	report, err := s.run(ctx, r, settings)
+	report, err := s.run(ctx, r, append(settings, r.moreFlags(dir)...))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	_ "embed"
+	"runtime"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -22,11 +24,21 @@ type release struct {
 	NPM     string   `json:"npm"`
 	With    []string `json:"with"`
 	Program string   `json:"program"`
+	Flags   []string `json:"flags"`
 	Loses   string   `json:"loses"`
 	expectation
 }
 
 func (r release) name() string { return r.Profile + "-" + r.Version }
+
+// moreFlags are the release's Flags, for an installation in dir.
+func (r release) moreFlags(dir string) (flags []string) {
+	variables := strings.NewReplacer("${dir}", dir, "${platform}", runtime.GOOS+"_"+runtime.GOARCH)
+	for _, flag := range r.Flags {
+		flags = append(flags, variables.Replace(flag))
+	}
+	return flags
+}
 
 func readReleases(text []byte) (releases []release, err error) {
 	err = yaml.UnmarshalStrict(text, &releases)

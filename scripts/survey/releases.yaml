@@ -4,12 +4,13 @@
 #   source           gives the profile the module's folder as src
 #   conda, npm       name a package instead, and with the others that it needs. With none of the three, the profile pins the tool
 #   program          is the program's name, if it is not the profile's
+#   flags            are more for the run. ${dir} is where the release was installed, and ${platform} is such as linux_amd64
 #   findings         are all the checks that do not pass, as globs, by outcome, mechanism or reason, and variant
 #   passes, says     are checks that must pass, and words that the report must have
 - tool: Reloader
   profile: reloader
   version: v1.4.22
-  k8s: 1.23-1.37
+  k8s: 1.23,1.30,1.34,1.37
   verdict: pass
   findings:
     warn typed-put: &reloader [future.pod-spec, future.list-items, resource-claims-source, scheduling-group, bind-mount-options, empty-dir-mode,
@@ -29,7 +30,7 @@
   profile: kubectl
   version: v1.34.3
   conda: kubernetes-client
-  k8s: 1.34-1.37
+  k8s: 1.34,1.37
   verdict: pass
   loses: Nothing, in `set image` and `rollout restart`
 
@@ -226,11 +227,11 @@
 - tool: ytt
   profile: ytt-sleep-overlay
   version: v0.52.0
-  k8s: 1.28,1.34
+  k8s: 1.25,1.34
   verdict: fail
   findings:
     fail new-field-old-server: [behaviour.new-field-old-server]
-    inconclusive no-control: ["*"] # 1.28 refuses even the plain fixture
+    inconclusive no-control: ["*"] # 1.25 refuses even the plain fixture
     fail unknown: [hooks, handler-hosts]
   passes: [grpc-probes, future.pod-spec]
   says: [may not specify more than 1 handler type]
@@ -241,6 +242,8 @@
   version: v4.53.2
   conda: go-yq
   k8s: "1.34"
+  verdict: pass
+  loses: Nothing, in an image and a label edit
 
 - tool: cdk8s
   profile: cdk8s
@@ -248,6 +251,8 @@
   npm: cdk8s
   with: [constructs]
   k8s: "1.34"
+  verdict: pass
+  loses: Nothing, in a manifest that it includes and patches
 
 - tool: Ansible
   profile: ansible
@@ -256,6 +261,8 @@
   with: [python-kubernetes=35.0.0]
   program: ansible-playbook
   k8s: "1.34"
+  verdict: fail
+  loses: No field, but one that is removed from the manifest stays on the server
 
 - tool: OpenTofu
   profile: opentofu
@@ -263,7 +270,10 @@
   conda: opentofu
   with: [terraform-provider-kubernetes=3.1.0]
   program: tofu
+  flags: ["--set=provider=${dir}/plugins/registry.terraform.io/hashicorp/kubernetes/3.1.0/${platform}", --timeout=2m]
   k8s: "1.34"
+  verdict: fail
+  loses: No field, but [a probe cannot be removed](#opentofu)
 
 - tool: Kyverno CLI
   profile: kyverno-cli
@@ -271,12 +281,18 @@
   conda: kyverno-cli
   program: kyverno
   k8s: "1.34"
+  verdict: pass
+  findings:
+    warn strict-decode in mutating-policy: [future.pod-spec, future.list-items]
+  loses: Nothing, but a MutatingPolicy fails on gated fields that came after 1.32
 
 - tool: Tilt
   profile: tilt
   version: v0.36.3
   conda: tilt
-  k8s: "1.34"
+  k8s: 1.34,1.37
+  verdict: pass
+  loses: Nothing
 
 - tool: KubeRay
   profile: kuberay
@@ -284,6 +300,12 @@
   module: github.com/ray-project/kuberay/ray-operator
   source: true
   k8s: "1.34"
+  verdict: fail
+  findings:
+    fail unknown: [ports]
+    warn copy-to-child: [future.pod-spec, future.list-items]
+  passes: [rollout.completes, scheduling-gates]
+  loses: The `protocol` of the head's ports, so its Service is refused if two ports share a number
 
 - tool: MetalLB
   profile: metallb
@@ -292,6 +314,10 @@
   package: controller
   source: true
   k8s: "1.34"
+  verdict: pass
+  findings:
+    warn status-put: [future.status]
+  loses: Nothing
 
 - tool: Vertical Pod Autoscaler
   profile: vpa
@@ -300,6 +326,10 @@
   package: pkg/admission-controller
   source: true
   k8s: "1.34"
+  verdict: fail
+  findings:
+    fail map-replace: [resource-claims]
+  loses: "`resources.claims`, silently, in a container that has no requests or limits"
 
 - tool: Azure Workload Identity
   profile: azure-workload-identity
@@ -309,6 +339,9 @@
   go: go1.27.3
   source: true
   k8s: "1.34"
+  verdict: pass
+  passes: [future.pod-spec, future.list-items]
+  loses: Nothing
 
 - tool: Kueue
   profile: kueue
@@ -317,6 +350,8 @@
   package: cmd/kueue
   source: true
   k8s: "1.34"
+  verdict: pass
+  loses: Nothing, in the Jobs that it starts
 
 - tool: JobSet
   profile: jobset
@@ -325,6 +360,11 @@
   go: go1.27.3
   source: true
   k8s: "1.34"
+  verdict: pass
+  findings:
+    warn copy-to-child: [future.pod-spec, future.list-items]
+  passes: [rollout.completes]
+  loses: Nothing
 
 - tool: EKS Pod Identity Webhook
   profile: eks-pod-identity-webhook
@@ -333,3 +373,7 @@
   go: go1.27.3
   source: true
   k8s: "1.34"
+  verdict: pass
+  findings:
+    warn list-replace: [future.list-items]
+  loses: Nothing yet, but it rebuilds the list of containers from its structs
