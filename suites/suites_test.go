@@ -7,6 +7,7 @@ package suites
 //
 // KUBESKEW_BACKEND names another back end: kind, or existing with KUBESKEW_KUBECONFIG.
 // KUBESKEW_MAY_CREATE is --may-create, with spaces between the kinds.
+// KUBESKEW_NODE_IMAGE and KUBESKEW_TIMEOUT are --node-image and --timeout.
 // KUBESKEW_WATCH is --watch. Its default is 0s for the specimen, and the command's own for a profile.
 
 import (
@@ -85,10 +86,8 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 		}
 		source, settings = specimens.Profile("controller"), append([]string{"binary=" + program}, settings...)
 	}
-	if watch := os.Getenv("KUBESKEW_WATCH"); watch != "" {
-		if options.Watch, err = time.ParseDuration(watch); err != nil {
-			return ctx, fmt.Errorf("KUBESKEW_WATCH: %w", err)
-		}
+	if err := errors.Join(readDuration("KUBESKEW_WATCH", &options.Watch), readDuration("KUBESKEW_TIMEOUT", &options.Timeout)); err != nil {
+		return ctx, err
 	}
 	if options.Backend == "existing" {
 		options.Gates, options.MayCreate = plan.DefaultGates, strings.Fields(os.Getenv("KUBESKEW_MAY_CREATE"))
@@ -103,13 +102,27 @@ func prepareTool(ctx context.Context, _ *envconf.Config) (_ context.Context, err
 	return ctx, err
 }
 
+// readDuration leaves the duration as it is if the variable is empty.
+func readDuration(variable string, duration *time.Duration) (err error) {
+	if text := os.Getenv(variable); text != "" {
+		if *duration, err = time.ParseDuration(text); err != nil {
+			return fmt.Errorf("%s: %w", variable, err)
+		}
+	}
+	return nil
+}
+
 func openBackend(ctx context.Context) (clusters.Backend, error) {
 	switch job.Backend {
 	case "apiserver":
 		store, err := binaries.OpenStore("")
 		return apiserver.New(store), err
 	case "kind":
-		return kind.New(ctx, kind.Options{})
+		var options kind.Options
+		if image := os.Getenv("KUBESKEW_NODE_IMAGE"); image != "" {
+			options.NodeImages = map[int]string{job.Version.Minor: image}
+		}
+		return kind.New(ctx, options)
 	case "existing":
 		// The user's own kubeconfig is never taken unasked.
 		if os.Getenv("KUBESKEW_KUBECONFIG") == "" {
