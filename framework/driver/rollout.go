@@ -47,7 +47,7 @@ func (s *Scenario) UpdateWorkloads() {
 	s.awaitOwnSteps()
 }
 
-// hasImmutableResource says that an operator's profile leaves the update out of its operations.
+// hasImmutableResource says that an operator's profile rules the update out, or gives it no part that can be changed.
 func (s *Scenario) hasImmutableResource(family plan.Family) bool {
 	return s.Profile.TakesParts() && !slices.Contains(s.Operations(family), plan.Update)
 }

@@ -39,7 +39,7 @@ type Fixture struct {
 	Consent Consent
 	// SplitInto has the smaller batches in which its checks were tried again.
 	SplitInto []string
-	// Overwritten lists, for a control, the checks that got no fixture since the profile overwrites their fields.
+	// Overwritten lists, for a control, the checks that no stored fixture has, as the profile overwrites their fields or clashes with them.
 	Overwritten []string
 
 	// Phases are the situations that it went through. There is at least one.

@@ -85,7 +85,7 @@ func (s *survey) take(ctx context.Context) (err error) {
 	return rewriteTable(manual, rows)
 }
 
-// try gives no report for a release that no registry supplies. That is no error.
+// try gives no report for a release that the Go module proxy does not supply. That is no error.
 func (s *survey) try(ctx context.Context, r release) (*result.Report, error) {
 	dir := filepath.Join(s.dir, r.name())
 	settings, err := r.supply(ctx, dir)

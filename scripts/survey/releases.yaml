@@ -2,7 +2,8 @@
 #   tool, loses      are for the table in the manual
 #   module, package  say what to build from the Go module proxy, and go with which toolchain
 #   source           gives the profile the module's folder as src
-#   conda, npm       name a package instead, and with the others that it needs. With none of the three, the profile pins the tool
+#   conda, npm       name a package instead. With none of the three, the profile pins the tool
+#   with             lists the other packages that it needs
 #   program          is the program's name, if it is not the profile's
 #   flags            are more for the run. ${dir} is where the release was installed, and ${platform} is such as linux_amd64
 #   findings         are all the checks that do not pass, as globs, by outcome, mechanism or reason, and variant
@@ -217,7 +218,7 @@
   version: v1.5.0
   module: github.com/1Password/onepassword-operator
   package: cmd/manager
-  k8s: "1.23"
+  k8s: 1.23,1.30
   verdict: fail
   findings:
     fail typed-put: [affinity-namespace-selector, ephemeral-data-source-ref, ephemeral-volume, grpc-probe*, hostname-as-fqdn, seccomp-profile, windows-host-process]
@@ -252,7 +253,7 @@
   with: [constructs]
   k8s: "1.34"
   verdict: pass
-  loses: Nothing, in a manifest that it includes and patches
+  loses: Nothing, in a manifest that it includes and labels
 
 - tool: Ansible
   profile: ansible

@@ -50,10 +50,8 @@ func install(ctx context.Context, made string, command []string) error {
 	if exists(made) {
 		return nil
 	}
-	if _, err := output(ctx, exec.Command(command[0], command[1:]...)); err != nil {
-		return fmt.Errorf("%w: %w", errNotSupplied, err)
-	}
-	return nil
+	_, err := output(ctx, exec.Command(command[0], command[1:]...))
+	return err
 }
 
 func (r release) fromModule(ctx context.Context, program string) (flags []string, err error) {
