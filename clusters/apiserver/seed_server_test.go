@@ -33,6 +33,10 @@ func bootAndList(t *testing.T, binary binaries.Binary, spec clusters.Spec) (stor
 	g.Expect(err).NotTo(HaveOccurred())
 	stored = map[string]string{}
 	for _, object := range objects {
+		// On a busy machine, any server may race with itself over its own Service, and say so in an Event.
+		if strings.HasPrefix(object.Key, "/registry/events/default/kubernetes.") {
+			continue
+		}
 		// Of what is not seeded, only the key is kept: addresses and certificates differ between any two boots.
 		stored[object.Key] = ""
 		if slices.ContainsFunc(seededPrefixes, func(prefix string) bool { return strings.HasPrefix(object.Key, prefix) }) {

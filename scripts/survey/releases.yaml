@@ -263,6 +263,10 @@
   program: ansible-playbook
   k8s: "1.34"
   verdict: fail
+  findings:
+    fail stale-copy: ["*"] # each new field that a manifest can lose
+    warn stale-copy: ["*"]
+  passes: [plain]
   loses: No field, but one that is removed from the manifest stays on the server
 
 - tool: OpenTofu
@@ -285,6 +289,7 @@
   verdict: pass
   findings:
     warn strict-decode in mutating-policy: [future.pod-spec, future.list-items]
+    warn unknown in mutating-policy: [container-restart-rules, env-file-key, hostname-override, pod-certificate, stop-signal]
   loses: Nothing, but a MutatingPolicy fails on gated fields that came after 1.32
 
 - tool: Tilt
