@@ -100,3 +100,9 @@ func TestHidingKeepsADocumentsStructure(t *testing.T) {
 		g.Expect(setOf("unrelated").HideYAML(document)).To(Equal(document))
 	}
 }
+
+func TestAPathInAVariablesFolderIsNoSecret(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Values(InCommand([]string{"tool", "--tls-private-key=${certDir}/tls.key"}))).To(BeEmpty())
+	g.Expect(Values(InCommand([]string{"tool", "--tls-private-key=${certDir}hunter2-x9"}))).NotTo(BeEmpty())
+}

@@ -38,7 +38,7 @@ var (
 	labelKey    = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+$`)
 	methodName  = regexp.MustCompile(`^[A-Za-z-]+\d?$`)
 	secretsName = regexp.MustCompile(`-(tls|certs?|ca|creds|credentials)$`)
-	filePath    = regexp.MustCompile(`^(~|\.\.?|/[A-Z]?[a-z][a-z0-9._-]*)/[\w./@ %{}-]*$|^/[a-z._-]+$|^[\w./-]+\.(json|ya?ml|pem|key|crt|txt|conf)$`)
+	filePath    = regexp.MustCompile(`^(~|\.\.?|\$\{\w+\}|/[A-Z]?[a-z][a-z0-9._-]*)/[\w./@ %{}-]*$|^/[a-z._-]+$|^[\w./-]+\.(json|ya?ml|pem|key|crt|txt|conf)$`)
 	placeholder = regexp.MustCompile(`^(\$+\{\w+\}|\$+\(.*|\{\{.*)$`)
 	generated   = regexp.MustCompile(`^[\w+/=.-]{16,}$`)
 	authScheme  = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
