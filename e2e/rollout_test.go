@@ -85,12 +85,12 @@ func TestAnImmutableResourceIsNotUpdated(t *testing.T) {
                     properties: {template: {type: object, x-kubernetes-preserve-unknown-fields: true}}
                     x-kubernetes-validations: [{rule: self == oldSelf, message: is immutable}]
 `
-	runWith := func(keys string) *harness.Outcome {
+	runWith := func(keys, checks string) *harness.Outcome {
 		specimen := edited(t, harness.Specimen(t, "operator", "v0.28", "unstructured"), "setup: [manifests/widgets.yaml]\n", widgets+keys)
-		return harness.Run(t, specimen, "--k8s", "1.30", "--checks", "rollout,prestop-sleep")
+		return harness.Run(t, specimen, "--k8s", "1.30", "--checks", checks)
 	}
-	runWith("").WantOutput(t, "set operations to [CREATE]")
-	runWith("operations: [CREATE]\ncontrollers: true\n").Want(t, want{Check: rolloutCompletes, Outcome: pass})
+	runWith("", "prestop-sleep").WantOutput(t, "set operations to [CREATE]")
+	runWith("operations: [CREATE]\ncontrollers: true\n", "rollout,prestop-sleep").Want(t, want{Check: rolloutCompletes, Outcome: pass})
 }
 
 func TestToolThatEditsAWorkloadsPods(t *testing.T) {

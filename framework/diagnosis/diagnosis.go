@@ -107,7 +107,7 @@ func explainRejectedControl(gap *result.Result, fixture *timeline.Fixture) {
 	for _, write := range fixture.ToolWrites() {
 		switch {
 		case write.Rejection == nil:
-		case fixture.Profile.Resource != nil && write.Step != nil && len(write.Step.Edits) > 0:
+		case write.Target.Role == timeline.CustomResource && write.Step != nil && len(write.Step.Edits) > 0:
 			gap.NextStep = "If the resource cannot be changed once it exists, set operations to [CREATE]."
 			return
 		case write.Request != nil && write.Request.Code == http.StatusUnprocessableEntity:
