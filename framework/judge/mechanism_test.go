@@ -53,6 +53,16 @@ func TestNoLibraryIsNamedForAFieldThatWasWithdrawn(t *testing.T) {
 	NewWithT(t).Expect(s.ask(claimSource).Diagnosis.NeedsLibrary).To(BeEmpty())
 }
 
+func TestTheServersErrorShowsWhatAProtobufBodyCannot(t *testing.T) {
+	s := newStory(t)
+	s.job.Version.Minor = 30
+	batch := s.begin(controller).batch(claimSource)
+	request := batch.update(done, drop(pod+".resourceClaims[*].source"))
+	request.Protobuf = true
+	batch.reject(request, invalidAt(pod+".resourceClaims[0].source"))
+	NewWithT(t).Expect(s.ask(claimSource).Mechanism).To(Equal("typed-put"))
+}
+
 // ofRule reuses a rule's story.
 func ofRule(name, mechanism, remedy string) row {
 	for _, r := range ruleRows {

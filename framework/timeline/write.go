@@ -163,13 +163,13 @@ func (w *Write) findChanges() (fresh []Change) {
 }
 
 // cannotShow says that a rejected write may have had a value which it seems to lack. A protobuf body is read with
-// kubeskew's own k8s.io/api, which no longer has the fields that were withdrawn.
+// kubeskew's own k8s.io/api, which no longer has the fields that were withdrawn. Only the server's error can tell then.
 func (w *Write) cannotShow(change Change) bool {
 	if w.Rejection == nil || w.Request == nil || !w.Request.Protobuf {
 		return false
 	}
 	field, _ := w.Target.ViewKind.Field(change.Whole.Path)
-	return change.Type == diff.Removed && field.LastLibrary != ""
+	return change.Type == diff.Removed && field.LastLibrary != "" && !w.Rejection.Names(w.Target.PathIn(change.Whole.Path))
 }
 
 // differences lists the leaves in which an object differs from Expected.
