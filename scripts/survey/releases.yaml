@@ -109,7 +109,7 @@
     warn copy-to-child in deployment: [future.pod-spec, future.list-items, container-restart-rules, env-file-key, hostname-override, pod-certificate, stop-signal]
     # Its refused pack is split, and alone the check of IP families is a headless Service too.
     fail unknown in generated: [service-headless, service-ip-families]
-    warn typed-put in generated: &service [future.spec, future.list-items]
+    warn typed-put in generated: [future.spec, future.list-items, plain] # plain: a gated field that someone else put in the primary
   passes: [rollout.completes]
   loses: A Service's `trafficDistribution`, and [that it is headless](#flagger)
 
@@ -124,7 +124,7 @@
   findings:
     warn copy-to-child in deployment: [future.pod-spec, future.list-items]
     fail unknown in generated: [service-headless]
-    warn typed-put in generated: *service
+    warn typed-put in generated: [future.spec, future.list-items]
   passes: [service-traffic-distribution, rollout.completes]
   loses: "[That a Service is headless](#flagger), unless the Canary says so too"
 
@@ -221,9 +221,12 @@
   k8s: 1.23,1.30
   verdict: fail
   findings:
-    fail typed-put: [affinity-namespace-selector, ephemeral-data-source-ref, ephemeral-volume, grpc-probe*, hostname-as-fqdn, seccomp-profile, windows-host-process]
-    warn typed-put: [future.pod-spec, future.list-items, ephemeral-single-pod-access, pod-os, probe-grace-period]
-  loses: "`seccompProfile` and more, and gRPC probes, so its own update is refused"
+    fail typed-put: [affinity-namespace-selector, ephemeral-data-source-ref, ephemeral-volume, grpc-probe*, hostname-as-fqdn, seccomp-profile, windows-host-process,
+      apparmor-profile, ephemeral-attributes-class, ephemeral-data-source-namespace, ephemeral-single-pod-access, native-sidecar, pod-os,
+      "*-sleep", probe-grace-period, scheduling-gates, sidecar-*, topology-match-label-keys, topology-min-domains, topology-node-policies]
+    warn typed-put: [future.pod-spec, future.list-items, ephemeral-single-pod-access, pod-os, probe-grace-period,
+      affinity-match-label-keys, cluster-trust-bundle, host-users, proc-mount, recursive-read-only, resize-policy, resource-claims-source]
+  loses: "`seccompProfile` and more, silently. Sleep hooks and gRPC probes, so its own update is refused"
 
 - tool: ytt
   profile: ytt-sleep-overlay
@@ -233,7 +236,7 @@
   findings:
     fail new-field-old-server: [behaviour.new-field-old-server]
     inconclusive no-control: ["*"] # 1.25 refuses even the plain fixture
-    fail unknown: [hooks, handler-hosts]
+    fail two-handlers: [hooks, handler-hosts]
   passes: [grpc-probes, future.pod-spec]
   says: [may not specify more than 1 handler type]
   loses: Nothing, but [our example overlay](#ytt-with-a-sleep-overlay) writes what servers refuse
@@ -278,6 +281,8 @@
   flags: ["--set=provider=${dir}/plugins/registry.terraform.io/hashicorp/kubernetes/3.1.0/${platform}", --timeout=2m]
   k8s: "1.34"
   verdict: fail
+  findings:
+    fail unknown: [grpc-probes]
   loses: No field, but [a probe cannot be removed](#opentofu)
 
 - tool: Kyverno CLI
@@ -297,8 +302,11 @@
   version: v0.36.3
   conda: tilt
   k8s: 1.34,1.37
-  verdict: pass
-  loses: Nothing
+  verdict: fail
+  findings:
+    fail typed-put: [pod-certificate-annotations]
+    warn typed-put: [bind-mount-options, empty-dir-mode, eviction-responders, grpc-probe-tls, http-protocol, scheduling-group, volume-file-owners]
+  loses: "Fields that came after 1.34, silently, such as `podCertificate.userAnnotations`"
 
 - tool: KubeRay
   profile: kuberay
