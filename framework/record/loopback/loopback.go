@@ -2,6 +2,7 @@
 package loopback
 
 import (
+	"context"
 	"crypto/tls"
 	"io"
 	"log"
@@ -20,7 +21,10 @@ type Server struct {
 	// CAPEM is the authority that signed the server's certificate, and nothing else.
 	CAPEM []byte
 
-	server  *http.Server
+	server *http.Server
+	// dropUpgraded ends the connections that were upgraded, which http.Server leaves open.
+	dropUpgraded context.CancelFunc
+
 	mutex   sync.Mutex
 	closed  bool
 	running sync.WaitGroup
@@ -44,7 +48,8 @@ func Serve(handler http.Handler, otherHosts ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Address: listener.Addr().String(), CAPEM: authority.CertPEM}
+	open, dropUpgraded := context.WithCancel(context.Background())
+	s := &Server{Address: listener.Addr().String(), CAPEM: authority.CertPEM, dropUpgraded: dropUpgraded}
 	s.server = &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !s.enter() {
@@ -53,6 +58,11 @@ func Serve(handler http.Handler, otherHosts ...string) (*Server, error) {
 			defer s.running.Done()
 			handler.ServeHTTP(w, r)
 		}),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateHijacked {
+				context.AfterFunc(open, func() { conn.Close() })
+			}
+		},
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0),
@@ -76,6 +86,7 @@ func (s *Server) Close() error {
 	s.closed = true
 	s.mutex.Unlock()
 	err := s.server.Close()
+	s.dropUpgraded()
 	s.running.Wait()
 	return err
 }

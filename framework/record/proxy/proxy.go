@@ -115,7 +115,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeLimit)
 		defer cancel()
 	} else {
-		// Closing the server does not end a connection that was upgraded.
+		// The API server's side of an upgraded connection ends only with the request's context.
 		defer context.AfterFunc(p.open, cancel)()
 	}
 	if p.config.BeforeWrite != nil && e.write {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -112,12 +113,13 @@ func TestFailuresOfTheProxyAreRecorded(t *testing.T) {
 	r.Expect(r.last().Code).To(Equal(http.StatusRequestEntityTooLarge))
 }
 
-func TestSPDYPassesAndEndsAtClose(t *testing.T) {
+// execThroughProxy opens a SPDY stream to a server that hands its side to serve.
+func execThroughProxy(t *testing.T, serve func(net.Conn)) (rig, io.ReadWriter) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
 			defer conn.Close()
 			io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: SPDY/3.1\r\n\r\n")
-			_, _ = io.Copy(conn, conn)
+			serve(conn)
 		}
 	}))
 	server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
@@ -133,12 +135,26 @@ func TestSPDYPassesAndEndsAtClose(t *testing.T) {
 	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"SPDY/3.1"}}
 	response, err := client.Do(request)
 	r.Expect(err).NotTo(HaveOccurred())
-	defer response.Body.Close()
-	r.Expect(r.last()).To(And(HaveField("Subresource", "exec"), HaveField("Code", http.StatusSwitchingProtocols)))
-	io.WriteString(response.Body.(io.Writer), "echo")
-	r.Expect(io.ReadAll(io.LimitReader(response.Body, 4))).To(BeEquivalentTo("echo"))
+	t.Cleanup(func() { response.Body.Close() })
+	return r, response.Body.(io.ReadWriter)
+}
 
+func (r rig) expectToClose() {
 	closed := make(chan error, 1)
 	go func() { closed <- r.proxy.Close() }()
 	r.Eventually(closed, writeLimit/2).Should(Receive(BeNil()))
+}
+
+func TestSPDYPassesAndEndsAtClose(t *testing.T) {
+	r, stream := execThroughProxy(t, func(conn net.Conn) { _, _ = io.Copy(conn, conn) })
+	r.Expect(r.last()).To(And(HaveField("Subresource", "exec"), HaveField("Code", http.StatusSwitchingProtocols)))
+	io.WriteString(stream, "echo")
+	r.Expect(io.ReadAll(io.LimitReader(stream, 4))).To(BeEquivalentTo("echo"))
+	r.expectToClose()
+}
+
+func TestCloseEndsAStreamThatOnlyTheToolKeepsOpen(t *testing.T) {
+	r, stream := execThroughProxy(t, func(conn net.Conn) { io.WriteString(conn, "bye") })
+	r.Expect(io.ReadAll(stream)).To(BeEquivalentTo("bye"))
+	r.expectToClose()
 }
