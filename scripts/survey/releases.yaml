@@ -174,6 +174,7 @@
   findings:
     fail old-validation: [dns-relaxed-search, env-relaxed-name, sidecar-resize-policy, sleep-zero]
     warn old-validation: [container-restart-policy, container-restart-rules]
+    warn stale-copy: [image-volume*] # it calls a volume with no pullPolicy invalid, so its ReplicaSet keeps the one that was removed
     warn copy-to-child: [future.pod-spec, future.list-items]
   passes: [rollout.completes, apparmor-profile, pod-resources]
   loses: "No field, but it calls `sleep.seconds: 0` and three other values invalid, and makes no Pods for them"
