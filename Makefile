@@ -44,11 +44,14 @@ test-kind: build
 	scripts/tools.sh helm helm-3.9
 	go test -tags $(TAGS),kind -timeout 180m $(ARGS) ./e2e/kind/...
 
-FUZZ = go test -run '^$$' -fuzztime 15s -fuzzminimizetime 2s -fuzz
+# The fuzzer of recordings spends about 20 s on its seeds before it makes an input of its own.
+FUZZ = go test -run '^$$' -fuzztime 40s -fuzzminimizetime 2s -fuzz
 
 soak: build
 	go test -tags $(TAGS),soak -timeout 120m -count 1 -parallel 3 -v ./e2e/soak/...
 	$(FUZZ) FuzzParse ./fixtures/fieldpath
+	$(FUZZ) FuzzDecode ./framework/yamlfile
+	$(FUZZ) FuzzDecode ./framework/manifest
 	$(FUZZ) FuzzLoad ./framework/profile
 	$(FUZZ) FuzzReadAndRender ./framework/report
 	$(FUZZ) FuzzRecording ./framework/judge
