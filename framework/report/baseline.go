@@ -38,11 +38,7 @@ func baselineOf(r *result.Report) *Baseline {
 		failures[i].Known = false
 	}
 	for _, f := range group(r, failures) {
-		mechanism := ""
-		if f.explained() {
-			mechanism = f.mechanism
-		}
-		b.Findings = append(b.Findings, r.AcceptedOf(f.title(), mechanism, f.results))
+		b.Findings = append(b.Findings, r.AcceptedOf(f.title(), f.mechanism, f.results))
 	}
 	return b
 }

@@ -98,6 +98,30 @@ func TestAFailureAboutNoFieldIsAcceptedOnlyWhereItWasSeen(t *testing.T) {
 	g.Expect(under(t, "baseline", stopsAtAField("1.30"), stopsAtAField("1.34")).Verdict).To(Equal(result.Pass))
 }
 
+func TestAnUnknownMechanismExcusesNoOther(t *testing.T) {
+	lostBy := func(mechanism string) *result.Report {
+		return rt.Report(rt.Small("1.34"), rt.Damage(rt.Sleep, result.Lost), func(r *result.Result) { r.Mechanism = mechanism })
+	}
+	g := NewWithT(t)
+	g.Expect(under(t, "baseline", lostBy("unknown"), lostBy("unknown")).Verdict).To(Equal(result.Pass))
+	g.Expect(under(t, "baseline", lostBy("unknown"), lostBy("typed-put")).Verdict).To(Equal(result.Fail))
+}
+
+func TestARemovedAPIExcusesNoOther(t *testing.T) {
+	using := func(apis ...string) *result.Report {
+		return rt.Report(rt.Small("1.34"), rt.Damage(rt.Starts, result.Removed), func(r *result.Result) {
+			if r.Outcome == result.Fail {
+				r.Mechanism, r.Paths = "removed-api", apis
+			}
+		})
+	}
+	const ingresses, classes = "networking.k8s.io/v1beta1/ingresses", "networking.k8s.io/v1beta1/ingressclasses"
+	g := NewWithT(t)
+	g.Expect(render(t, using(ingresses), "baseline")).To(MatchRegexp(`finding: .*` + ingresses))
+	g.Expect(under(t, "baseline", using(ingresses), using(ingresses)).Verdict).To(Equal(result.Pass))
+	g.Expect(under(t, "baseline", using(ingresses), using(ingresses, classes)).Verdict).To(Equal(result.Fail))
+}
+
 func TestABaselineOfTheLastReleaseHoldsOnAnotherVersion(t *testing.T) {
 	g := NewWithT(t)
 	baseline, err := ReadBaseline("testdata/baseline-0ced4bf.yaml")

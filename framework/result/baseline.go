@@ -12,7 +12,7 @@ type Accepted struct {
 	Finding string `json:"finding" yaml:"finding"`
 	Note    string `json:"note,omitempty" yaml:"note,omitempty"`
 
-	// Mechanism is empty if it was not known. Then any is accepted.
+	// An entry without a Mechanism accepts any.
 	Mechanism string   `json:"mechanism,omitempty" yaml:"mechanism,omitempty"`
 	Reasons   []Reason `json:"reasons" yaml:"reasons,flow"`
 	// Gated says that some of the fields were behind a feature gate, and failed under --strict.
