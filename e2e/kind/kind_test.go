@@ -59,6 +59,16 @@ func TestLocalToolsOfEachType(t *testing.T) {
 	})
 }
 
+func TestAnOperatorWithControllers(t *testing.T) {
+	pair := paired(t, harness.Specimen(t, "operator", "v0.28", "unstructured"), "fault", "typed", "unstructured")
+	withControllers := rewritten(t, pair, func(text string) string { return text + "controllers: true\n" })
+	outcome := runOnBoth(t, withControllers, checks+",rollout")
+	wantOnlyTheFaultyToFail(t, outcome)
+	outcome.Want(t,
+		harness.Want{Check: "rollout.completes", Variant: "faulty", Outcome: result.Fail},
+		harness.Want{Check: "rollout.completes", Variant: "twin", Outcome: result.Pass})
+}
+
 func TestInterruptedRunsLeaveNoCluster(t *testing.T) {
 	hasNode := func() string {
 		listed, _ := exec.Command(engine, "ps", "--filter", "label=io.x-k8s.kind.cluster", "--format", "{{.Names}}").Output()

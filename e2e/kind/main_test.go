@@ -33,10 +33,10 @@ func start(t *testing.T, profile []string, args ...string) *harness.Process {
 }
 
 // runOnBoth wants the verdicts of the apiserver back end from kind, and no cluster left.
-func runOnBoth(t *testing.T, profile []string) *harness.Outcome {
+func runOnBoth(t *testing.T, profile []string, args ...string) *harness.Outcome {
 	t.Helper()
-	outcome := start(t, profile).Finish(t)
-	outcome.WantVerdictsOf(t, harness.Run(t, profile, append([]string{checks}, anyRun...)...))
+	outcome := start(t, profile, args...).Finish(t)
+	outcome.WantVerdictsOf(t, harness.Run(t, profile, slices.Concat(anyRun, []string{checks}, args)...))
 	wantNoCluster(t)
 	return outcome
 }
