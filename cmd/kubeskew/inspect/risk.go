@@ -80,6 +80,7 @@ type risks []Field
 
 func newRisks(from, minor int, team []workload) risks {
 	var fields risks
+	index := indexByFieldName(team)
 	for _, entry := range catalogue.Fields() {
 		if entry.Value != "" || entry.Libraries == (catalogue.Libraries{}) || !entry.ExistsOn(minor) {
 			continue
@@ -94,7 +95,7 @@ func newRisks(from, minor int, team []workload) risks {
 			field.Effect = Refused
 		}
 		field.AlreadyStored = from != 0 && entry.ExistsOn(from) && entry.StoredOn(from, false)
-		field.users = usersOf(field, team)
+		field.users = index.usersOf(field)
 		field.UsedBy = namesOf(field.users)
 		fields = append(fields, field)
 	}

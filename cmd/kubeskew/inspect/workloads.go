@@ -80,9 +80,30 @@ func describe(object *unstructured.Unstructured) string {
 	return object.GetKind() + " " + path.Join(object.GetNamespace(), object.GetName())
 }
 
-func usersOf(field Field, team []workload) (users []workload) {
-	generic := fieldpath.MustParse(field.Path)
+// A workloadIndex lists the workloads that have a field of some name, at any depth.
+// It spares most of them the search for each of the catalogue's fields.
+type workloadIndex map[string][]workload
+
+func indexByFieldName(team []workload) workloadIndex {
+	index := workloadIndex{}
 	for _, w := range team {
+		names := map[string]bool{}
+		fieldpath.Walk(fieldpath.Match{Value: w.object.Object}, fieldpath.NoKeys, func(place fieldpath.Match) bool {
+			if len(place.Path) > 0 {
+				names[place.Path.Last().Name] = true
+			}
+			return true
+		})
+		for name := range names {
+			index[name] = append(index[name], w)
+		}
+	}
+	return index
+}
+
+func (index workloadIndex) usersOf(field Field) (users []workload) {
+	generic := fieldpath.MustParse(field.Path)
+	for _, w := range index[generic.Last().Name] {
 		isSetAt := func(path fieldpath.Path) bool {
 			return slices.ContainsFunc(fieldpath.Find(w.object.Object, path, fieldpath.NoKeys), isSet)
 		}
