@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeskew/kubeskew/fixtures/fieldpath"
+	"github.com/kubeskew/kubeskew/framework/result"
 )
 
 // Filter is the value of --checks: globs on check IDs, separated by commas.
@@ -41,11 +42,18 @@ func (f Filter) Validate(ids []string) error {
 	for _, term := range f.terms() {
 		glob := strings.TrimPrefix(term, "!")
 		if !slices.ContainsFunc(ids, func(id string) bool { return names(glob, id) }) {
-			return fmt.Errorf("%q names no check of this profile; try a suite (preserve), an ID (preserve.prestop-sleep) or a glob ('*grpc*')", glob)
+			return fmt.Errorf("%q names no check of this profile; %s", glob, adviceOn(glob))
 		}
 	}
 	if !slices.ContainsFunc(ids, f.Selects) {
 		return fmt.Errorf("%q leaves no check to run", f)
 	}
 	return nil
+}
+
+func adviceOn(glob string) string {
+	if result.SuiteOf(glob) == result.RolloutSuite {
+		return "rollout.completes needs `controllers: true` in the profile, and a kind that has Pods"
+	}
+	return "try a suite (preserve), an ID (preserve.prestop-sleep) or a glob ('*grpc*')"
 }

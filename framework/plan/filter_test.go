@@ -33,6 +33,14 @@ func TestFilter(t *testing.T) {
 	}
 }
 
+func TestAskingForRolloutsNamesTheKeyThatTheyNeed(t *testing.T) {
+	for filter, isNamed := range map[Filter]bool{"rollout": true, "plain,rollout.completes": true, "sleep": false} {
+		if err := filter.Validate(someIDs); err == nil || strings.Contains(err.Error(), "controllers: true") != isNamed {
+			t.Errorf("%q gives %v", filter, err)
+		}
+	}
+}
+
 func TestOrderOfTermsDoesNotMatter(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	terms := []string{"preserve", "!future", "*sleep", "!plain", "pod-spec", "!*start*"}
