@@ -6,6 +6,9 @@ ARGS    ?=
 # Without Go plugins, which kustomize would link in, the program is smaller and needs no C linker.
 TAGS := kustomize_disable_go_plugin_support
 
+# The action names a tag here, so that a build of it states the same version as its archive.
+RELEASE :=
+
 export PATH := $(CURDIR)/bin/tools/bin:$(PATH)
 
 GO_TARGETS := build test test-e2e test-kind soak lint cross generate bench survey dist
@@ -30,7 +33,7 @@ conformance: build
 	bin/kubeskew run '$(TOOL)' --backend '$(BACKEND)' $(if $(K8S),--k8s '$(K8S)') $(ARGS)
 
 build:
-	$(FAST) go build -ldflags='-s -w' -o bin/kubeskew ./cmd/kubeskew
+	$(FAST) go build -ldflags='-s -w$(if $(RELEASE), -X main.release=$(RELEASE))' -o bin/kubeskew ./cmd/kubeskew
 
 test: build
 	go test -timeout 20m ./...

@@ -99,6 +99,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/ci/build.sh"'
       env:
         KUBESKEW: ${{ steps.locate.outputs.program }}
+        TAG: ${{ steps.locate.outputs.tag }}
         GOTOOLCHAIN: auto
 
     - id: run
@@ -139,4 +140,6 @@ runs:
       uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
-        path: ${{ inputs.out }}
+        path: ${{ inputs.out || 'kubeskew-report' }}
+        # The saved inputs may have a folder such as .github.
+        include-hidden-files: true

@@ -21,6 +21,12 @@ copy_notices() {
   done
 }
 
+# An archive has no source, so the manual's links to a folder of it lead to the repository.
+link_to_repository() {
+  SOURCE=${GITHUB_SERVER_URL:-https://github.com}/${GITHUB_REPOSITORY:-kubeskew/kubeskew}/blob/$version \
+    perl -pi -e 's{\]\(\.\./([^/)]+/)}{]($ENV{SOURCE}/$1}g' "$@"
+}
+
 rm -rf dist
 for platform in "$@"; do
   name="kubeskew-$version-${platform/\//-}"
@@ -28,6 +34,7 @@ for platform in "$@"; do
   mkdir -p "dist/$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags="-s -w -X main.release=$version" -o "dist/$name/kubeskew" ./cmd/kubeskew
   cp -R CHANGELOG.md LICENSE README.md docs "dist/$name/"
+  link_to_repository "dist/$name"/docs/*.md
   GOOS=${platform%/*} GOARCH=${platform#*/} copy_notices "dist/$name/licenses"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"

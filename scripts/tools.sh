@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts the named programs into bin/tools/bin, unless PATH has them. The Makefile adds that folder to PATH.
+# Puts the named programs into bin/tools/bin, unless they are at hand. The Makefile adds that folder to PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -42,16 +42,24 @@ install() {
   esac
 }
 
+# The tests expect the behaviour of some releases, so another on PATH will not do.
+is_at_hand() {
+  case $1 in
+    helm | kustomize) [ -x "$prefix/bin/$1" ] ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
 mkdir -p "$prefix/bin"
 missing=()
 for program in "$@"; do
-  if ! command -v "$program" >/dev/null; then
+  if ! is_at_hand "$program"; then
     echo "installing $program"
     install "$program" || true
-    command -v "$program" >/dev/null || missing+=("$program")
+    is_at_hand "$program" || missing+=("$program")
   fi
 done
 if [ ${#missing[@]} -gt 0 ]; then
-  echo "Could not install: ${missing[*]}. Install them with your package manager, or put micromamba on PATH." >&2
+  echo "Could not install: ${missing[*]}. Put micromamba on PATH, or the programs in bin/tools/bin." >&2
   exit 1
 fi

@@ -76,6 +76,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v3
       - run: make test-kind
         env:
           GOTOOLCHAIN: auto
@@ -131,3 +132,4 @@ jobs:
         with:
           name: kubeskew-report
           path: kubeskew-report
+          include-hidden-files: true

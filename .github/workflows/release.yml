@@ -18,7 +18,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: stable
       - run: make test
         env:
           GOTOOLCHAIN: auto
@@ -41,6 +41,12 @@ jobs:
       - run: make dist
         env:
           VERSION: ${{ github.ref_name }}
+      - name: Try one of the archives
+        run: |
+          tar -C "$RUNNER_TEMP" -xzf "dist/kubeskew-$TAG-linux-amd64.tar.gz"
+          "$RUNNER_TEMP/kubeskew-$TAG-linux-amd64/kubeskew" version | grep -xF "kubeskew version $TAG"
+        env:
+          TAG: ${{ github.ref_name }}
       - run: gh release create "$TAG" --verify-tag --prerelease="$PRERELEASE" --notes "$NOTES" dist/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -11,7 +11,7 @@ import (
 	"github.com/kubeskew/kubeskew/clusters"
 )
 
-// release is set by make dist.
+// release is set by make dist, and by the action if it builds a tag.
 var release string
 
 func version() string {

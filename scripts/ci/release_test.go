@@ -93,7 +93,7 @@ func pinnedJob(t *testing.T, ref string, release assets) *job {
 	j.actionPath = filepath.Join(t.TempDir(), "_actions", "acme", "skew", ref)
 	copySource(t, j.actionPath)
 	// TestShardsAndTheirMerge covers the real build.
-	path := standIn(t, "make", `mkdir -p bin && printf %s "$BUILT" >bin/kubeskew && chmod +x bin/kubeskew`)
+	path := standIn(t, "make", `mkdir -p bin && printf %s "$BUILT" "# make $*" >bin/kubeskew && chmod +x bin/kubeskew`)
 	j.env = []string{"GITHUB_SERVER_URL=" + server.URL, "PATH=" + path, "BUILT=" + built}
 	return j
 }
@@ -122,6 +122,12 @@ func TestTheActionInstallsWhatTheWorkflowReleased(t *testing.T) {
 		list := exec.Command("tar", "-tzf", "-")
 		list.Stdin = bytes.NewReader(release[archive])
 		NewWithT(t).Expect(list.Output()).To(And(ContainSubstring("/licenses/go/LICENSE"), ContainSubstring("/licenses/k8s.io/client-go/LICENSE")))
+	})
+
+	t.Run("the archive's manual links to the source of its tag", func(t *testing.T) {
+		page := exec.Command("tar", "-xzOf", "-", strings.TrimSuffix(archive, ".tar.gz")+"/docs/architecture.md")
+		page.Stdin = bytes.NewReader(release[archive])
+		NewWithT(t).Expect(page.Output()).To(And(ContainSubstring("/blob/"+tag+"/suites/scenario.go)"), ContainSubstring("](../CHANGELOG.md)")))
 	})
 
 	t.Run("a tag downloads, and then uses the cache", func(t *testing.T) {
@@ -157,7 +163,7 @@ func TestTheActionInstallsWhatTheWorkflowReleased(t *testing.T) {
 		t.Run("a tag with "+name+" builds", func(t *testing.T) {
 			g, j := NewWithT(t), pinnedJob(t, tag, partial)
 			g.Expect(j.install(nil)).To(BeZero())
-			g.Expect(os.ReadFile(j.program())).To(BeEquivalentTo(built))
+			g.Expect(os.ReadFile(j.program())).To(BeEquivalentTo(built + "# make build RELEASE=" + tag))
 		})
 	}
 }

@@ -2,6 +2,8 @@
 # Runs kubeskew on the action's inputs, which arrive as INPUT_* variables, and publishes the report.
 set -euo pipefail
 
+export INPUT_OUT=${INPUT_OUT:-kubeskew-report}
+
 args=()
 option() {
 	if [[ -n $2 ]]; then

@@ -27,7 +27,7 @@ optIn:
 #    anywhere else is a failure. "pod." is the pod template of any kind, as in
 #    pod.spec.containers[*].env[name=MY_*].
 #    With no owns, the tool owns what it adds or changes on the plain fixture, and
-#    the report prints that as lines to paste here.
+#    --verbose prints that as lines to paste here.
 owns:
   - metadata.labels["example.com/seen"]
 

@@ -20,7 +20,7 @@ command: [kubectl, label, --local, --filename=-, --output=json, example.com/colo
 #    anywhere else is a failure. "pod." is the pod or pod template of any kind,
 #    as in pod.spec.containers[*].image.
 #    With no owns, the tool owns what it adds or changes on the plain fixture, and
-#    the report prints that as lines to paste here.
+#    --verbose prints that as lines to paste here.
 owns:
   - metadata.labels["example.com/colour"]
 # Optional: what must be true of its output.

@@ -28,7 +28,7 @@ optIn:
 # 3. Say what it is meant to change. That proves that it acted; a change or loss
 #    anywhere else is a failure. For an injector: pod.spec.containers[name=my-sidecar].
 #    With no owns, the tool owns what it adds or changes on the plain fixture, and
-#    the report prints that as lines to paste here.
+#    --verbose prints that as lines to paste here.
 owns:
   - pod.metadata.labels["example.com/injected"]
 
