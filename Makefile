@@ -44,7 +44,7 @@ test-e2e: build
 	CGO_ENABLED=1 go test -tags $(TAGS),e2e -timeout 30m -race $(CONCURRENT)
 
 test-kind: build
-	scripts/tools.sh helm helm-3.9
+	scripts/tools.sh helm
 	go test -tags $(TAGS),kind -timeout 180m $(ARGS) ./e2e/kind/...
 
 # The fuzzer of recordings spends about 20 s on its seeds before it makes an input of its own.

@@ -76,7 +76,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v3
       - run: make test-kind
         env:
           GOTOOLCHAIN: auto

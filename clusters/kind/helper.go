@@ -53,9 +53,9 @@ type answer struct {
 	Error    string
 }
 
-// Main must come first in the main function of a program that uses this
-// package. If the process is a helper of this package, Main does not return.
-func Main() {
+// A helper answers its call and exits before main begins. If that were left to main,
+// a program that forgot it would start copies of itself without end.
+func init() {
 	if len(os.Args) != 2 || os.Args[1] != helperArgument {
 		return
 	}

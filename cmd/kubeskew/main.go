@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubeskew/kubeskew/clusters/kind"
 	"github.com/kubeskew/kubeskew/framework/matrix"
 	"github.com/kubeskew/kubeskew/framework/tool"
 )
@@ -40,9 +39,8 @@ func (e exitError) Error() string {
 }
 
 func main() {
-	// These take over in the helper processes that re-run this program.
+	// This takes over in the helper processes that re-run this program.
 	tool.Main()
-	kind.Main()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	cobra.EnableCommandSorting = false

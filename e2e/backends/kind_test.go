@@ -3,6 +3,8 @@
 package backends
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters/kind/kindtest"
 	"github.com/kubeskew/kubeskew/e2e/harness"
+	"github.com/kubeskew/kubeskew/fixtures/specimens"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -29,6 +32,17 @@ func TestClusterThatFailsToBootIsInconclusiveAndNamesLogsThatExist(t *testing.T)
 	g.Expect(filepath.Glob(filepath.Join(logs, "kind", "*", "kubelet.log"))).To(HaveLen(1))
 	g.Expect(engine.Commands()).To(MatchRegexp(`(?m)^run .* example.test/node:v1.30.0$`))
 	g.Expect(engine.KubeadmConfig()).To(ContainSubstring("timeoutForControlPlane: 15m"))
+	g.Expect(engine.Clusters()).To(BeEmpty())
+}
+
+func TestTheSpecsReachKubeadmUnderGoTest(t *testing.T) {
+	g, engine := NewWithT(t), kindtest.Start(t, "")
+	specs := exec.CommandContext(t.Context(), "go", "test", "-count=1", "./suites")
+	specs.Dir = specimens.Checkout
+	specs.Env = append(os.Environ(), "KUBESKEW_BACKEND=kind", "KUBESKEW_NODE_IMAGE=example.test/node:v1.34.0", "TMPDIR="+t.TempDir())
+	output, err := specs.CombinedOutput()
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(string(output)).To(ContainSubstring("the kubelet is not healthy"))
 	g.Expect(engine.Clusters()).To(BeEmpty())
 }
 

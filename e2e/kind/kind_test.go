@@ -17,7 +17,6 @@ import (
 
 	"github.com/kubeskew/kubeskew/clusters"
 	"github.com/kubeskew/kubeskew/e2e/harness"
-	"github.com/kubeskew/kubeskew/fixtures/specimens"
 	"github.com/kubeskew/kubeskew/framework/result"
 )
 
@@ -45,7 +44,11 @@ func wantOnlyTheFaultyToFail(t *testing.T, outcome *harness.Outcome) {
 
 func TestLocalToolsOfEachType(t *testing.T) {
 	for _, c := range []struct{ profile, faulty, twin string }{
-		{"controller", "put", "patch"}, {"webhook", "typed-diff", "append"}, {"filter", "typed", "unstructured"}, {"operator", "typed", "unstructured"},
+		{"controller", "put", "patch"},
+		{"webhook", "typed-diff", "append"},
+		{"filter", "typed", "unstructured"},
+		{"operator", "typed", "unstructured"},
+		{"deployer", "typed", "unstructured"},
 	} {
 		t.Run(c.profile, func(t *testing.T) {
 			outcome := runOnBoth(t, paired(t, harness.Specimen(t, c.profile, "v0.28", c.twin), "fault", c.faulty, c.twin))
@@ -53,10 +56,6 @@ func TestLocalToolsOfEachType(t *testing.T) {
 			NewWithT(t).Expect(filepath.Glob(filepath.Join(outcome.Dir, "kind-1.34", "kind", "*", "kubelet.log"))).To(HaveLen(1))
 		})
 	}
-	t.Run("deployer", func(t *testing.T) {
-		helm := filepath.Join(specimens.Checkout, "fixtures", "profiles", "helm", "profile.yaml")
-		wantOnlyTheFaultyToFail(t, runOnBoth(t, paired(t, []string{helm}, "binary", "helm-3.9", "helm")))
-	})
 }
 
 func TestAnOperatorWithControllers(t *testing.T) {

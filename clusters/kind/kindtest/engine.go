@@ -18,7 +18,6 @@ var script []byte
 
 // Main is the TestMain of a package that uses the stand-in. It hides every real engine, so that not even a broken test can reach one.
 func Main(m *testing.M) {
-	kind.Main()
 	dir, remove, err := process.TempDir("kindtest-")
 	if err != nil {
 		panic(err)
